@@ -1,0 +1,176 @@
+"""Model inputs from text, without torch. Every field is a flat list of integers in which zero is padding."""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from .case_counts import WORD_CLASSES, CaseCounts
+from .letter_case import case_labels, has_case, lower
+from .words import Span, align_pieces, first_pieces, joined_spans, word_spans
+
+Features = dict[str, list[int]]
+
+PAD_ID, UNKNOWN_ID = 0, 1
+RESERVED_IDS = 2
+SUFFIX_MARK = "##"
+# What is known of a character before any context is read. The last two come from a word's commonest mixed spelling.
+CASELESS, NO_HINT, LOWER_HINT, UPPER_HINT = range(4)
+# A word's row in `word_features`: first piece, last piece, whether a space comes before it, and its count levels.
+WORD_FEATURES = 3 + WORD_CLASSES
+
+_LONGEST_PIECE = 20
+_CACHED_WORDS = 100_000
+
+
+def number(entries: Sequence[str]) -> dict[str, int]:
+    return {entry: index for index, entry in enumerate(entries, RESERVED_IDS)}
+
+
+def strip_accents(word: str) -> str:
+    if word.isascii():
+        return word
+    return "".join(char for char in unicodedata.normalize("NFD", word) if unicodedata.category(char) != "Mn")
+
+
+def pad_rows(rows: Sequence[Sequence[int]], value: int = PAD_ID) -> np.ndarray:
+    """Rows as one array. It is at least one wide, since a layer cannot read a sequence of no length."""
+    padded = np.full((len(rows), max([1, *map(len, rows)])), value, dtype=np.int64)
+    for target, row in zip(padded, rows, strict=True):
+        target[: len(row)] = row
+    return padded
+
+
+def pad_features(rows: Sequence[Features]) -> dict[str, np.ndarray]:
+    return {name: pad_rows([row[name] for row in rows]) for name in rows[0]}
+
+
+class TruecaserFeaturiser:
+    """Character ids and, given `pieces`, what the word encoder reads. That encoder never sees the input's case."""
+
+    def __init__(self, characters: str, pieces: Sequence[str] | None = None, counts: CaseCounts | None = None) -> None:
+        self.characters = characters
+        self.pieces = pieces
+        self.counts = counts or CaseCounts()
+        self.char_ids = number(characters)
+        self._piece_ids = number(pieces or ())
+        self._cache: dict[str, tuple[list[int], list[int]]] = {}
+
+    @property
+    def field_names(self) -> list[str]:
+        return list(self(""))
+
+    def __call__(self, text: str) -> Features:
+        if self.pieces is None:
+            return {"input_ids": [self.char_ids.get(char, UNKNOWN_ID) for char in text]}
+        text = lower(text)
+        word_index, hints = [0] * len(text), [CASELESS] * len(text)
+        word_features: list[int] = []
+        previous_end = -1
+        for index, (start, end) in enumerate(word_spans(text), 1):
+            word = text[start:end]
+            features, hints[start:end] = self._cache.get(word) or self._describe(word)
+            word_index[start:end] = [index] * len(word)
+            word_features += features[:2]
+            word_features.append(int(start != previous_end))
+            word_features += features[2:]
+            previous_end = end
+        return {
+            "input_ids": [self.char_ids.get(char, UNKNOWN_ID) for char in text],
+            "word_index": word_index,
+            "case_hints": hints,
+            "word_features": word_features,
+        }
+
+    def _describe(self, word: str) -> tuple[list[int], list[int]]:
+        spelling = self.counts.mixed_spellings.get(word)
+        hints = [LOWER_HINT + label for label in case_labels(spelling)] if spelling else [NO_HINT] * len(word)
+        hints = [hint if has_case(char) else CASELESS for char, hint in zip(word, hints, strict=True)]
+        description = [*self._end_pieces(strip_accents(word)), *self.counts.levels_of(word)], hints
+        if len(self._cache) >= _CACHED_WORDS:
+            self._cache.clear()
+        self._cache[word] = description
+        return description
+
+    def _end_pieces(self, word: str) -> tuple[int, int]:
+        """The longest known prefix and suffix; for a known word, the word twice."""
+        known = self._piece_ids
+        if word in known:
+            return known[word], known[word]
+        sizes = range(min(len(word) - 1, _LONGEST_PIECE), 0, -1)
+        prefixes = (known.get(word[:size]) for size in sizes)
+        suffixes = (known.get(SUFFIX_MARK + word[-size:]) for size in sizes)
+        return next(filter(None, prefixes), UNKNOWN_ID), next(filter(None, suffixes), UNKNOWN_ID)
+
+    def to_dict(self) -> dict[str, Any]:
+        pieces = None if self.pieces is None else " ".join(self.pieces)
+        return {"characters": self.characters, "pieces": pieces, "counts": self.counts.to_dict()}
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "TruecaserFeaturiser":
+        pieces = None if stored["pieces"] is None else stored["pieces"].split()
+        return cls(stored["characters"], pieces, CaseCounts.from_dict(stored["counts"]))
+
+
+class TaggerFeaturiser:
+    """What the tagger reads beside the encoder's pieces.
+
+    Characters come from the words joined by single spaces, so raw and tokenised text look the same.
+    """
+
+    def __init__(
+        self,
+        characters: str,
+        static_words: Sequence[str] = (),
+        truecaser: TruecaserFeaturiser | None = None,
+        reads_true_case: bool = False,
+    ) -> None:
+        self.characters = characters
+        self.static_words = static_words
+        self.truecaser = truecaser
+        self.reads_true_case = reads_true_case
+        self._char_ids = number(characters)
+        self._static_ids = number(static_words)
+
+    @property
+    def field_names(self) -> list[str]:
+        return list(self("", [], []))
+
+    def __call__(self, text: str, words: Sequence[Span], pieces: Sequence[Span], original: str = "") -> Features:
+        """Features of those `words` of `text` that `pieces` cover. `original` is `text` in its true case."""
+        owners = align_pieces(words, pieces)
+        positions = first_pieces(owners)
+        numbers: dict[int | None, int] = {owner: index for index, owner in enumerate(positions, 1)}
+        spans = [slice(*words[owner]) for owner in positions]
+        spellings = [text[span] for span in spans]
+        joined = " ".join(spellings)
+        features = {
+            "word_index": [numbers.get(owner, 0) for owner in owners],
+            "word_pieces": list(positions.values()),
+            "word_starts": [start for start, _ in joined_spans(spellings)],
+            "word_lengths": list(map(len, spellings)),
+            "char_ids": [self._char_ids.get(char, UNKNOWN_ID) for char in joined],
+        }
+        if self.static_words:
+            known = self._static_ids
+            features["static_ids"] = [known.get(word) or known.get(lower(word), UNKNOWN_ID) for word in spellings]
+        if self.reads_true_case:
+            labels = case_labels(" ".join((original or text)[span] for span in spans))
+            features["true_case"] = [label + 1 for label in labels]
+        if self.truecaser:
+            features |= {f"truecaser_{name}": values for name, values in self.truecaser(joined).items()}
+        return features
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "characters": self.characters,
+            "static_words": " ".join(self.static_words),
+            "truecaser": self.truecaser and self.truecaser.to_dict(),
+            "reads_true_case": self.reads_true_case,
+        }
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "TaggerFeaturiser":
+        truecaser = stored["truecaser"] and TruecaserFeaturiser.from_dict(stored["truecaser"])
+        return cls(stored["characters"], stored["static_words"].split(), truecaser, stored["reads_true_case"])

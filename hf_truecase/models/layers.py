@@ -1,0 +1,48 @@
+"""Layers that both models use."""
+
+import torch
+from torch import Tensor, nn
+from transformers import initialization
+
+IGNORED = -100
+
+
+def gather_rows(values: Tensor, index: Tensor) -> Tensor:
+    """Pick from `values` [batch, n, size] by `index` [batch, m], giving [batch, m, size]."""
+    offsets = torch.arange(values.size(0), device=values.device).unsqueeze(1) * values.size(1)
+    return nn.functional.embedding(index + offsets, values.flatten(0, 1))
+
+
+class BiLSTM(nn.Module):
+    """A stacked BiLSTM whose output does not depend on padding.
+
+    Each row is reversed within its own length for the backward pass. Unlike a packed sequence, that keeps the fused
+    CPU kernels and exports to ONNX.
+    """
+
+    def __init__(self, input_size: int, hidden_size: int, layers: int, dropout: float) -> None:
+        super().__init__()
+        sizes = [input_size] + [2 * hidden_size] * (layers - 1)
+        self.forwards = nn.ModuleList(nn.LSTM(size, hidden_size, batch_first=True) for size in sizes)
+        self.backwards = nn.ModuleList(nn.LSTM(size, hidden_size, batch_first=True) for size in sizes)
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        steps = torch.arange(states.size(1), device=states.device)
+        reversal = (mask.sum(1, keepdim=True) - 1 - steps).clamp(min=0)
+        for forwards, backwards in zip(self.forwards, self.backwards, strict=True):
+            behind = gather_rows(backwards(gather_rows(states, reversal))[0], reversal)
+            states = self.dropout(torch.cat([forwards(states)[0], behind], dim=-1))
+        return states
+
+
+def initialise(module: nn.Module) -> None:
+    """Scale weights to a layer's size. Transformers' fixed 0.02 is too small for shallow recurrent models."""
+    if isinstance(module, nn.Embedding):
+        initialization.normal_(module.weight, std=0.5)
+    elif isinstance(module, (nn.Linear, nn.Conv1d, nn.LSTM)):
+        for name, parameter in module.named_parameters():
+            if name.startswith("bias"):
+                initialization.zeros_(parameter)
+            else:
+                initialization.xavier_uniform_(parameter)

@@ -1,0 +1,50 @@
+"""Case changes that keep a text's length, so that offsets stay valid."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+LOWER, UPPER = 0, 1
+
+
+@lru_cache(maxsize=4096)
+def _capital(char: str) -> str:
+    """The capital of `char`, if lower-casing it gives `char` back: not so for `ß`, `ﬁ` or the micro sign."""
+    capital = char.upper()
+    # The title test leaves out Georgian, whose capitals never start a word.
+    reversible = capital.lower() == char and char.title() == capital
+    return capital if len(capital) == 1 and (reversible or char == "ς") else char
+
+
+@lru_cache(maxsize=4096)
+def _is_reversible_capital(char: str) -> bool:
+    return char != char.lower() and char.lower().upper() == char and len(char.lower()) == 1
+
+
+def has_case(char: str) -> bool:
+    """Whether `char` has another case that it can be swapped for."""
+    return _capital(char) != char or _is_reversible_capital(char)
+
+
+def lower(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    # Lower-casing the whole text, not each character, picks the right sigma. `İ` alone would lengthen it.
+    lowered = text.replace("İ", "I").lower()
+    return "".join(
+        small if char == small or _is_reversible_capital(char) else char
+        for char, small in zip(text, lowered, strict=True)
+    )
+
+
+def upper(text: str) -> str:
+    return text.upper() if text.isascii() else "".join(map(_capital, text))
+
+
+def case_labels(text: str) -> list[int]:
+    """UPPER or LOWER for each character. Anything without case is LOWER."""
+    return [UPPER if char.isupper() else LOWER for char in text]
+
+
+def apply_case(text: str, capitals: Iterable[object]) -> str:
+    """`text` with a capital wherever `capitals` is true, and lower case elsewhere."""
+    return "".join(_capital(char) if capital else char for char, capital in zip(lower(text), capitals, strict=True))

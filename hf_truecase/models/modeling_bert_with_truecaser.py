@@ -1,0 +1,227 @@
+"""The tagger: word vectors and a character CNN that reads case vectors, then a BiLSTM and a CRF."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoModel, PreTrainedModel, initialization
+from transformers.utils import ModelOutput
+
+from .configuration_bert_with_truecaser import WITH_CASE_LOSS, BertWithTruecaserConfig
+from .crf import ConstrainedCRF
+from .featurisers import PAD_ID
+from .layers import IGNORED, BiLSTM, gather_rows, initialise
+from .modeling_truecaser import TruecaserForCharClassification
+
+_CHAR_WINDOW = 3
+_ABOVE_CHANCE = 1.001
+_LATER_PIECE = 1 - 1e-5
+
+
+@dataclass
+class TaggerOutput(ModelOutput):
+    """
+    Attributes:
+        loss: The tag loss for each labelled word, plus the truecaser's weighted loss where it trains.
+        logits: [batch, pieces, tags]. In eval mode their argmax is the CRF's best path, for `pipeline("ner")`.
+        emissions: [batch, words, tags]. The CRF's input.
+        marginals: [batch, words, tags]. Each tag's probability under the CRF. Eval mode only.
+        tags: [batch, words]. The best path, padded with -100. Eval mode only.
+        case_vectors: [batch, characters, 2]. The probabilities of L and U that the character CNN read.
+    """
+
+    loss: Tensor | None = None
+    logits: Tensor | None = None
+    emissions: Tensor | None = None
+    marginals: Tensor | None = None
+    tags: Tensor | None = None
+    case_vectors: Tensor | None = None
+
+
+class CharCNN(nn.Module):
+    def __init__(self, config: BertWithTruecaserConfig) -> None:
+        super().__init__()
+        self.characters = nn.Embedding(config.char_vocab_size, config.char_embedding_size)
+        channels = config.char_embedding_size + (0 if config.case_vectors == "none" else 2)
+        self.convolution = nn.Conv1d(channels, config.char_filters, _CHAR_WINDOW, padding="same")
+
+    def forward(self, char_ids: Tensor, case_vectors: Tensor | None, starts: Tensor, lengths: Tensor) -> Tensor:
+        inputs = self.characters(char_ids)
+        if case_vectors is not None:
+            inputs = torch.cat([inputs, case_vectors.to(inputs.dtype)], dim=-1)
+        inputs = inputs * (char_ids != PAD_ID).unsqueeze(-1)
+        features = self.convolution(inputs.transpose(1, 2)).relu().transpose(1, 2)
+        # Short words repeat their last character, which leaves the maximum as it is.
+        steps = torch.arange(lengths.max().clamp(min=1), device=lengths.device)  # type: ignore[call-overload]
+        positions = starts.unsqueeze(-1) + torch.minimum(steps, (lengths.unsqueeze(-1) - 1).clamp(min=0))
+        return gather_rows(features, positions.flatten(1)).unflatten(1, positions.shape[1:]).max(2).values
+
+
+class BertWithTruecaserForTokenClassification(PreTrainedModel):
+    """The tagger of Mayhew et al. (2020). Pass `encoder` and `truecaser` to start from pretrained parts."""
+
+    config: BertWithTruecaserConfig
+    config_class = BertWithTruecaserConfig
+    base_model_prefix = "tagger"
+    accepts_loss_kwargs = True
+    _supports_sdpa = True
+    _keep_in_fp32_modules_strict = ["crf"]  # noqa: RUF012
+
+    def __init__(
+        self,
+        config: BertWithTruecaserConfig,
+        encoder: PreTrainedModel | None = None,
+        truecaser: TruecaserForCharClassification | None = None,
+    ) -> None:
+        super().__init__(config)
+        if encoder is None and config.encoder_config is not None:
+            encoder = AutoModel.from_config(config.encoder_config)
+        if truecaser is None and config.truecaser_config is not None:
+            truecaser = TruecaserForCharClassification(config.truecaser_config)
+        if encoder is not None and hasattr(encoder, "pooler"):
+            encoder.pooler = None  # type: ignore[assignment]  # Unused weights stop distributed training.
+        self.encoder = encoder
+        self.truecaser = truecaser
+        self.static_vectors = (
+            nn.Embedding(config.static_vocab_size, config.static_vector_size) if config.static_vocab_size else None
+        )
+        self.char_cnn = CharCNN(config)
+        self.dropout = nn.Dropout(config.dropout)
+        word_size = config.char_filters + config.static_vector_size + (encoder.config.hidden_size if encoder else 0)
+        self.lstm = BiLSTM(word_size, config.lstm_hidden_size, config.lstm_layers, config.dropout)
+        self.classifier = nn.Linear(2 * config.lstm_hidden_size, config.num_labels)
+        self.crf = ConstrainedCRF(config.labels)
+        self.post_init()
+        self.train()
+
+    def _init_weights(self, module: nn.Module) -> None:
+        if isinstance(module, ConstrainedCRF):
+            for parameter in module.parameters():
+                initialization.zeros_(parameter)
+        else:
+            initialise(module)
+
+    def get_input_embeddings(self) -> nn.Module:
+        return self.encoder.get_input_embeddings() if self.encoder else self.char_cnn.characters
+
+    def train(self, mode: bool = True) -> Self:
+        """Frozen parts never get dropout. They are frozen here, since loading undoes what `__init__` did."""
+        super().train(mode)
+        for part, is_frozen in (
+            (self.encoder, self.config.freeze_encoder),
+            (self.static_vectors, self.config.freeze_static_vectors),
+            (self.truecaser, self.config.case_vectors == "fixed"),
+        ):
+            if part is not None and is_frozen:
+                part.eval().requires_grad_(False)
+        return self
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        word_index: Tensor,
+        word_pieces: Tensor,
+        word_starts: Tensor,
+        word_lengths: Tensor,
+        char_ids: Tensor,
+        attention_mask: Tensor | None = None,
+        static_ids: Tensor | None = None,
+        true_case: Tensor | None = None,
+        truecaser_input_ids: Tensor | None = None,
+        truecaser_word_index: Tensor | None = None,
+        truecaser_case_hints: Tensor | None = None,
+        truecaser_word_features: Tensor | None = None,
+        labels: Tensor | None = None,
+        open_tags: Tensor | None = None,
+        num_items_in_batch: Tensor | int | None = None,
+        decode: bool = True,
+        **kwargs: Any,
+    ) -> TaggerOutput:
+        """Takes what the tokenizer returns.
+
+        Args:
+            labels: [batch, pieces]. A word's tag stands on its first piece; -100 there leaves the tag open.
+            open_tags: [batch, tags]. Tags that a row's `O` words may have too, as its corpus does not mark them.
+            decode: False skips the CRF in eval mode, for callers that decode `emissions` themselves.
+        """
+        case_logits = case_vectors = None
+        if self.truecaser is not None:
+            word_inputs = truecaser_word_index, truecaser_case_hints, truecaser_word_features
+            case_logits = self.truecaser(truecaser_input_ids, char_ids != PAD_ID, *word_inputs).logits
+            case_vectors = case_logits.detach().softmax(-1)
+        elif self.config.case_vectors == "gold":
+            if true_case is None:
+                raise ValueError("gold case vectors need the tokenizer's true_case field")
+            case_vectors = nn.functional.one_hot(true_case, 3)[..., 1:].float()
+
+        parts = [self.char_cnn(char_ids, case_vectors, word_starts, word_lengths)]
+        if self.encoder is not None:
+            states = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+            parts.append(gather_rows(states, word_pieces))
+        if self.static_vectors is not None:
+            parts.append(self.static_vectors(static_ids))
+        is_word = word_lengths > 0
+        emissions = self.classifier(self.lstm(self.dropout(torch.cat(parts, dim=-1)), is_word)).float()
+
+        loss = None
+        if labels is not None:
+            labelled = (labels != IGNORED).sum()
+            loss = self.crf.loss(emissions, self._allowed_tags(labels.gather(1, word_pieces), open_tags), is_word).sum()
+            if self.config.case_vectors in WITH_CASE_LOSS and case_logits is not None and true_case is not None:
+                # Scaled to this batch's words, so that accumulated batches add up as the tag loss does.
+                loss = loss + self.config.truecaser_loss_weight * labelled * self._case_loss(case_logits, true_case)
+            loss = loss / torch.as_tensor(labelled if num_items_in_batch is None else num_items_in_batch).clamp(min=1)
+
+        if self.training or not decode:
+            tags = marginals = None
+            logits = gather_rows(emissions, (word_index - 1).clamp(min=0))
+        else:
+            tags, marginals = self._decode(emissions, is_word)
+            logits = self._pipeline_logits(tags, marginals, word_index)
+        return TaggerOutput(loss, logits, emissions, marginals, tags, case_vectors)
+
+    def _allowed_tags(self, word_labels: Tensor, open_tags: Tensor | None) -> Tensor:
+        word_labels = word_labels.unsqueeze(-1)
+        every_tag = torch.arange(self.config.num_labels, device=word_labels.device)
+        allowed = (word_labels == every_tag) | (word_labels == IGNORED)
+        if open_tags is not None:
+            allowed |= (word_labels == self.config.labels.index("O")) & open_tags.bool().unsqueeze(1)
+        return allowed
+
+    @staticmethod
+    def _case_loss(case_logits: Tensor, true_case: Tensor) -> Tensor:
+        targets = true_case.flatten() - 1
+        total = nn.functional.cross_entropy(
+            case_logits.float().flatten(0, 1), targets, ignore_index=-1, reduction="sum"
+        )
+        return total / (targets >= 0).sum().clamp(min=1)
+
+    def _decode(self, emissions: Tensor, is_word: Tensor) -> tuple[Tensor, Tensor]:
+        decoder = self.crf.decoder()
+        tags, marginals = torch.full(is_word.shape, IGNORED), torch.zeros(emissions.shape)
+        for row, (scores, length) in enumerate(
+            zip(emissions.detach().cpu().numpy(), is_word.sum(1).tolist(), strict=True)
+        ):
+            tags[row, :length] = torch.from_numpy(decoder.best_tags(scores[:length]))
+            marginals[row, :length] = torch.from_numpy(decoder.marginals(scores[:length]))
+        return tags.to(emissions.device), marginals.to(emissions.device)
+
+    def _pipeline_logits(self, tags: Tensor, marginals: Tensor, word_index: Tensor) -> Tensor:
+        """Log probabilities from which the stock pipeline, which knows no CRF, reads the best path.
+
+        The best tag gets its marginal, kept above chance so that it stays the argmax. A word's later pieces continue
+        its entity, at a slightly lower score so that the `max` strategy picks the first piece.
+        """
+        labels = self.config.labels
+        continuations = [f"I-{label[2:]}" if label.startswith("B-") else label for label in labels]
+        continued = tags.new_tensor([labels.index(tag) if tag in labels else i for i, tag in enumerate(continuations)])
+        tags = tags.clamp(min=0)
+        chances = marginals.gather(2, tags.unsqueeze(-1)).squeeze(-1).clamp(_ABOVE_CHANCE / len(labels), 1 - 1e-6)
+        words = (word_index - 1).clamp(min=0)
+        tags, chances = tags.gather(1, words), chances.gather(1, words)
+        is_later = word_index == nn.functional.pad(word_index, (1, 0))[:, :-1]
+        tags = torch.where(is_later, continued[tags], tags)
+        chances = torch.where(is_later, chances * _LATER_PIECE, chances).unsqueeze(-1)
+        others = (1 - chances) / max(len(labels) - 1, 1)
+        return torch.where(nn.functional.one_hot(tags, len(labels)).bool(), chances, others).log()

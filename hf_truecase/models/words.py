@@ -1,0 +1,54 @@
+"""The words that the models read, in training and in use alike."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+
+import regex
+
+Span = tuple[int, int]
+
+# A word is a run of letters and digits, or any other visible character with its accents. Each Han character stands
+# alone, and "n't" is split off as treebanks do, so raw and tokenised text give the same words. The bounds keep a
+# word's cost fixed. The pattern also runs in `tokenizers`, so it keeps to syntax that Oniguruma shares.
+WORD_PATTERN = (
+    r"(?!\p{Han})[\p{L}\p{N}](?:(?!\p{Han}|[nN]['’][tT]\b)[\p{L}\p{N}\p{M}\u00ad\u200c\u200d]){0,63}"
+    r"|[^\s\p{Cc}\p{Cf}\p{Cs}]\p{M}{0,8}"
+)
+_WORD = regex.compile(WORD_PATTERN)
+
+
+def split_words(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
+def word_spans(text: str, start: int = 0, end: int | None = None) -> list[Span]:
+    return [match.span() for match in _WORD.finditer(text, start, end)]
+
+
+def joined_spans(tokens: Sequence[str]) -> list[Span]:
+    """Where each token lies in `" ".join(tokens)`."""
+    spans = []
+    start = 0
+    for token in tokens:
+        spans.append((start, start + len(token)))
+        start += len(token) + 1
+    return spans
+
+
+def align_pieces(words: Sequence[Span], pieces: Sequence[Span]) -> list[int | None]:
+    """The index of the first word that each tokenizer piece overlaps; None for special tokens and bare spaces."""
+    ends = [end for _, end in words]
+    owners: list[int | None] = []
+    for start, end in pieces:
+        index = bisect_right(ends, start)
+        owners.append(index if start < end and index < len(words) and words[index][0] < end else None)
+    return owners
+
+
+def first_pieces(owners: Sequence[int | None]) -> dict[int, int]:
+    """Map each word that has pieces to the position of its first."""
+    positions: dict[int, int] = {}
+    for position, owner in enumerate(owners):
+        if owner is not None:
+            positions.setdefault(owner, position)
+    return positions
