@@ -1,0 +1,184 @@
+"""Corpora with a token on each line: CoNLL-2003 and its relatives, CoNLL-U, and OntoNotes' CoNLL-2012."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..errors import InputError, LineError
+from ..text.tags import OUTSIDE, is_span_tag, to_iob2
+from .sentences import Lines, Selection, Sentence
+
+_METADATA = re.compile(r"#\s*(?:[\w:. -]+ =(?: |$)|newdoc\b|newpar\b|begin document|end document)")
+_GENRE = re.compile(
+    r"#\s*(?:(?:meta::)?genre = |newdoc id = GUM_|newdoc id = (?=[a-z]+-)|begin document \()([A-Za-z]+)"
+)
+_INDEX = re.compile(r"\d+([-.]\d+)?")
+_ENTITY_IN_MISC = re.compile(r"(?:^|\|)(?:NER|NE|name)=([^|]+)")
+_BRACKETED_ENTITY = re.compile(r"(?:\(([^*()]+))?\*?(\))?")
+_CONLLU_COLUMNS = 10
+_ONTONOTES_TOKEN, _ONTONOTES_POS, _ONTONOTES_ENTITY = 3, 4, 10
+
+
+class _Row(NamedTuple):
+    number: int
+    cells: list[str]
+
+
+class _Block(NamedTuple):
+    rows: list[_Row]
+    genre: str
+
+
+def _blocks(lines: Lines) -> Iterator[_Block]:
+    """Sentences as rows of cells, without comments and document marks."""
+    content = [line for _, line in lines if line.strip() and not line.startswith(("#", "-DOCSTART-"))]
+    has_tabs = 2 * sum("\t" in line for line in content) > len(content)
+    # Where every row starts with a number, a `#` can only start a comment.
+    has_indexes = all(line[0].isdigit() for line in content)
+    rows: list[_Row] = []
+    genre = ""
+    for (number, line), (_, following) in zip(lines, [*lines[1:], (0, "")], strict=True):
+        if not line.strip():
+            # A token that is itself a line break leaves its tag alone on the next line.
+            is_broken_token = line and "\t" not in line and following.startswith("\t") and following.strip()
+            if rows and not is_broken_token:
+                yield _Block(rows, genre)
+                rows = []
+        elif line[0] == "#" and ((content and has_indexes) or _METADATA.match(line) or (has_tabs and "\t" not in line)):
+            genre = found[1] if (found := _GENRE.match(line)) else genre
+        elif not line.startswith("-DOCSTART-"):
+            rows.append(_Row(number, line.rstrip().split("\t") if has_tabs else re.split("[ \t]+", line.strip(" \t"))))
+    if rows:
+        yield _Block(rows, genre)
+
+
+def _mostly_span_tags(rows: Sequence[_Row], column: int) -> bool:
+    return 2 * sum(column < len(cells) and is_span_tag(cells[column].strip()) for _, cells in rows) > len(rows)
+
+
+def _column_number(name: str) -> int:
+    if not name.isdecimal() or int(name) < 1:
+        raise InputError(f"its columns have numbers from 1, and no column is named {name!r}")
+    return int(name) - 1
+
+
+@dataclass
+class _Layout:
+    token: int
+    tag: int
+    width: int
+    is_indexed: bool
+    is_ontonotes: bool
+
+    @property
+    def is_conllu(self) -> bool:
+        return self.is_indexed and self.width == _CONLLU_COLUMNS
+
+
+def _find_layout(blocks: Sequence[_Block], selection: Selection) -> _Layout:
+    rows = [row for block in blocks for row in block.rows]
+    first, width = rows[0], len(rows[0].cells)
+    is_ontonotes = width > _ONTONOTES_ENTITY and first.cells[1].isdigit() and first.cells[2].isdigit()
+    is_indexed = width > 2 and all(_INDEX.fullmatch(cells[0]) for _, cells in rows)
+    layout = _Layout(_ONTONOTES_TOKEN if is_ontonotes else int(is_indexed), 0, width, is_indexed, is_ontonotes)
+    if selection.text_column:
+        layout.token = _column_number(selection.text_column)
+    candidates = range(layout.token + 1, width)
+    if selection.task is None:
+        layout.tag = layout.token
+    elif selection.tag_column not in (None, "upos", "xpos"):
+        layout.tag = _column_number(str(selection.tag_column))
+    elif is_ontonotes:
+        layout.tag = _ONTONOTES_POS if selection.task == "pos" else _ONTONOTES_ENTITY
+    elif layout.is_conllu:
+        layout.tag = _CONLLU_COLUMNS - 1 if selection.task == "ner" else 4 if selection.tag_column == "xpos" else 3
+    elif selection.task == "pos":
+        found = [column for column in candidates if not _mostly_span_tags(rows, column)]
+        if not found:
+            raise LineError(first.number, "no column holds POS tags")
+        layout.tag = found[-1 if selection.tag_column == "xpos" else 0]
+    else:
+        found = [column for column in candidates if _mostly_span_tags(rows, column)]
+        if not found:
+            raise LineError(first.number, "no column holds entity tags such as O and B-PER")
+        # CoNLL-2003 has chunk tags before the entities; indexed files have nested entities after them.
+        layout.tag = found[0 if is_indexed else -1]
+    return layout
+
+
+def _check_widths(rows: Sequence[_Row], layout: _Layout) -> None:
+    needed = max(layout.token, layout.tag) + 1
+    # OntoNotes has a column for each predicate, and Universal NER leaves out unused ones.
+    may_vary = layout.is_ontonotes or (layout.is_indexed and not layout.is_conllu)
+    for number, cells in rows:
+        if len(cells) < needed or (len(cells) != layout.width and not may_vary):
+            expected = needed if may_vary else max(needed, layout.width)
+            raise LineError(number, f"expected {expected} columns and found {len(cells)}")
+
+
+def _unbracket(rows: Sequence[_Row], column: int) -> Iterator[str]:
+    """IOB2 from OntoNotes' `(PERSON*`, `*`, `*)`."""
+    inside = OUTSIDE
+    for number, cells in rows:
+        if not (match := _BRACKETED_ENTITY.fullmatch(cells[column])):
+            raise LineError(number, f"{cells[column]!r} is not an entity mark such as (PERSON* or *)")
+        opened, closed = match.groups()
+        yield f"B-{opened}" if opened else inside
+        inside = OUTSIDE if closed else f"I-{opened}" if opened else inside
+
+
+def _entity_tags(rows: Sequence[_Row], layout: _Layout, non_entities: Sequence[str], has_prefixes: bool) -> list[str]:
+    if layout.is_ontonotes:
+        return list(_unbracket(rows, layout.tag))
+    tags = []
+    for number, cells in rows:
+        tag = cells[layout.tag].strip()
+        if layout.is_conllu and layout.tag == _CONLLU_COLUMNS - 1:
+            tag = match[1] if (match := _ENTITY_IN_MISC.search(tag)) else OUTSIDE
+        if not is_span_tag(tag) and (has_prefixes or not tag):
+            raise LineError(number, f"{tag!r} is not an entity tag such as O or B-PER")
+        tags.append(OUTSIDE if tag[2:] in non_entities else tag)
+    return to_iob2(tags)
+
+
+def looks_like_columns(lines: Lines) -> bool:
+    """Whether lines are a tagged corpus and not running text."""
+    rows = [row for block in _blocks(lines) for row in block.rows]
+    if not rows or min(len(cells) for _, cells in rows) < 2:
+        return False
+    second_is_tag = all(len(cells) == 2 and cells[1] == cells[1].upper() for _, cells in rows)
+    return (
+        any(_mostly_span_tags(rows, column) for column in range(1, len(rows[0].cells)))
+        or all(
+            len(cells) > 2 and _INDEX.fullmatch(cells[0]) and "\t" in dict(lines)[number] for number, cells in rows[:20]
+        )
+        or lines[0][1].startswith("#begin document")
+        or (second_is_tag and len(rows) > 1)
+    )
+
+
+def read_columns(lines: Lines, selection: Selection) -> Iterator[Sentence]:
+    blocks = list(_blocks(lines))
+    if not blocks:
+        return
+    layout = _find_layout(blocks, selection)
+    column = [cells[layout.tag] for rows, _ in blocks for _, cells in rows if layout.tag < len(cells)]
+    if layout.is_conllu and selection.task == "ner" and not selection.tag_column:
+        if not any(map(_ENTITY_IN_MISC.search, column)):
+            raise InputError("this CoNLL-U file has no entity tags; its task is pos")
+    elif selection.task == "pos" and set(column) == {"_"}:
+        raise InputError(f"column {layout.tag + 1} holds no POS tags")
+    has_prefixes = any(tag != OUTSIDE and is_span_tag(tag) for tag in column)
+    # Universal NER's OTH marks what its annotators left out; in GermEval it is a type like any other.
+    is_universal_ner = layout.is_indexed and any(line.startswith("# sent_id") for _, line in lines)
+    non_entities = ("O", "OTH") if is_universal_ner else ("O",)
+    for rows, genre in blocks:
+        _check_widths(rows, layout)
+        if layout.is_indexed:  # Skip multiword ranges and empty nodes.
+            rows = [row for row in rows if row.cells[0].isdigit()]
+        if selection.task == "ner":
+            tags = _entity_tags(rows, layout, non_entities, has_prefixes)
+        else:
+            tags = [cells[layout.tag].strip() if selection.task else OUTSIDE for _, cells in rows]
+        yield Sentence([cells[layout.token] for _, cells in rows], tags, genre)

@@ -1,0 +1,24 @@
+"""Lines of text from plain or compressed files."""
+
+import bz2
+import gzip
+import lzma
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from .source import Source
+
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+
+
+def read_lines(path: str | Path, encoding: str | None = None) -> Iterator[str]:
+    """A file's lines without their line ends."""
+    try:
+        with _OPENERS.get(Path(path).suffix.lower(), open)(path, "rb") as file:
+            # Files joined with `cat` can hold a byte order mark at the start of any line.
+            yield from (line.rstrip("\r\n").removeprefix("\ufeff") for line in Source(file, str(path), encoding))
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None

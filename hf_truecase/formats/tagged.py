@@ -1,0 +1,45 @@
+"""Tagged corpora in any supported format, which is found from the content."""
+
+from collections.abc import Callable, Iterator
+from itertools import dropwhile
+from pathlib import Path
+
+from ..errors import InputError, located
+from . import columns, records
+from .plain import read_lines
+from .sentences import Lines, Selection, Sentence
+
+_SNIFFED_LINES = 200
+_READERS: list[tuple[Callable[[Lines], bool], Callable[[Lines, Selection], Iterator[Sentence]]]] = [
+    (records.looks_like_jsonl, records.read_jsonl),
+    (records.looks_like_span_table, records.read_span_table),
+    (records.looks_like_penn, records.read_penn),
+    (columns.looks_like_columns, columns.read_columns),
+]
+
+
+def _numbered_lines(path: str | Path) -> Lines:
+    lines = list(dropwhile(lambda numbered: not numbered[1].strip(), enumerate(read_lines(path), 1)))
+    if not lines:
+        raise InputError(f"{path}: holds no text")
+    return lines
+
+
+def read_tagged(path: str | Path, selection: Selection) -> list[Sentence]:
+    lines = _numbered_lines(path)
+    read = next((read for fits, read in _READERS if fits(lines[:_SNIFFED_LINES])), columns.read_columns)
+    try:
+        sentences = [sentence for sentence in read(lines, selection) if sentence.tokens]
+    except InputError as error:
+        raise located(error, path) from None
+    if not sentences:
+        raise InputError(f"{path}: holds no sentences")
+    return sentences
+
+
+def read_cased(path: str | Path, text_column: str | None = None) -> list[Sentence]:
+    """A tagged corpus's sentences, or a plain file's lines, each as one token."""
+    lines = _numbered_lines(path)
+    if any(fits(lines[:_SNIFFED_LINES]) for fits, _ in _READERS):
+        return read_tagged(path, Selection(None, text_column))
+    return [Sentence([line], []) for _, line in lines if line.strip()]

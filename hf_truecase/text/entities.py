@@ -1,0 +1,121 @@
+"""From tagged words to the entities that users get."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import regex
+
+from ..models.words import Span
+from .protected import protected_spans
+from .tags import OUTSIDE, Mention, mentions, tags_from_mentions
+
+Entity = dict[str, Any]
+
+_EDGE = regex.compile(r"[\p{P}\p{So}\p{Sk}\p{M}<>=|]")
+_ABBREVIATION = regex.compile(r"(?r)(?<!\w)\p{L}\.\p{L}\.$")
+_POSSESSIVE = regex.compile(r"['’][sS]")
+_WITHIN_WORD = regex.compile(r"[\p{Cased}\p{M}]\p{Cased}")
+_JOINERS = ".'’&"
+_BRACKETS = {")": "(", "]": "["}
+
+
+class TaggedText(NamedTuple):
+    text: str
+    words: Sequence[Span]
+    tags: Sequence[str]
+    scores: Sequence[float]
+
+    def between(self, start: int, end: int) -> str:
+        """The text of the words `start` to `end`, the end excluded."""
+        return self.text[self.words[start][0] : self.words[end - 1][1]]
+
+    def touches_previous(self, index: int) -> bool:
+        return 0 < index < len(self.words) and self.words[index - 1][1] == self.words[index][0]
+
+    def continues_word(self, index: int) -> bool:
+        return self.touches_previous(index) and bool(_WITHIN_WORD.match(self.text, self.words[index][0] - 1))
+
+    def entity(self, mention: Mention) -> Entity:
+        kind, start, end = mention
+        return {
+            "entity_group": kind,
+            "word": self.between(start, end),
+            "start": self.words[start][0],
+            "end": self.words[end - 1][1],
+            "score": float(sum(self.scores[start:end]) / (end - start)),
+        }
+
+
+def _whole_words(tagged: TaggedText) -> list[Mention]:
+    """Mentions, with those joined that a model began anew within `o'brien` or `U.S.`."""
+    joined: list[Mention] = []
+    for kind, start, end in mentions(tagged.tags):
+        while tagged.continues_word(start):
+            start -= 1
+        while tagged.continues_word(end):
+            end += 1
+        last = joined[-1] if joined else Mention("", 0, -1)
+        edge = tagged.words[start][0]
+        is_glued = tagged.touches_previous(start) and any(char in _JOINERS for char in tagged.text[edge - 1 : edge + 1])
+        if start < last.end or (is_glued and (last.type, last.end) == (kind, start)):
+            joined[-1] = last._replace(end=max(end, last.end))
+        else:
+            joined.append(Mention(kind, start, end))
+    return joined
+
+
+def _trim(tagged: TaggedText, mention: Mention) -> Mention:
+    """Drop outer punctuation and a possessive. `U.S.`, `Apple (UK)` and a company's own `'s` stay whole."""
+    kind, start, end = mention
+    while start < end and _EDGE.match(tagged.between(start, start + 1)):
+        start += 1
+    while start < end:
+        last, tail = tagged.between(end - 1, end), tagged.between(max(start, end - 20), end)
+        if end - start > 2 and kind != "ORG" and _POSSESSIVE.fullmatch(tagged.between(end - 2, end)):
+            end -= 2
+        elif last in _BRACKETS and tail.count(_BRACKETS[last]) >= tail.count(last):
+            break
+        elif _EDGE.match(last) and not _ABBREVIATION.search(tail):
+            end -= 1
+        else:
+            break
+    return Mention(kind, start, end)
+
+
+def named_entities(tagged: TaggedText) -> list[Entity]:
+    """Entities of whole words. Addresses, code and transcript marks hold none."""
+    closed = [span for span in protected_spans(tagged.text) if not span.may_hold_entities]
+    starts, tags = [span.start for span in closed], list(tagged.tags)
+    for index, (start, _) in enumerate(tagged.words if closed else ()):
+        if (before := bisect_right(starts, start)) and start < closed[before - 1].end:
+            tags[index] = OUTSIDE
+    trimmed = (_trim(tagged, mention) for mention in _whole_words(tagged._replace(tags=tags)))
+    return [tagged.entity(mention) for mention in trimmed if mention.start < mention.end]
+
+
+def _tokens(tagged: TaggedText) -> Iterator[Mention]:
+    start = 0
+    for index in range(1, len(tagged.words) + 1):
+        if tagged.touches_previous(index) and tagged.tags[index] == tagged.tags[start]:
+            last, word = tagged.between(index - 1, index), tagged.between(index, index + 1)
+            if word == last or word[0].isalnum() or last[0].isalnum():
+                continue
+        yield Mention(tagged.tags[start], start, index)
+        start = index
+
+
+def word_classes(tagged: TaggedText) -> list[Entity]:
+    """An entry for each token. Touching words with one tag are one token, such as `U.S.` or `n't`."""
+    return list(map(tagged.entity, _tokens(tagged)))
+
+
+def iob2_tags(words: Sequence[Span], entities: Sequence[Entity]) -> list[str]:
+    starts = [start for start, _ in words]
+    found = (
+        Mention(
+            entity["entity_group"], bisect_right(starts, entity["start"] - 1), bisect_right(starts, entity["end"] - 1)
+        )
+        for entity in entities
+    )
+    return tags_from_mentions((mention for mention in found if mention.start < mention.end), len(words))

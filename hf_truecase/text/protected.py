@@ -1,0 +1,95 @@
+"""Stretches of text that are not prose, and whose case is never changed."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import regex
+
+LONGEST_RUN = 10_000
+
+_UNBROKEN = r"[^\s\u3000-\u303f\uff00-\uffef]"  # Chinese and Japanese break at their own punctuation.
+_TIME = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
+_FULL_TIME = r"\d{1,3}:\d\d(?::\d\d(?:[.,]\d{1,3})?|[.,]\d{3})"
+# The rest of an address, without the punctuation of the sentence around it.
+_TAIL = r"""(?:[^\s<>"“”`]*[^\s<>"“”`.,;:!?)\]}'’])?"""
+_DOMAINS = "com|org|net|edu|gov|mil|info|biz|io|ai|dev|app|co|tv|ly|eu|uk|de|fr|gr|nl|ch|ru|jp|cn|ca|au|nz|br|es"
+_EXTENSIONS = (
+    "txt|md|pdf|docx?|xlsx?|pptx?|csv|tsv|jsonl?|xml|html?|css|ya?ml|toml|ini|cfg|py|rb|rs|java|cpp|sh|exe|dll|zip|gz"
+    "|png|jpe?g|gif|svg|mp[34]|wav|srt|vtt"
+)
+_LINE_START = r"(?<=(?:^|[\r\n])[ \t]{0,8})"
+_TURN_START = r"(?<=(?:^|[\r\n]|[\d\])>-] )[ \t]{0,8})"
+
+# The first kind that matches wins. Lookbehinds and bounds keep the search linear in the text's length.
+_KINDS = {
+    "blob": rf"(?<!{_UNBROKEN}){_UNBROKEN}{{{LONGEST_RUN}}}{_UNBROKEN}*+",
+    "code": (
+        r"```(?:[^`]++|`(?!``))*+```"
+        r"|(?<!`)``[^`\r\n](?:[^`\r\n]|`(?!`)){0,1000}(?<!\s)``"
+        r"|(?<!`)`[^`\r\n]{1,1000}(?<!\s)`"
+    ),
+    "speaker": (
+        r"(?i:[\[(]?\b(?:speaker|spk)[ _-]?(?:\d{1,3}|[a-z])\b(?:[\])]:?|:))"
+        rf"|{_TURN_START}\p{{L}}{{1,20}}(?:_\w{{1,20}}|\d{{1,3}}):(?!\S)|(?<!\S)>>+(?!\S)"
+    ),
+    # A name in capitals is a label only before text that is not in capitals itself.
+    "label": (
+        rf"{_TURN_START}\p{{Lu}}[\p{{Lu}}.'’-]{{0,20}}(?: [\p{{Lu}}\d.'’-]{{1,20}}){{0,2}}:"
+        r"(?= [^\r\n]{0,40}\p{Ll})"
+    ),
+    "timestamp": rf"[\[(]{_TIME}(?: ?-+>? ?{_TIME})?[\])]|(?<![\w:]){_FULL_TIME}(?: --> {_FULL_TIME})?(?![\w:])"
+    rf"|{_LINE_START}{_TIME}(?= (?![AaPp]\.?[Mm]\b)|\s*+$|[\t\r\n])",
+    "markup": (
+        r"""</?[\p{L}|][\w|.:-]{0,40}(?: [\w-]{1,30}=(?:"[^"<>]{0,500}"|[^\s<>]{1,500})){0,10} ?/?>"""
+        r"|&(?:[A-Za-z]{2,8}|#\w{2,6});"
+    ),
+    "aside": r"\[ ?[\w'’:*+-]{1,30}(?:[ ,]{1,2}[\w'’:-]{1,30}){0,3} ?\](?!\()",
+    "address": (
+        rf"(?<![\w+])(?:[A-Za-z][A-Za-z+]{{1,15}}://|(?i:www\.|mailto:)(?=\w)){_TAIL}"
+        r"|(?<![\w.+%-])[\w.+%-]{1,64}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+){1,8}"
+        rf"|(?<![^\s(\[\"'“‘=])(?:(?:~|\.\.?)?/|[A-Za-z]:[\\/]|\\\\|\.\.?\\)(?=[\w.$]){_TAIL}"
+        r"|(?<![\w./\\-])(?:[\w.-]{1,100}+[/\\]){1,20}+[\w-]{1,100}+(?:\.\d{1,5})?(?:\.[A-Za-z]\w{1,5}){1,3}\b"
+        rf"|(?<![\w./\\-])[\w.-]{{1,100}}+\\[\w.-]{_TAIL}"
+    ),
+    "name": (
+        r"(?<![\w@])@\w{1,100}+(?:[.@-]\w{1,100}+){0,4}|(?<![\w#&])#\p{L}\w{0,200}+"
+        rf"|(?<![\w.-])(?:[\w-]{{1,63}}+\.){{1,8}}(?i:{_DOMAINS}|{_EXTENSIONS})\b(?:/{_TAIL})?"
+        r"|(?<!\w)[^\W_]{1,50}+(?:_++[^\W_]{1,50}+){1,10}"
+    ),
+}
+_BLOB = regex.compile(_KINDS["blob"])
+_PROTECTED = regex.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()))
+
+
+class Protected(NamedTuple):
+    start: int
+    end: int
+    kind: str
+
+    @property
+    def starts_turn(self) -> bool:
+        """Whether a new sentence follows."""
+        return self.kind in ("speaker", "label")
+
+    @property
+    def is_word(self) -> bool:
+        """Whether it takes a word's place in its sentence. The rest are marks, which a sentence runs past."""
+        return self.kind in ("code", "address", "name")
+
+    @property
+    def may_hold_entities(self) -> bool:
+        return self.kind in ("label", "aside", "name")
+
+
+def protected_spans(text: str) -> Iterator[Protected]:
+    for match in _PROTECTED.finditer(text):
+        yield Protected(*match.span(), str(match.lastgroup))
+
+
+def readable_ranges(text: str) -> Iterator[tuple[int, int]]:
+    """The text around any run of `LONGEST_RUN` characters without a space, which is data that no model need read."""
+    position = 0
+    for match in _BLOB.finditer(text) if len(text) >= LONGEST_RUN else ():
+        yield position, match.start()
+        position = match.end()
+    yield position, len(text)

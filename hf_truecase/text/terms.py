@@ -1,0 +1,61 @@
+"""The user's terms, which are always spelled as given."""
+
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+
+from ..models.words import Span, word_spans
+from .protected import Protected, readable_ranges
+
+_Key = tuple[str, ...]
+
+
+def _fold(word: str) -> str:
+    return unicodedata.normalize("NFC", word).lower().replace("ς", "σ").replace("’", "'")
+
+
+def _key(text: str, words: Sequence[Span]) -> _Key:
+    """The words in one case, each marked if a gap comes before it."""
+    ends = [words[0][0], *(end for _, end in words)]
+    return tuple(
+        " " * (start != last) + _fold(text[start:end]) for (start, end), last in zip(words, ends, strict=False)
+    )
+
+
+class Terms:
+    def __init__(self, terms: Iterable[str] = ()) -> None:
+        self._spellings = {_key(term, words): term for term in terms if (words := word_spans(term))}
+        self._lengths: dict[str, list[int]] = {}
+        for key in sorted(self._spellings, key=len, reverse=True):
+            if len(key) not in (lengths := self._lengths.setdefault(key[0], [])):
+                lengths.append(len(key))
+
+    def find(self, text: str, protected: Sequence[Protected]) -> Iterator[tuple[int, int, str]]:
+        """Each longest match of whole words, with its spelling. A match may hold a protected span but not cut one."""
+        if not self._spellings:
+            return
+        starts = [span.start for span in protected]
+
+        def is_inside(position: int) -> bool:
+            index = bisect_right(starts, position - 1) - 1
+            return index >= 0 and position < protected[index].end
+
+        words = [word for part in readable_ranges(text) for word in word_spans(text, *part)]
+        done = 0
+        for index, (start, first_end) in enumerate(words):
+            for length in self._lengths.get(_fold(text[start:first_end]), ()) if start >= done else ():
+                candidate = words[index : index + length]
+                end = candidate[-1][1]
+                spelling = self._spellings.get(_key(text, candidate))
+                if spelling and not any(is_inside(edge) or _splits_word(text, edge) for edge in (start, end)):
+                    yield start, end, spelling
+                    done = end
+                    break
+
+
+def _splits_word(text: str, position: int) -> bool:
+    """True within `don't`, which the models read as several words."""
+    around = text[max(position - 2, 0) : position + 1].lower().replace("’", "'")
+    return position > 0 and (
+        around == "n't" or (len(pair := text[position - 1 : position + 1]) == 2 and pair.isascii() and pair.isalnum())
+    )
