@@ -1,0 +1,1 @@
+"""The flow from text to result."""

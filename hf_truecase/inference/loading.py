@@ -1,0 +1,100 @@
+"""Finding and opening checkpoints, with errors that name the cause."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..bundled import BUNDLED, pretrained
+from ..errors import InputError
+
+# Where a tagger keeps the truecaser that its test input goes through.
+INPUT_TRUECASER_FOLDER = "input_truecaser"
+_USUAL_PIECE_LIMIT = 512
+
+
+def locate(name: str | os.PathLike[str]) -> str:
+    """A bundled name as its path. A folder or a Hub id stays as it is."""
+    return pretrained(name) if isinstance(name, str) and name in BUNDLED else os.fspath(name)
+
+
+def weight_stamps(name: str | os.PathLike[str]) -> tuple[int, ...]:
+    """Changes when a model is saved again into the same folder, so that no cache answers for the old one."""
+    return tuple(file.stat().st_mtime_ns for file in sorted(Path(locate(name)).glob("*.safetensors")))
+
+
+def load_part(auto_class: Any, name: str | os.PathLike[str], **options: Any) -> Any:
+    """`from_pretrained` for a config, a tokenizer or a model."""
+    location = locate(name)
+    # Without this, Transformers would stop to ask about a model's own code, and read the answer from the user's pipe.
+    options.setdefault("trust_remote_code", False)
+    try:
+        return auto_class.from_pretrained(location, **options)
+    except Exception as error:  # A damaged file can raise anything, and `tokenizers` raises a bare Exception.
+        cause = next(iter(str(error).strip().splitlines()), type(error).__name__)
+        if os.path.exists(location):
+            raise InputError(f"{name}: cannot load this checkpoint: {cause}") from error
+        raise InputError(
+            f"{name}: not a folder, a bundled model ({', '.join(BUNDLED)}) or a Hub model that can be loaded: {cause}"
+        ) from error
+
+
+def is_truecaser(name: str | os.PathLike[str]) -> bool:
+    from transformers import AutoConfig
+
+    return load_part(AutoConfig, name).model_type == "truecaser"
+
+
+def load_truecaser(name: str | os.PathLike[str], **options: Any) -> tuple[Any, Any]:
+    """A truecaser and its tokenizer."""
+    return _load_model(name, options, wants_truecaser=True)
+
+
+def load_tagger(name: str | os.PathLike[str]) -> tuple[Any, Any]:
+    """Any token-classification model, ours or another's, and its tokenizer."""
+    return _load_model(name, {}, wants_truecaser=False)
+
+
+@contextmanager
+def _without_progress_bar() -> Iterator[None]:
+    """Transformers draws one for loading weights, however small they are. Downloads keep theirs."""
+    from transformers.utils import logging
+
+    previous = logging.set_tqdm_hook(lambda factory, args, kwargs: factory(*args, **kwargs | {"disable": True}))
+    try:
+        yield
+    finally:
+        logging.set_tqdm_hook(previous)
+
+
+def _load_model(name: str | os.PathLike[str], options: dict[str, Any], wants_truecaser: bool) -> tuple[Any, Any]:
+    import torch
+    from transformers import AutoConfig, AutoModelForTokenClassification, AutoTokenizer
+
+    check_kind(load_part(AutoConfig, name, **options), name, wants_truecaser)
+    loading = {"dtype": torch.float32, "output_loading_info": True, **options}
+    with _without_progress_bar():
+        model, report = load_part(AutoModelForTokenClassification, name, **loading)
+    if missing := sorted(report["missing_keys"]):
+        raise InputError(f"{name}: the checkpoint lacks {len(missing)} of its weights, such as {missing[0]}")
+    return model, load_part(AutoTokenizer, name, **options)
+
+
+def check_kind(config: Any, name: object, wants_truecaser: bool) -> None:
+    if wants_truecaser and config.model_type != "truecaser":
+        raise InputError(f"{name}: not a truecaser, but a {config.model_type} model")
+    if not wants_truecaser and config.model_type == "truecaser":
+        raise InputError(f"{name}: not a tagger, but a truecaser")
+    architectures = config.architectures or []
+    if not wants_truecaser and architectures and not any("TokenClassification" in kind for kind in architectures):
+        raise InputError(f"{name}: not a tagger, but a {architectures[0]}")
+
+
+def piece_limit(model: Any, tokenizer: Any) -> int:
+    """The most pieces that a model reads at once. Many tokenizers do not know it."""
+    positions = getattr(model.config, "max_position_embeddings", None) or _USUAL_PIECE_LIMIT
+    # RoBERTa's family counts positions from after its padding index.
+    table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", None)
+    padding_index = getattr(table, "padding_idx", None)
+    return min(tokenizer.model_max_length, positions if padding_index is None else positions - padding_index - 1)

@@ -1,0 +1,66 @@
+"""What the scripts share: options from flags or a JSON recipe, logging, and errors without a traceback."""
+
+import json
+import logging
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import field
+from typing import Any
+
+from transformers import HfArgumentParser
+
+from .errors import InputError
+from .formats.plain import read_lines
+
+
+def option(default: Any, help: str, **metadata: Any) -> Any:
+    """A dataclass field that becomes a flag."""
+    metadata["help"] = help.replace("%", "%%")
+    if isinstance(default, list):
+        return field(default_factory=default.copy, metadata=metadata)
+    return field(default=default, metadata=metadata)
+
+
+def _read_recipe(path: str) -> dict[str, Any]:
+    try:
+        recipe = json.loads("\n".join(read_lines(path)))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: {error.msg}") from None
+    if not isinstance(recipe, dict):
+        raise InputError(f"{path}: a recipe is one JSON object")
+    return recipe
+
+
+def parse_arguments(classes: Sequence[Any], argv: Sequence[str], description: str | None = None) -> tuple[Any, ...]:
+    """Fill dataclasses from flags. A JSON recipe may come first, and flags then override it."""
+    parser = HfArgumentParser(list(classes), description=description)
+    if argv and argv[0].endswith(".json"):
+        path, *argv = argv
+        recipe = _read_recipe(path)
+        if unknown := recipe.keys() - {action.dest for action in parser._actions}:
+            raise InputError(f"{path}: unknown options: {', '.join(sorted(unknown))}")
+        for action in parser._actions:
+            if action.dest in recipe:
+                value = recipe[action.dest]
+                if action.nargs == "+" and not isinstance(value, list | None):
+                    value = [value]
+                for item in value if isinstance(value, list) else [value]:
+                    if action.choices and item is not None and item not in action.choices:
+                        raise InputError(f"{path}: {action.dest} must be one of {', '.join(map(str, action.choices))}")
+                action.default, action.required = value, False
+    try:
+        *filled, unknown_flags = parser.parse_args_into_dataclasses(list(argv), True, look_for_args_file=False)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    if unknown_flags:
+        raise InputError(f"unknown options: {' '.join(unknown_flags)}")
+    return tuple(filled)
+
+
+def run_script(job: Callable[..., object], *classes: Any, description: str | None = None) -> None:
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger(__package__).setLevel(logging.INFO)
+    try:
+        job(*parse_arguments(classes, sys.argv[1:], description))
+    except InputError as error:
+        sys.exit(f"error: {error}")
