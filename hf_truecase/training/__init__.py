@@ -1,0 +1,1 @@
+"""Data preparation, training and scoring. Needs the `train` extra."""

@@ -1,0 +1,51 @@
+"""Metrics for the `evaluate` library that need no download. Scores are fractions."""
+
+from typing import Any
+
+import evaluate
+from datasets import Features, List, Value
+from seqeval.metrics.sequence_labeling import precision_recall_fscore_support
+
+from ..text.scores import character_scores, word_scores
+from ..text.tags import is_span_scheme, to_iob2
+
+
+class _OfflineMetric(evaluate.Metric):
+    input_feature: Any = Value("string")
+
+    def __init__(self, **kwargs: Any) -> None:
+        # In memory, so that runs side by side do not fight over a cache file.
+        kwargs.setdefault("keep_in_memory", kwargs.get("num_process", 1) == 1)
+        super().__init__(**kwargs)
+
+    def _info(self) -> evaluate.MetricInfo:
+        features = Features({"predictions": self.input_feature, "references": self.input_feature})
+        return evaluate.MetricInfo(description=self.__doc__, citation="", features=features)
+
+
+class CharacterF1(_OfflineMetric):
+    """Precision, recall and F1 of the capital letters in truecased strings."""
+
+    def _compute(self, predictions: list[str], references: list[str]) -> dict[str, float]:
+        return character_scores(predictions, references)
+
+
+class WordF1(_OfflineMetric):
+    """Precision, recall and F1 of the words that hold a capital. A word is right only if it matches exactly."""
+
+    def _compute(self, predictions: list[str], references: list[str]) -> dict[str, float]:
+        return word_scores(predictions, references)
+
+
+class SpanF1(_OfflineMetric):
+    """Precision, recall and F1 of entity spans, by seqeval, from tags in IOB1, IOB2, BIOES or BILOU."""
+
+    input_feature = List(Value("string"))
+
+    def _compute(self, predictions: list[list[str]], references: list[list[str]]) -> dict[str, float]:
+        if not is_span_scheme(tag for tags in (*predictions, *references) for tag in tags):
+            raise ValueError("span F1 needs entity tags such as B-PER; score POS tags by accuracy")
+        precision, recall, f1, _ = precision_recall_fscore_support(
+            list(map(to_iob2, references)), list(map(to_iob2, predictions)), average="micro", zero_division=0
+        )
+        return {"precision": float(precision), "recall": float(recall), "f1": float(f1)}

@@ -1,0 +1,28 @@
+"""Raw text as sentences, and as passages of a few sentences."""
+
+import random
+from collections.abc import Iterator
+
+import sentencex
+
+
+def split_sentences(paragraph: str, language: str) -> list[str]:
+    return [stripped for sentence in sentencex.segment(language, paragraph) if (stripped := sentence.strip())]
+
+
+def split_passages(paragraph: str, language: str, max_words: int, rng: random.Random) -> Iterator[str]:
+    """Runs of whole sentences of varied length, so that a model meets lone sentences and running text."""
+    passage: list[str] = []
+    room = rng.randint(1, max_words)
+    for sentence in split_sentences(paragraph, language):
+        words = sentence.split()
+        if passage and len(passage) + len(words) > room:
+            yield " ".join(passage)
+            passage, room = [], rng.randint(1, max_words)
+        passage += words
+        if len(passage) > max_words:
+            last = (len(passage) - 1) // max_words * max_words
+            yield from (" ".join(passage[start : start + max_words]) for start in range(0, last, max_words))
+            passage = passage[last:]
+    if passage:
+        yield " ".join(passage)

@@ -1,0 +1,96 @@
+"""What both kinds of training run share: checking options, resuming, scoring and saving."""
+
+import logging
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from datasets import Dataset, Features
+from datasets.exceptions import DatasetGenerationError
+from transformers import Trainer, TrainingArguments, set_seed
+
+from .. import __version__
+from ..errors import InputError
+from ..scripting import option
+
+logger = logging.getLogger(__name__)
+
+_MAX_SHARD_SIZE = "40MB"
+
+
+@dataclass
+class SavingArguments:
+    save_fp16: bool = option(False, "Store the final weights in fp16, in shards of 40 MB. They still load in fp32.")
+
+
+def start_run(training: TrainingArguments) -> None:
+    if training.label_smoothing_factor:
+        raise InputError("label_smoothing_factor would replace the model's own loss; leave it at 0")
+    # The collators make the model's inputs from columns of text.
+    training.remove_unused_columns = False
+    training.dataloader_pin_memory &= training.device.type == "cuda"
+    # Adam's moments for rare words decay into denormal numbers, on which a CPU is very slow.
+    torch.set_flush_denormal(True)
+    set_seed(training.seed)
+    logger.info("Process %d of %d, on %s", training.process_index + 1, training.world_size, training.device)
+
+
+def file_stamps(paths: Sequence[str]) -> list[tuple[str, int, int]]:
+    """What makes a `datasets` cache stale when a file changes."""
+    try:
+        return [(os.path.abspath(path), os.stat(path).st_size, os.stat(path).st_mtime_ns) for path in paths]
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}") from None
+
+
+def cached_dataset(rows: Callable[..., Any], features: Features | None = None, **options: Any) -> Dataset:
+    """What `rows(**options)` yields, on disk and cached by the options."""
+    try:
+        # The version is part of the key, as a later release may read a file differently.
+        return Dataset.from_generator(rows, features, gen_kwargs=options, version=__version__)
+    except DatasetGenerationError as error:
+        raise error.__cause__ if isinstance(error.__cause__, InputError) else error from None
+
+
+def checkpoint_to_resume(training: TrainingArguments) -> str | None:
+    """The named checkpoint or, for `last`, the newest one in the output folder that was written whole."""
+    named = training.resume_from_checkpoint
+    if not named:
+        return None
+    if str(named).lower() in ("last", "true"):
+        states = Path(training.output_dir or ".").glob("checkpoint-*/trainer_state.json")
+        whole = [state.parent for state in states if state.read_text().rstrip().endswith("}")]
+        return str(max(whole, key=lambda folder: int(folder.name.split("-")[-1]))) if whole else None
+    if not Path(named, "trainer_state.json").is_file():
+        raise InputError(f"{named}: not a training checkpoint, as it has no trainer_state.json")
+    return named
+
+
+def train_and_save(trainer: Trainer, saving: SavingArguments, held_out: Mapping[str, Any]) -> dict[str, float]:
+    """Train, write the model to the output folder, and score it on each named data set."""
+    if checkpoint := checkpoint_to_resume(trainer.args):
+        logger.info("Resuming from %s", checkpoint)
+    metrics = trainer.train(resume_from_checkpoint=checkpoint).metrics
+    metrics["world_size"] = trainer.args.world_size
+    trainer.save_metrics("train", metrics)
+    if trainer.is_world_process_zero():
+        # Not `trainer.save_model`, which adds a pickle of the arguments.
+        model, tokenizer = trainer.accelerator.unwrap_model(trainer.model), trainer.processing_class
+        storage = {}
+        if saving.save_fp16:
+            weights = model.state_dict().items()
+            halved = {name: value.half() if value.is_floating_point() else value for name, value in weights}
+            storage = {"state_dict": halved, "max_shard_size": _MAX_SHARD_SIZE}
+        model.save_pretrained(trainer.args.output_dir, **storage)
+        tokenizer.save_pretrained(trainer.args.output_dir)  # type: ignore[union-attr,arg-type]
+    for name, dataset in held_out.items():
+        if dataset is not None:
+            scores = trainer.evaluate(dataset, metric_key_prefix=name)
+            trainer.log_metrics(name, scores)
+            trainer.save_metrics(name, scores)
+            metrics |= scores
+    trainer.accelerator.wait_for_everyone()
+    return metrics

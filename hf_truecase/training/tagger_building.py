@@ -1,0 +1,93 @@
+"""A new tagger and its tokenizer, put together from the parts that the options name."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from tokenizers import normalizers
+from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer, TokenizersBackend
+
+from ..formats.vectors import join_vectors, read_vectors
+from ..inference.loading import load_part, load_truecaser, piece_limit
+from ..models.configuration_bert_with_truecaser import WITH_CASE_LOSS, BertWithTruecaserConfig
+from ..models.configuration_truecaser import TruecaserConfig
+from ..models.featurisers import RESERVED_IDS, TaggerFeaturiser, TruecaserFeaturiser
+from ..models.modeling_bert_with_truecaser import BertWithTruecaserForTokenClassification
+from ..models.modeling_truecaser import TruecaserForCharClassification
+from ..models.tokenization_bert_with_truecaser import BertWithTruecaserTokenizer
+from ..models.words import split_words
+from .tagger_arguments import TaggerModelArguments
+
+
+def _label_maps(labels: Sequence[str]) -> dict[str, Any]:
+    return {"id2label": dict(enumerate(labels)), "label2id": {label: index for index, label in enumerate(labels)}}
+
+
+def build_stock_tagger(arguments: TaggerModelArguments, labels: Sequence[str], lowercase: bool) -> tuple[Any, Any]:
+    name = str(arguments.encoder)
+    options = {"dtype": torch.float32, "ignore_mismatched_sizes": True, **_label_maps(labels)}
+    model = load_part(AutoModelForTokenClassification, name, **options)
+    model.base_model.requires_grad_(not arguments.freeze_encoder)
+    tokenizer = load_part(AutoTokenizer, name)
+    tokenizer.model_max_length = piece_limit(model, tokenizer)
+    if lowercase:
+        # In the tokenizer, it holds for the stock pipeline too. A model's own class would rebuild the normaliser.
+        backend = tokenizer.backend_tokenizer
+        backend.normalizer = normalizers.Sequence([normalizers.Lowercase(), *filter(None, [backend.normalizer])])
+        inherited = {"model_max_length": tokenizer.model_max_length, "model_input_names": tokenizer.model_input_names}
+        tokenizer = TokenizersBackend(tokenizer_object=backend, **inherited, **tokenizer.special_tokens_map)
+    return model, tokenizer
+
+
+def _truecaser(arguments: TaggerModelArguments, characters: str) -> tuple[Any, TruecaserFeaturiser | None]:
+    if arguments.case_vectors == "scratch":
+        config = TruecaserConfig(encoder_type="char", vocab_size=RESERVED_IDS + len(characters))
+        return TruecaserForCharClassification(config), TruecaserFeaturiser(characters)
+    if arguments.case_vectors in ("fixed", "finetuned"):
+        model, tokenizer = load_truecaser(arguments.truecaser)
+        return model, tokenizer.featuriser
+    return None, None
+
+
+def build_tagger(
+    arguments: TaggerModelArguments, labels: Sequence[str], characters: str, lowercase: bool
+) -> tuple[BertWithTruecaserForTokenClassification, BertWithTruecaserTokenizer]:
+    encoder = encoder_tokenizer = None
+    if arguments.encoder:
+        encoder = load_part(AutoModel, arguments.encoder, dtype=torch.float32)
+        encoder_tokenizer = load_part(AutoTokenizer, arguments.encoder)
+        encoder_tokenizer.model_max_length = piece_limit(encoder, encoder_tokenizer)
+    # An entry that the tagger would split into several words could never be looked up.
+    tables = [
+        read_vectors(path, lambda word: split_words(word) == [word], arguments.max_static_words)
+        for path in arguments.static_vectors
+    ]
+    static_words, vectors = join_vectors(tables) if tables else ([], None)
+    truecaser, truecaser_featuriser = _truecaser(arguments, characters)
+
+    config = BertWithTruecaserConfig(
+        encoder_config=encoder and encoder.config,
+        attn_implementation=encoder and encoder.config._attn_implementation,
+        freeze_encoder=arguments.freeze_encoder,
+        static_vocab_size=0 if vectors is None else RESERVED_IDS + len(vectors),
+        static_vector_size=0 if vectors is None else vectors.shape[1],
+        freeze_static_vectors=arguments.freeze_static_vectors,
+        truecaser_config=truecaser and truecaser.config,
+        case_vectors=arguments.case_vectors,
+        truecaser_loss_weight=arguments.truecaser_loss_weight,
+        char_vocab_size=RESERVED_IDS + len(characters),
+        char_embedding_size=arguments.char_embedding_size,
+        char_filters=arguments.char_filters,
+        lstm_hidden_size=arguments.lstm_hidden_size,
+        lstm_layers=arguments.lstm_layers,
+        dropout=arguments.dropout,
+        **_label_maps(labels),
+    )
+    model = BertWithTruecaserForTokenClassification(config, encoder, truecaser)
+    if model.static_vectors is not None:
+        with torch.no_grad():
+            model.static_vectors.weight[:RESERVED_IDS] = 0
+            model.static_vectors.weight[RESERVED_IDS:] = torch.from_numpy(vectors)
+    reads_true_case = arguments.case_vectors in ("gold", *WITH_CASE_LOSS)
+    featuriser = TaggerFeaturiser(characters, static_words, truecaser_featuriser, reads_true_case)
+    return model, BertWithTruecaserTokenizer.from_featuriser(featuriser, encoder_tokenizer, lowercase=lowercase)

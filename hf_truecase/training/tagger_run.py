@@ -1,0 +1,196 @@
+"""A tagger's training run."""
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from datasets import Dataset, Features, Value
+from transformers import EvalPrediction, Trainer, TrainerCallback, TrainingArguments
+
+from ..errors import InputError
+from ..formats.sentences import Selection
+from ..inference.loading import INPUT_TRUECASER_FOLDER, load_truecaser
+from ..models.configuration_bert_with_truecaser import WITH_CASE_LOSS
+from ..models.layers import IGNORED
+from ..models.letter_case import apply_case
+from ..text.casings import LOWER_CASE, TEST_CASINGS, TRUECASED
+from .augmentation import augment_casing, training_draws
+from .metrics import CharacterF1, SpanF1
+from .runs import SavingArguments, start_run, train_and_save
+from .tagger_arguments import TaggerDataArguments, TaggerModelArguments
+from .tagger_building import build_stock_tagger, build_tagger
+from .tagger_data import TaggerCollator, cut_to_length, label_list, load_files, load_named, tags_by_source
+from .truecaser_data import common_characters
+
+_SENTENCES_FOR_CHARACTERS = 100_000
+_SHUFFLE_BUFFER = 10_000
+
+
+def _load_splits(data: TaggerDataArguments) -> dict[str, Any]:
+    """The train split, and `eval` and `test` where there are such."""
+    selection = Selection(data.task, data.text_column, data.tag_column, tuple(data.labels))
+    splits = {}
+    if data.dataset_name:
+        named = load_named(data.dataset_name, data.dataset_config_name, data.streaming, selection)
+        if "train" not in named:
+            raise InputError(f"{data.dataset_name}: has no train split, only {', '.join(named)}")
+        splits["train"] = named["train"]
+        for name, split in (("eval", "dev"), ("eval", "validation"), ("test", "test")):
+            if split in named:
+                splits[name] = Dataset.from_list(list(named[split])) if data.streaming else named[split]
+    for name, files in (("train", data.train_files), ("eval", data.validation_files), ("test", data.test_files)):
+        if files:
+            splits[name] = load_files(files, selection)
+    return splits
+
+
+def _find_labels(data: TaggerDataArguments, splits: dict[str, Any]) -> tuple[list[str], dict[int, list[bool]]]:
+    """All tags, and for each train source those that it leaves open."""
+    is_skipped = data.streaming and bool(data.labels)
+    found = {name: tags_by_source(split) for name, split in splits.items() if not (is_skipped and name == "train")}
+    tags = [tag for by_source in found.values() for tags in by_source.values() for tag in tags]
+    labels = label_list([*data.labels, *tags], data.task)
+    if len(labels) < 2:
+        raise InputError(f"the data has no tag but {labels[0]}, so there is nothing to learn")
+    sources = found.get("train", {}) if data.open_missing_types else {}
+    return labels, {source: [tag not in label_list(tags, "ner") for tag in labels] for source, tags in sources.items()}
+
+
+def _number_rows(batch: Any, indices: list[int], copies: int, size: int | None) -> dict[str, list[int]]:
+    """Each row's number in the source, and its copy. Copies follow each other; in a stream they take turns."""
+    pairs = [divmod(index, size) if size else divmod(index, copies)[::-1] for index in indices]
+    return {"copy": [copy for copy, _ in pairs], "row": [row for _, row in pairs]}
+
+
+def _apply_scenario(data: TaggerDataArguments, dataset: Any, is_train: bool, seed: int) -> Any:
+    options: Any = {"casings": data.casings, "ratio": data.ratio, "seed": seed, "truecaser": data.input_truecaser}
+    recased = augment_casing(dataset, data.scenario, test=not is_train, **options)
+    if not is_train:
+        return recased
+    copies = len(training_draws(data.scenario, data.casings, data.ratio, seed)) or 1
+    numbering = {"copies": copies, "size": None if data.streaming else len(dataset)}
+    features = Features({**recased.features, "copy": Value("int32"), "row": Value("int64")})
+    numbered = recased.map(_number_rows, batched=True, with_indices=True, fn_kwargs=numbering, features=features)
+    return numbered.shuffle(seed, buffer_size=_SHUFFLE_BUFFER) if data.streaming else numbered
+
+
+def _best_choices(outputs: Any, _: Any) -> Any:
+    return tuple(part.argmax(-1) for part in outputs) if isinstance(outputs, tuple) else outputs.argmax(-1)
+
+
+def _scorer(labels: Sequence[str], task: str) -> Callable[[EvalPrediction], dict[str, float]]:
+    def score(outputs: Any) -> dict[str, float]:
+        predicted, *predicted_case = (
+            outputs.predictions if isinstance(outputs.predictions, tuple) else [outputs.predictions]
+        )
+        gold, *gold_case = outputs.label_ids if isinstance(outputs.label_ids, tuple) else [outputs.label_ids]
+        kept = gold != IGNORED
+        if task == "pos":
+            scores = {"accuracy": float((predicted == gold)[kept].mean())}
+        else:
+            predictions, references = (
+                [[labels[tag] for tag in row[keep]] for row, keep in zip(tags, kept, strict=True)]
+                for tags in (predicted, gold)
+            )
+            scores = SpanF1().compute(predictions=predictions, references=references)
+        if gold_case:
+            is_char = gold_case[0] > 0
+            letters = "x" * np.count_nonzero(is_char)
+            guess, truth = (apply_case(letters, case[is_char]) for case in (predicted_case[0], gold_case[0] - 1))
+            scores["char_f1"] = CharacterF1().compute(predictions=[guess], references=[truth])["f1"]
+        return scores
+
+    return score
+
+
+def _optimizer(model: Any, head_learning_rate: float | None, training: TrainingArguments) -> Any:
+    """An optimizer with its own rate for the new layers, or None for the Trainer's usual one."""
+    if head_learning_rate is None:
+        return None
+    encoder = model.encoder if model.base_model is model else model.base_model
+    pretrained = set(encoder.parameters()) if encoder is not None else set()
+    groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
+    for parameter in model.parameters():
+        if parameter.requires_grad:
+            rate = training.learning_rate if parameter in pretrained else head_learning_rate
+            groups.setdefault((rate, training.weight_decay if parameter.ndim > 1 else 0.0), []).append(parameter)
+    optimizer_class, options = Trainer.get_optimizer_cls_and_kwargs(training, model)
+    model.to(training.device)
+    return optimizer_class(
+        [{"params": group, "lr": rate, "weight_decay": decay} for (rate, decay), group in groups.items()], **options
+    )
+
+
+class _InputTruecaserSaver(TrainerCallback):
+    """Puts the truecaser that test input goes through into every checkpoint, so that each works on its own."""
+
+    def __init__(self, name: str) -> None:
+        self.parts = load_truecaser(name)
+
+    def _save(self, args: Any, folder: str = "") -> None:
+        if args.should_save:
+            for part in self.parts:
+                part.save_pretrained(Path(args.output_dir, folder, INPUT_TRUECASER_FOLDER))
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:  # type: ignore[override]
+        self._save(args)
+
+    def on_save(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:  # type: ignore[override]
+        self._save(args, f"checkpoint-{state.global_step}")
+
+
+def build_trainer(
+    data: TaggerDataArguments, arguments: TaggerModelArguments, training: TrainingArguments
+) -> tuple[Trainer, dict[str, Any]]:
+    """A stock `Trainer` that is ready to run, and the held-out splits."""
+    start_run(training)
+    if data.streaming and training.max_steps <= 0:
+        raise InputError("streaming needs max_steps, as a stream has no length")
+    if data.open_missing_types and arguments.stock_model:
+        raise InputError("open_missing_types needs the CRF, which a stock model lacks")
+    draws = training_draws(data.scenario, data.casings, data.ratio, training.seed)
+    test_casing = TEST_CASINGS[data.scenario]
+    with training.main_process_first():
+        splits = _load_splits(data)
+        labels, open_tags = _find_labels(data, splits)
+        if arguments.stock_model:
+            model, tokenizer = build_stock_tagger(arguments, labels, test_casing == LOWER_CASE)
+        else:
+            sample = islice(splits["train"], _SENTENCES_FOR_CHARACTERS)
+            characters = common_characters("".join(row["tokens"]) for row in sample)
+            model, tokenizer = build_tagger(arguments, labels, characters, test_casing == LOWER_CASE)
+        splits = {
+            name: _apply_scenario(data, cut_to_length(split, tokenizer, data.task), name == "train", training.seed)
+            for name, split in splits.items()
+        }
+    model.config.casing_scenario = data.scenario
+
+    training.label_names = ["labels", "true_case"] if arguments.case_vectors in WITH_CASE_LOSS else ["labels"]
+    # Workers that outlive an epoch would keep the collator's old epoch number.
+    training.dataloader_persistent_workers &= not data.redraw_each_epoch
+    if data.streaming:  # Batches differ in width, so one process cannot read and deal them for all.
+        training.accelerator_config.dispatch_batches = False  # type: ignore[union-attr]
+    collator = TaggerCollator(tokenizer, model.config.label2id, open_tags, draws if data.redraw_each_epoch else ())
+    trainer = Trainer(
+        model=model,
+        args=training,
+        train_dataset=splits.pop("train"),
+        eval_dataset=splits.get("eval"),
+        data_collator=collator,  # type: ignore[arg-type]
+        processing_class=tokenizer,
+        compute_metrics=_scorer(labels, data.task),
+        preprocess_logits_for_metrics=_best_choices,
+        optimizers=(_optimizer(model, arguments.head_learning_rate, training), None),
+        callbacks=[collator, *([_InputTruecaserSaver(data.input_truecaser)] if test_casing == TRUECASED else [])],
+    )
+    return trainer, splits
+
+
+def train_tagger(
+    data: TaggerDataArguments, arguments: TaggerModelArguments, saving: SavingArguments, training: TrainingArguments
+) -> dict[str, float]:
+    trainer, held_out = build_trainer(data, arguments, training)
+    return train_and_save(trainer, saving, held_out)

@@ -1,0 +1,160 @@
+"""A truecaser's training run."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import MISSING, dataclass
+from typing import Any
+
+import torch
+from datasets import Dataset
+from transformers import EvalPrediction, Trainer, TrainingArguments
+
+from ..errors import InputError
+from ..models.case_counts import CaseCounts
+from ..models.configuration_truecaser import TruecaserConfig
+from ..models.featurisers import RESERVED_IDS, TruecaserFeaturiser
+from ..models.layers import IGNORED
+from ..models.letter_case import apply_case
+from ..models.modeling_truecaser import TruecaserForCharClassification
+from ..models.tokenization_truecaser import TruecaserTokenizer
+from ..scripting import option
+from .metrics import CharacterF1, WordF1
+from .pieces import corpus_pieces, pretrained_pieces
+from .runs import SavingArguments, start_run, train_and_save
+from .truecaser_data import (
+    FOLDS,
+    TextNoise,
+    TruecaserCollator,
+    common_characters,
+    count_spellings,
+    fold_featurisers,
+    load_passages,
+)
+
+_PAPER_PASS_THROUGH = 0.2
+_PASSAGES_FOR_CHARACTERS = 200_000
+
+
+@dataclass
+class TruecaserArguments:
+    train_files: list[str] = option(MISSING, "Well-cased text: a paragraph or a sentence a line.")
+    validation_files: list[str] = option([], "Held-out text in the same form.")
+    language: str = option("en", "Language code, for splitting sentences.")
+    max_words: int = option(80, "The longest training passage.")
+    max_train_samples: int | None = option(None, "Train on this many passages. Casing counts still use them all.")
+    max_eval_samples: int | None = option(None, "Score this many passages.")
+
+    encoder_type: str = option("word", "`char` is the papers' BiLSTM.", choices=["char", "word"])
+    hidden_size: int = option(100, "Size of each direction of the BiLSTM.")
+    num_hidden_layers: int = option(1, "Depth of the BiLSTM.")
+    char_embedding_size: int = option(50, "Size of a character's vector.")
+    dropout: float = option(0.25, "Dropout rate.")
+    piece_embeddings: str | None = option(None, "Word encoder: start from this WordPiece model's vocabulary.")
+    piece_vocab_size: int = option(20_000, "Word encoder: pieces to draw from the corpus otherwise.")
+    piece_embedding_size: int = option(128, "Word encoder: size of a piece's vector.")
+    min_count: int = option(1, "Word encoder: keep casing counts of words seen this often.")
+
+    pass_through: float | None = option(None, "Char encoder: share of passages that keep their case. Default: 0.2.")
+    spaced: float = option(0.0, "Share of passages with a space around every punctuation mark.")
+    unpunctuated: float = option(0.0, "Share of passages stripped of punctuation.")
+    unfinished: float = option(0.0, "Share of passages stripped of their last full stop.")
+
+    def __post_init__(self) -> None:
+        if self.encoder_type == "word" and self.pass_through:
+            raise InputError("pass_through needs --encoder_type char: the word encoder never sees the input's case")
+        if self.pass_through is None:
+            self.pass_through = _PAPER_PASS_THROUGH if self.encoder_type == "char" else 0.0
+        for name in ("pass_through", "spaced", "unpunctuated", "unfinished"):
+            if not 0 <= getattr(self, name) <= 1:
+                raise InputError(f"{name} must be between 0 and 1")
+        if self.max_words < 1:
+            raise InputError("max_words must be at least 1")
+
+
+def _sample(dataset: Dataset, size: int | None, seed: int) -> Dataset:
+    if size is None or size >= len(dataset):
+        return dataset
+    return dataset.shuffle(seed).select(range(size)).flatten_indices()
+
+
+def _build(
+    arguments: TruecaserArguments, passages: Dataset
+) -> tuple[TruecaserForCharClassification, TruecaserFeaturiser, list[TruecaserFeaturiser]]:
+    """A new model, its featuriser, and the featuriser to train each fold with."""
+    characters = common_characters(passages[:: 1 + len(passages) // _PASSAGES_FOR_CHARACTERS]["text"])
+    vectors = None
+    if arguments.encoder_type == "char":
+        featuriser = TruecaserFeaturiser(characters)
+        by_fold = [featuriser] * FOLDS
+    else:
+        folds = count_spellings(passages)
+        total: Counter[str] = sum(folds, Counter())
+        if arguments.piece_embeddings:
+            pieces, vectors = pretrained_pieces(arguments.piece_embeddings, arguments.piece_embedding_size)
+        else:
+            pieces = corpus_pieces(total, arguments.piece_vocab_size)
+        featuriser = TruecaserFeaturiser(characters, pieces, CaseCounts.from_spellings(total, arguments.min_count))
+        by_fold = fold_featurisers(featuriser, total, folds, arguments.min_count)
+    config = TruecaserConfig(
+        encoder_type=arguments.encoder_type,
+        vocab_size=RESERVED_IDS + len(characters),
+        char_embedding_size=arguments.char_embedding_size,
+        hidden_size=arguments.hidden_size,
+        num_hidden_layers=arguments.num_hidden_layers,
+        dropout=arguments.dropout,
+        piece_vocab_size=RESERVED_IDS + len(featuriser.pieces or ()),
+        piece_embedding_size=arguments.piece_embedding_size,
+    )
+    model = TruecaserForCharClassification(config)
+    if vectors is not None:
+        with torch.no_grad():
+            model.get_parameter("encoder.pieces.weight")[RESERVED_IDS:] = vectors
+    return model, featuriser, by_fold
+
+
+def _scorer(characters: str) -> Callable[[EvalPrediction], dict[str, float]]:
+    # Any letter can stand for an unknown character: only its case is scored.
+    alphabet = "x" * RESERVED_IDS + characters
+
+    def score(outputs: Any) -> dict[str, float]:
+        predictions, references = [], []
+        for ids, predicted, labels in zip(outputs.inputs, outputs.predictions, outputs.label_ids, strict=True):
+            kept = labels != IGNORED
+            text = "".join(alphabet[index] for index in ids[kept])
+            predictions.append(apply_case(text, predicted[kept]))
+            references.append(apply_case(text, labels[kept]))
+        return {
+            f"{unit}_{name}": value
+            for unit, metric in (("char", CharacterF1()), ("word", WordF1()))
+            for name, value in metric.compute(predictions=predictions, references=references).items()
+        }
+
+    return score
+
+
+def train_truecaser(
+    arguments: TruecaserArguments, saving: SavingArguments, training: TrainingArguments
+) -> dict[str, float]:
+    start_run(training)
+    training.include_for_metrics = ["inputs"]
+    splitting = arguments.language, arguments.max_words, training.seed
+    validation = None
+    with training.main_process_first():
+        passages = load_passages(arguments.train_files, *splitting)
+        train = _sample(passages, arguments.max_train_samples, training.seed)
+        if arguments.validation_files:
+            validation = load_passages(arguments.validation_files, *splitting).remove_columns("fold")
+            validation = _sample(validation, arguments.max_eval_samples, training.seed)
+    model, featuriser, by_fold = _build(arguments, passages)
+    noise = TextNoise(arguments.pass_through or 0.0, arguments.spaced, arguments.unpunctuated, arguments.unfinished)
+    trainer = Trainer(
+        model=model,
+        args=training,
+        train_dataset=train,
+        eval_dataset=validation,
+        data_collator=TruecaserCollator(featuriser, by_fold, noise),  # type: ignore[arg-type]
+        processing_class=TruecaserTokenizer.from_featuriser(featuriser),
+        compute_metrics=_scorer(featuriser.characters),
+        preprocess_logits_for_metrics=lambda logits, _: logits.argmax(-1),
+    )
+    return train_and_save(trainer, saving, {"eval": validation})

@@ -1,0 +1,10 @@
+"""Train a truecaser on cased text. Give flags, or a JSON recipe followed by flags that override it."""
+
+from transformers import TrainingArguments
+
+from hf_truecase.scripting import run_script
+from hf_truecase.training.runs import SavingArguments
+from hf_truecase.training.truecaser_run import TruecaserArguments, train_truecaser
+
+if __name__ == "__main__":
+    run_script(train_truecaser, TruecaserArguments, SavingArguments, TrainingArguments, description=__doc__)
