@@ -2,8 +2,18 @@
 
 import random
 from collections.abc import Iterator
+from itertools import pairwise
 
 import sentencex
+
+from ..models.words import split_words
+
+_MID_SENTENCE_MARKS = frozenset(",;(&/'’-")
+
+
+def mid_sentence_words(text: str) -> list[str]:
+    """Words whose case says something about the word, and not about its place in the sentence."""
+    return [word for last, word in pairwise(split_words(text)) if last[0].isalnum() or last in _MID_SENTENCE_MARKS]
 
 
 def split_sentences(paragraph: str, language: str) -> list[str]:
