@@ -64,3 +64,7 @@ def run_script(job: Callable[..., object], *classes: Any, description: str | Non
         job(*parse_arguments(classes, sys.argv[1:], description))
     except InputError as error:
         sys.exit(f"error: {error}")
+    except OSError as error:
+        if not error.strerror:
+            raise
+        sys.exit(f"error: {error.filename or 'cannot write'}: {error.strerror}")

@@ -167,7 +167,7 @@ def read_columns(lines: Lines, selection: Selection) -> Iterator[Sentence]:
     if layout.is_conllu and selection.task == "ner" and not selection.tag_column:
         if not any(map(_ENTITY_IN_MISC.search, column)):
             raise InputError("this CoNLL-U file has no entity tags; its task is pos")
-    elif selection.task == "pos" and set(column) == {"_"}:
+    elif selection.task == "pos" and set(column) <= {"_", "-"}:
         raise InputError(f"column {layout.tag + 1} holds no POS tags")
     has_prefixes = any(tag != OUTSIDE and is_span_tag(tag) for tag in column)
     # Universal NER's OTH marks what its annotators left out; in GermEval it is a type like any other.

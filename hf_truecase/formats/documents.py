@@ -43,7 +43,8 @@ def _up_to_gaps(
     parts: Iterable[Any], is_gap: Callable[[Any], bool], size: Callable[[Any], int]
 ) -> Iterator[tuple[list[Any], list[Any]]]:
     """Each run of parts with the gap that ends it, as soon as that gap is read."""
-    run, length = [], 0
+    run: list[Any] = []
+    length = 0
     for part in parts:
         if is_gap(part):
             yield run, [part]
@@ -119,6 +120,9 @@ def _read(source: Source, field: str | None, joined: bool) -> Iterator[Passage]:
         return ""
 
     first = peek()
+    if not ahead:
+        yield Passage("")  # There may still be a byte order mark to write.
+        return
     suffix = PurePath(source.name).suffix.lower()
     is_srt = first.strip().isdecimal() and TIMING.match(peek()) and not field
     lines = chain(ahead, remaining)

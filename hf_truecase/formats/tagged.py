@@ -1,7 +1,7 @@
 """Tagged corpora in any supported format, which is found from the content."""
 
 from collections.abc import Callable, Iterator
-from itertools import dropwhile
+from itertools import dropwhile, islice
 from pathlib import Path
 
 from ..errors import InputError, located
@@ -18,8 +18,12 @@ _READERS: list[tuple[Callable[[Lines], bool], Callable[[Lines, Selection], Itera
 ]
 
 
+def _from_first_text(path: str | Path) -> Iterator[tuple[int, str]]:
+    return dropwhile(lambda numbered: not numbered[1].strip(), enumerate(read_lines(path), 1))
+
+
 def _numbered_lines(path: str | Path) -> Lines:
-    lines = list(dropwhile(lambda numbered: not numbered[1].strip(), enumerate(read_lines(path), 1)))
+    lines = list(_from_first_text(path))
     if not lines:
         raise InputError(f"{path}: holds no text")
     return lines
@@ -37,9 +41,20 @@ def read_tagged(path: str | Path, selection: Selection) -> list[Sentence]:
     return sentences
 
 
+def _is_tagged(path: str | Path) -> bool:
+    lines = list(islice(_from_first_text(path), _SNIFFED_LINES))
+    return bool(lines) and any(fits(lines) for fits, _ in _READERS)
+
+
 def read_cased(path: str | Path, text_column: str | None = None) -> list[Sentence]:
     """A tagged corpus's sentences, or a plain file's lines, each as one token."""
-    lines = _numbered_lines(path)
-    if any(fits(lines[:_SNIFFED_LINES]) for fits, _ in _READERS):
+    if _is_tagged(path):
         return read_tagged(path, Selection(None, text_column))
-    return [Sentence([line], []) for _, line in lines if line.strip()]
+    return [Sentence([line], []) for _, line in _numbered_lines(path) if line.strip()]
+
+
+def read_cased_lines(path: str | Path) -> Iterator[str]:
+    """A plain file's lines as a stream, or a line for each sentence of a tagged corpus."""
+    if _is_tagged(path):
+        return (" ".join(sentence.tokens) for sentence in read_tagged(path, Selection(None)))
+    return read_lines(path)

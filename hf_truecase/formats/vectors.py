@@ -7,6 +7,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..models.letter_case import lower
+from .atomic import atomic_write
 from .plain import read_lines
 
 Vectors = dict[str, np.ndarray]
@@ -58,5 +59,5 @@ def join_vectors(tables: Sequence[Vectors]) -> tuple[list[str], np.ndarray]:
 
 
 def write_vectors(path: str | Path, entries: Iterable[tuple[str, Iterable[float]]]) -> None:
-    with open(path, "w", encoding="utf-8") as file:
-        file.writelines(f"{word} {' '.join(f'{value:.4f}' for value in vector)}\n" for word, vector in entries)
+    with atomic_write(path) as file:
+        file.writelines(f"{word} {' '.join(f'{value:.4f}' for value in vector)}\n".encode() for word, vector in entries)

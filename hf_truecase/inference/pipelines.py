@@ -20,8 +20,9 @@ _STREAMED_TEXTS = 64
 class _WholeTextPipeline(Pipeline):
     """Takes a string, a list or a stream. The flow cuts and batches windows itself, so it is all one forward step."""
 
-    _load_tokenizer = False  # `pipeline` finds no tokenizer for a default model.
-    _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False
+    # `pipeline` finds no tokenizer for a default model, so `__init__` loads it.
+    _load_tokenizer = _load_processor = _load_feature_extractor = False  # type: ignore[assignment]
+    _load_image_processor = _load_video_processor = False  # type: ignore[assignment]
     flow_class: Any
 
     def __init__(self, model: Any, tokenizer: Any = None, **kwargs: Any) -> None:
@@ -44,14 +45,14 @@ class _WholeTextPipeline(Pipeline):
         while batch := list(islice(texts, size)):
             yield from self._forward(self.preprocess(batch), **options)
 
-    def preprocess(self, inputs: Any, **options: Any) -> Any:
-        return as_texts(inputs)
+    def preprocess(self, input_: Any, **options: Any) -> Any:
+        return as_texts(input_)
 
-    def _forward(self, texts: Any, **options: Any) -> Any:
-        return self.flow(texts, **options)
+    def _forward(self, input_tensors: Any, **options: Any) -> Any:
+        return self.flow(input_tensors, **options)
 
-    def postprocess(self, results: Any, **options: Any) -> Any:
-        return results
+    def postprocess(self, model_outputs: Any, **options: Any) -> Any:
+        return model_outputs
 
 
 class TruecasingPipeline(_WholeTextPipeline):

@@ -61,8 +61,8 @@ class Tagger:
         """A tag for each of a corpus's own tokens: that of its first word."""
         texts = [" ".join(tokens) for tokens in sentences]
         results = []
-        cased = originals and [" ".join(tokens) for tokens in originals]
-        for tokens, tagged in zip(sentences, self.tag_words(texts, robust, cased or None), strict=True):
+        cased = [" ".join(tokens) for tokens in originals or sentences]
+        for tokens, tagged in zip(sentences, self.tag_words(texts, robust, cased), strict=True):
             starts = [start for start, _ in tagged.words]
             firsts = [(bisect_left(starts, start), end) for start, end in joined_spans(tokens)]
             results.append([tagged.tags[i] if i < len(starts) and starts[i] < end else OUTSIDE for i, end in firsts])

@@ -45,7 +45,7 @@ class ConstrainedCRF(CRF):
         start, transitions, end = (weight.detach().float().cpu().numpy() for weight in weights)
         return Decoder(self.labels, start, transitions, end)
 
-    def decode(self, emissions: Tensor, mask: Tensor | None = None) -> list[list[int]]:  # type: ignore[override]
+    def decode(self, emissions: Tensor, mask: Tensor | None = None) -> list[list[int]]:
         """The best valid path for each row."""
         decoder, rows = self.decoder(), emissions.detach().float().cpu().numpy()
         lengths = [emissions.size(1)] * len(rows) if mask is None else mask.sum(1).tolist()

@@ -90,7 +90,7 @@ class BertWithTruecaserForTokenClassification(PreTrainedModel):
         self.dropout = nn.Dropout(config.dropout)
         word_size = config.char_filters + config.static_vector_size + (encoder.config.hidden_size if encoder else 0)
         self.lstm = BiLSTM(word_size, config.lstm_hidden_size, config.lstm_layers, config.dropout)
-        self.classifier = nn.Linear(2 * config.lstm_hidden_size, config.num_labels)
+        self.classifier = nn.Linear(2 * config.lstm_hidden_size, len(config.labels))
         self.crf = ConstrainedCRF(config.labels)
         self.post_init()
         self.train()
@@ -183,7 +183,7 @@ class BertWithTruecaserForTokenClassification(PreTrainedModel):
 
     def _allowed_tags(self, word_labels: Tensor, open_tags: Tensor | None) -> Tensor:
         word_labels = word_labels.unsqueeze(-1)
-        every_tag = torch.arange(self.config.num_labels, device=word_labels.device)
+        every_tag = torch.arange(len(self.config.labels), device=word_labels.device)
         allowed = (word_labels == every_tag) | (word_labels == IGNORED)
         if open_tags is not None:
             allowed |= (word_labels == self.config.labels.index("O")) & open_tags.bool().unsqueeze(1)

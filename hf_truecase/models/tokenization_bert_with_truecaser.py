@@ -47,6 +47,7 @@ class BertWithTruecaserTokenizer(FeaturisingTokenizer):
         cls, featuriser: TaggerFeaturiser, encoder_tokenizer: TokenizersBackend | None = None, **options: Any
     ) -> "BertWithTruecaserTokenizer":
         """Without an encoder's tokenizer, every word is one unknown piece. `lowercase=True` lowers all input."""
+        inherited: dict[str, Any]
         if encoder_tokenizer is None:
             backend = Tokenizer(models.WordPiece({"[PAD]": PAD_ID, "[UNK]": UNKNOWN_ID}, unk_token="[UNK]"))
             inherited = {"pad_token": "[PAD]", "unk_token": "[UNK]", "model_max_length": _STATIC_MAX_LENGTH}
@@ -56,7 +57,7 @@ class BertWithTruecaserTokenizer(FeaturisingTokenizer):
         options = inherited | {"split_special_tokens": True} | options
         return cls(featuriser=featuriser, tokenizer_object=_split_into_words(backend), **options)
 
-    def __call__(  # type: ignore[override]
+    def __call__(
         self, text: Any, text_pair: None = None, *, original: Any = None, return_tensors: Any = None, **kwargs: Any
     ) -> Any:
         """`original` is `text` in its true case, for gold case vectors and the truecaser's loss. Default: `text`."""

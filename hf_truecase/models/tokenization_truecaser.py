@@ -29,7 +29,7 @@ class TruecaserTokenizer(FeaturisingTokenizer):
             split_special_tokens=True,
         )
 
-    def __call__(self, text: Any, text_pair: None = None, *, return_tensors: Any = None, **kwargs: Any) -> Any:  # type: ignore[override]
+    def __call__(self, text: Any, text_pair: None = None, *, return_tensors: Any = None, **kwargs: Any) -> Any:
         if kwargs.get("is_split_into_words"):
             raise ValueError("the truecaser reads spaces too: join the words into one string")
         texts = [text] if isinstance(text, str) else list(text)

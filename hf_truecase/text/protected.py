@@ -83,7 +83,7 @@ class Protected(NamedTuple):
 
 def protected_spans(text: str) -> Iterator[Protected]:
     for match in _PROTECTED.finditer(text):
-        yield Protected(*match.span(), str(match.lastgroup))
+        yield Protected(match.start(), match.end(), str(match.lastgroup))
 
 
 def readable_ranges(text: str) -> Iterator[tuple[int, int]]:

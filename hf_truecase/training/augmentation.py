@@ -125,5 +125,6 @@ def augment_casing(
     copies = [_map(dataset, _draw_batch, column, draw=draw, epoch=epoch) for draw in draws]
     if len(copies) == 1:
         return copies[0]
-    # A run may stop before a stream ends, so its copies take turns.
-    return interleave_datasets(copies) if isinstance(dataset, IterableDataset) else concatenate_datasets(copies)
+    if isinstance(dataset, IterableDataset):  # A run may stop before a stream ends, so its copies take turns.
+        return interleave_datasets(copies, stopping_strategy="all_exhausted_without_replacement")
+    return concatenate_datasets(copies)

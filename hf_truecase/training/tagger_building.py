@@ -67,7 +67,7 @@ def build_tagger(
 
     config = BertWithTruecaserConfig(
         encoder_config=encoder and encoder.config,
-        attn_implementation=encoder and encoder.config._attn_implementation,
+        attn_implementation=encoder and encoder.config._attn_implementation,  # type: ignore[call-arg]
         freeze_encoder=arguments.freeze_encoder,
         static_vocab_size=0 if vectors is None else RESERVED_IDS + len(vectors),
         static_vector_size=0 if vectors is None else vectors.shape[1],

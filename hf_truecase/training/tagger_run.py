@@ -135,10 +135,10 @@ class _InputTruecaserSaver(TrainerCallback):
             for part in self.parts:
                 part.save_pretrained(Path(args.output_dir, folder, INPUT_TRUECASER_FOLDER))
 
-    def on_train_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:  # type: ignore[override]
+    def on_train_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
         self._save(args)
 
-    def on_save(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:  # type: ignore[override]
+    def on_save(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
         self._save(args, f"checkpoint-{state.global_step}")
 
 
@@ -179,7 +179,7 @@ def build_trainer(
         args=training,
         train_dataset=splits.pop("train"),
         eval_dataset=splits.get("eval"),
-        data_collator=collator,  # type: ignore[arg-type]
+        data_collator=collator,
         processing_class=tokenizer,
         compute_metrics=_scorer(labels, data.task),
         preprocess_logits_for_metrics=_best_choices,

@@ -6,7 +6,6 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import regex
@@ -15,12 +14,13 @@ from datasets import Dataset
 
 from ..errors import InputError
 from ..formats.plain import read_lines
+from ..formats.tagged import read_cased_lines
 from ..models.case_counts import CaseCounts
 from ..models.featurisers import TruecaserFeaturiser, pad_features, pad_rows
 from ..models.layers import IGNORED
 from ..models.letter_case import case_labels, lower
 from ..models.words import split_words
-from .passages import split_passages
+from .passages import mid_sentence_words, split_passages
 from .runs import cached_dataset, file_stamps
 
 # A model would trust counts too much if they included the very text that it trains on. So documents are dealt into
@@ -28,8 +28,6 @@ from .runs import cached_dataset, file_stamps
 FOLDS = 8
 # A file without blank lines is taken as documents of this many lines.
 _MAX_DOCUMENT_LINES = 50
-# After a word or one of these marks, a capital says something about the word and not about the sentence.
-_MID_SENTENCE_MARKS = frozenset(",;(&/'’-")
 _OUTER_PUNCTUATION = regex.compile(r"(?<![\p{L}\p{N}\p{M}])\p{P}+|\p{P}+(?![\p{L}\p{N}])")
 _FINAL_PUNCTUATION = regex.compile(r"(?r) ?\p{Sentence_Terminal}+$")
 
@@ -40,7 +38,7 @@ def _passage_rows(
     rng = random.Random(seed)
     for path, *_ in stamps:
         lines_in_document = fold = 0
-        for line in read_lines(path):
+        for line in read_cased_lines(path):
             if not line.strip():
                 lines_in_document = 0
                 continue
@@ -74,8 +72,7 @@ def count_spellings(passages: Dataset) -> list[Counter[str]]:
     folds: list[Counter[str]] = [Counter() for _ in range(FOLDS)]
     for batch in passages.iter(10_000):
         for text, fold in zip(batch["text"], batch["fold"], strict=True):
-            pairs = pairwise(split_words(text))
-            folds[fold].update([word for last, word in pairs if last[0].isalnum() or last in _MID_SENTENCE_MARKS])
+            folds[fold].update(mid_sentence_words(text))
     return folds
 
 

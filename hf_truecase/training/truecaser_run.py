@@ -37,7 +37,7 @@ _PASSAGES_FOR_CHARACTERS = 200_000
 
 @dataclass
 class TruecaserArguments:
-    train_files: list[str] = option(MISSING, "Well-cased text: a paragraph or a sentence a line.")
+    train_files: list[str] = option(MISSING, "Well-cased text, a paragraph or a sentence a line; or tagged corpora.")
     validation_files: list[str] = option([], "Held-out text in the same form.")
     language: str = option("en", "Language code, for splitting sentences.")
     max_words: int = option(80, "The longest training passage.")
@@ -152,7 +152,7 @@ def train_truecaser(
         args=training,
         train_dataset=train,
         eval_dataset=validation,
-        data_collator=TruecaserCollator(featuriser, by_fold, noise),  # type: ignore[arg-type]
+        data_collator=TruecaserCollator(featuriser, by_fold, noise),
         processing_class=TruecaserTokenizer.from_featuriser(featuriser),
         compute_metrics=_scorer(featuriser.characters),
         preprocess_logits_for_metrics=lambda logits, _: logits.argmax(-1),

@@ -1,0 +1,67 @@
+import json
+
+import pytest
+
+# The model finds Omar and Oslo in both sentences. The labels disagree with it on one type and on one boundary.
+LABELLED = """# genre = news
+Omar\tB-PER
+flew\tO
+to\tO
+Oslo\tB-PER
+.\tO
+
+# genre = chat
+Omar\tB-PER
+went\tO
+to\tB-LOC
+Oslo\tI-LOC
+.\tO
+"""
+
+
+@pytest.fixture
+def evaluate(cli):
+    def run(*arguments):
+        result = cli("evaluate", *arguments, "--json")
+        assert result.status == 0, result.errors
+        return json.loads(result.output)
+
+    return run
+
+
+@pytest.mark.parametrize("stock", [False, True], ids=["ours", "stock"])
+def test_scores_by_type_by_genre_and_untyped(evaluate, models, write, stock):
+    report = evaluate(write("a.conll", LABELLED), "--model", models.trained_tagger(stock_model=stock))
+    scores = report["casings"]["as_written"]
+    assert (scores["f1"], scores["untyped"]["f1"]) == (0.5, 0.75)
+    assert {name: row["f1"] for name, row in scores["by_type"].items()} == {"LOC": 0, "PER": 0.8}
+    assert {name: row["f1"] for name, row in scores["by_genre"].items()} == {"chat": 0.5, "news": 0.5}
+
+
+def test_types_can_be_renamed_and_chosen(evaluate, models, write):
+    arguments = write("a.conll", LABELLED), "--model", models.trained_tagger()
+    assert evaluate(*arguments, "--rename", "LOC=PER")["casings"]["as_written"]["f1"] == 0.75
+    assert evaluate(*arguments, "--types", "PER")["casings"]["as_written"]["f1"] == 0.8
+
+
+def test_each_casing_is_scored(evaluate, models):
+    path = models.trained_tagger(stock_model=True, encoder=models.encoder("bert-cased"))
+    report = evaluate(models.conll, "--model", path)
+    scores = {name: row["f1"] for name, row in report["casings"].items()}
+    assert list(scores) == ["as_written", "lower", "upper", "title"]
+    assert scores["as_written"] == 1 > scores["lower"]
+    assert report["average"] == pytest.approx(sum(scores.values()) / 4)
+    assert evaluate(models.conll, "--model", path, "--robust")["casings"]["lower"]["f1"] > scores["lower"]
+
+
+def test_a_truecaser_is_scored_by_words_and_characters(evaluate, cli, write):
+    path = write("a.txt", "We met in PARIS .\n")
+    scores = evaluate(path, "--task", "truecase")["casings"]["lower"]
+    assert (scores["f1"], scores["characters"]["f1"]) == (0.5, 0.5)
+    table = cli("evaluate", path, "--model", "truecaser-en").output.decode().splitlines()
+    assert table[1].split() == ["word", "F1", *["50.0"] * 5]
+
+
+def test_a_model_for_another_task_is_refused(cli, models):
+    result = cli("evaluate", models.conll, "--model", "ner-en", "--task", "pos")
+    assert result.status == 1 and "not for the task pos" in result.errors
