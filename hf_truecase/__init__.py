@@ -9,6 +9,7 @@ from .errors import InputError
 from .registration import register_with_transformers
 
 if TYPE_CHECKING:
+    from .inference.batch_calls import TagBatch, TruecaseBatch
     from .models.configuration_bert_with_truecaser import BertWithTruecaserConfig
     from .models.configuration_truecaser import TruecaserConfig
     from .models.modeling_bert_with_truecaser import BertWithTruecaserForTokenClassification
@@ -26,6 +27,8 @@ __all__ = [
     "CharacterF1",
     "InputError",
     "SpanF1",
+    "TagBatch",
+    "TruecaseBatch",
     "TruecaserConfig",
     "TruecaserForCharClassification",
     "TruecaserTokenizer",
@@ -37,6 +40,8 @@ __all__ = [
 ]
 
 _LAZY_MODULES = {
+    "TagBatch": "inference.batch_calls",
+    "TruecaseBatch": "inference.batch_calls",
     "BertWithTruecaserConfig": "models.configuration_bert_with_truecaser",
     "BertWithTruecaserForTokenClassification": "models.modeling_bert_with_truecaser",
     "BertWithTruecaserTokenizer": "models.tokenization_bert_with_truecaser",
@@ -58,7 +63,7 @@ def __getattr__(name: str) -> Any:
     except ModuleNotFoundError as error:
         if not _LAZY_MODULES[name].startswith("training"):
             raise
-        raise ModuleNotFoundError(f"{name} needs {error.name}: pip install 'hf-truecase[train]'") from error
+        raise ModuleNotFoundError(f"{name} needs {error.name}, which the train extra installs") from error
 
 
 register_with_transformers()

@@ -7,8 +7,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import field
 from typing import Any
 
-from transformers import HfArgumentParser
-
 from .errors import InputError
 from .formats.plain import read_lines
 
@@ -33,6 +31,8 @@ def _read_recipe(path: str) -> dict[str, Any]:
 
 def parse_arguments(classes: Sequence[Any], argv: Sequence[str], description: str | None = None) -> tuple[Any, ...]:
     """Fill dataclasses from flags. A JSON recipe may come first, and flags then override it."""
+    from transformers import HfArgumentParser  # Here, so that workers who only unpickle options do not wait for it.
+
     parser = HfArgumentParser(list(classes), description=description)
     if argv and argv[0].endswith(".json"):
         path, *argv = argv

@@ -82,3 +82,24 @@ def test_a_row_without_words_has_no_loss(problem):
     allowed = torch.zeros_like(emissions, dtype=torch.bool)
     allowed[..., 0] = True
     assert crf.loss(emissions, allowed, mask)[1].item() == pytest.approx(0, abs=1e-5)
+
+
+@pytest.mark.parametrize("scale", [1, 30])
+def test_loss_and_gradients_are_pytorch_crfs_on_long_sequences(scale):
+    torch.manual_seed(0)
+    crf = ConstrainedCRF(["NOUN", "VERB", "ADP"]).double()  # No move is forbidden, as in pytorch-crf's own loss.
+    emissions, tags = (scale * torch.randn(3, 301, 3).double()).requires_grad_(), torch.randint(3, (3, 301))
+    mask = torch.arange(301) < torch.tensor([[301], [64], [1]])
+    mine, theirs = (
+        crf.loss(emissions, torch.nn.functional.one_hot(tags).bool(), mask),
+        -crf(emissions, tags, mask, "none"),
+    )
+    torch.testing.assert_close(mine, theirs.float())
+    gradients = (torch.autograd.grad(loss.sum(), [emissions, *crf.parameters()]) for loss in (mine, theirs))
+    torch.testing.assert_close(*gradients)
+
+
+def test_invalid_labels_give_a_finite_loss():
+    allowed = torch.nn.functional.one_hot(torch.tensor([[2, 0, 4, 2, 4, 0, 2, 4] * 5]), len(LABELS)).bool()
+    loss = ConstrainedCRF(LABELS).loss(torch.zeros(allowed.shape), allowed, torch.ones(1, 40, dtype=torch.bool))
+    assert 100 < loss.item() < float("inf")

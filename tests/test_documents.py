@@ -182,3 +182,7 @@ def test_faults_name_the_file_the_line_and_the_cause(cli, write, tmp_path, name,
     result = cli("truecase", write(name, content), "-o", tmp_path / "out", *(["--field", field] if field else []))
     assert result.status == 1 and cause in result.errors and result.errors.count("\n") == 1
     assert [file.name for file in tmp_path.iterdir()] == [name]
+
+
+def test_a_json_file_of_byte_order_marks_alone(cli, write):
+    assert cli("truecase", write("a.json", "\ufeff\ufeff")) == (0, "\ufeff\ufeff".encode(), "")

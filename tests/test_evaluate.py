@@ -51,7 +51,8 @@ def test_each_casing_is_scored(evaluate, models):
     assert list(scores) == ["as_written", "lower", "upper", "title"]
     assert scores["as_written"] == 1 > scores["lower"]
     assert report["average"] == pytest.approx(sum(scores.values()) / 4)
-    assert evaluate(models.conll, "--model", path, "--robust")["casings"]["lower"]["f1"] > scores["lower"]
+    (robust,) = evaluate(models.conll, "--model", path, "--robust", "--casing", "lower")["casings"].values()
+    assert robust["f1"] > scores["lower"]
 
 
 def test_a_truecaser_is_scored_by_words_and_characters(evaluate, cli, write):

@@ -5,11 +5,13 @@ import sys
 import unicodedata
 
 import pytest
+import regex
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from hf_truecase import tag, truecase
 from hf_truecase.models.letter_case import apply_case, lower, upper
+from hf_truecase.models.words import WORD_PATTERN, split_with_gaps, split_words
 
 AWKWARD = [
     *"İıßẞﬁǅǆŉµÿſΣσςᾳᾼΐKÅⅷⓐ\u0345\u0301\u200b\u200d\u00a0\u00ad\ufeff\u202e\u2028\x00\x1c\x85\r\n\t😀中שა𐐀\ud800",
@@ -117,3 +119,8 @@ def test_a_word_of_ten_megabytes_is_passed_over():
     blob = "ab" * 5_000_000
     assert truecase(f"we left paris {blob} for london") == f"We left Paris {blob} for London"
     assert [entity["word"] for entity in tag(f"we left paris {blob} for london")] == ["paris", "london"]
+
+
+@given(text=texts | st.text("anNtT'’ .é×9_\t–") | st.text("ab", min_size=60))
+def test_the_quick_word_pattern_finds_the_same_words(text):
+    assert split_words(text) == split_with_gaps(text)[1::2] == regex.findall(WORD_PATTERN, text)

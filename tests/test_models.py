@@ -7,6 +7,7 @@ from transformers import AutoConfig, AutoModel, AutoModelForTokenClassification,
 
 import hf_truecase
 from hf_truecase.models.format_version import FORMAT_VERSION
+from hf_truecase.models.layers import Dropout
 from hf_truecase.models.words import word_spans
 from hf_truecase.text.tags import mentions
 
@@ -132,3 +133,11 @@ def test_importing_the_package_is_light():
 
 def test_every_public_name_exists():
     assert all(callable(getattr(hf_truecase, name)) for name in hf_truecase.__all__)
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean():
+    torch.manual_seed(0)
+    dropped = Dropout(0.25)(torch.ones(999, 101))
+    assert dropped.unique().tolist() == pytest.approx([0, 4 / 3])
+    assert (dropped == 0).float().mean().item() == pytest.approx(0.25, abs=0.01)
+    assert Dropout(0.25).eval()(torch.ones(5)).tolist() == [1] * 5

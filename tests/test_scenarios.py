@@ -5,7 +5,9 @@ from datasets import ClassLabel, Dataset, DatasetDict, List
 from transformers import AutoTokenizer
 
 from hf_truecase import InputError, augment_casing, truecase
+from hf_truecase.inference.loading import load_model
 from hf_truecase.inference.tagging import Tagger
+from hf_truecase.inference.torch_backend import torch_runtime
 
 from .tiny import LABELS, SENTENCES, TEXTS
 
@@ -147,9 +149,9 @@ def test_what_the_model_gets_in_training_at_test_and_in_use(models, tmp_path, sc
     trainer.evaluate(held_out["test"])
     assert sorted(seen) == at_test
 
-    tagger = Tagger.load(next(tmp_path.glob("checkpoint-*")))
-    seen = seen_by(tagger.model, tagger.tokenizer)
-    tagger.tag_words(TEXTS, robust=False)
+    model, tokenizer = load_model(next(tmp_path.glob("checkpoint-*")), wants_truecaser=False)
+    seen = seen_by(model, tokenizer)
+    Tagger(torch_runtime(model, tokenizer)).tag_tokens([text.split() for text in TEXTS], robust=False)
     assert sorted(seen) == at_test
 
 

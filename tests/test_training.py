@@ -46,6 +46,7 @@ def test_scripts_run_in_two_processes(models, tmp_path, write, script):
     python(*command, env=os.environ | {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1)}, timeout=600)
     results = json.loads((tmp_path / "out" / "all_results.json").read_text())
     assert results["world_size"] == 2
+    assert results["train_words_per_second"] > results["train_samples_per_second"]
     assert 0 <= results["eval_char_f1"] <= 1
     assert (tmp_path / "out" / "checkpoint-3").is_dir()  # The flag overrides the recipe.
     assert {file.suffix for file in (tmp_path / "out").iterdir() if file.is_file()} <= {".json", ".safetensors", ".md"}
@@ -85,6 +86,13 @@ def test_a_resumed_run_ends_as_an_unbroken_one(models, tmp_path, kind):
     stamp = (tmp_path / "checkpoint-4" / "model.safetensors").stat().st_mtime_ns
     torch.testing.assert_close(run(tmp_path, resume_from_checkpoint="last"), whole)
     assert (tmp_path / "checkpoint-4" / "model.safetensors").stat().st_mtime_ns == stamp
+
+
+def test_lengths_are_read_as_one_list(models, tmp_path):
+    trainer, _ = models.trainer(tmp_path, train_sampling_strategy="group_by_length", max_steps=1)
+    assert trainer.train_dataset["length"] == [row["length"] for row in trainer.train_dataset]
+    assert type(trainer.train_dataset["length"]) is list
+    assert trainer.train().global_step == 1
 
 
 def test_fp16_weights_load_in_fp32(models, tmp_path):

@@ -33,6 +33,7 @@ WELL_CASED = {
         "The file is in /home/anna/Docs/london.txt or C:\\users\\john\\Notes now.",
         "Then run `git Checkout london` in the shell.",
     ],
+    "colour codes": ["\x1b[1;32mWe met in \x1b[0mParis.\x1b[0m"],
     "unicode": ["We met in\u00a0Paris and\u200b London.", "The word 東京 means Tokyo, and שלום means peace."],
 }
 KEPT_AS_TYPED = ("transcript marks", "addresses and code")

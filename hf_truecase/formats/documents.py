@@ -55,7 +55,7 @@ def _up_to_gaps(
     yield run, []
 
 
-def _read_plain(lines: Iterable[str], joined: bool) -> Iterator[Passage]:
+def read_plain(lines: Iterable[str], joined: bool) -> Iterator[Passage]:
     if not joined:
         yield from map(_line_passage, lines)
         return
@@ -78,7 +78,7 @@ def _read_json(
     first: str, lines: Iterable[str], field: str | None, joined: bool, is_named_json: bool
 ) -> Iterator[Passage]:
     try:
-        row = next(parse_values(first))
+        row = next(parse_values(first), None)
     except LineError:
         row = None  # The first value goes on over more lines.
     is_timed = is_whisper(row) or (is_vosk(row) and row.keys() != {"text"})
@@ -94,7 +94,7 @@ def _read_json(
     except LineError:
         if field or is_named_json or '":' in first:
             raise
-        yield from _read_plain(whole, joined)  # Prose that happens to open with a bracket.
+        yield from read_plain(whole, joined)  # Prose that happens to open with a bracket.
         return
     results = [result for value in values for result in (value if isinstance(value, list) else [value])]
     if field in (None, "text") and results and all(map(is_whisper, results)):
@@ -142,7 +142,7 @@ def _read(source: Source, field: str | None, joined: bool) -> Iterator[Passage]:
     elif field or suffix in _TABLE_SUFFIXES:
         yield from _join_rows(read_delimited(lines, field), joined)
     else:
-        yield from _read_plain(lines, joined)
+        yield from read_plain(lines, joined)
 
 
 def read_passages(source: Source, field: str | None = None, joined: bool = False) -> Iterator[Passage]:

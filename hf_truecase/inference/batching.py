@@ -1,18 +1,72 @@
-"""Batches of similar length, which waste little on padding."""
+"""Spreading a stream of windows over batches and cores."""
 
-from collections.abc import Iterator, Sequence
+import math
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import TypeVar
 
-_BATCH_CHARACTERS = 8_000
-_BATCH_ROWS = 256
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_BATCHES_SORTED_TOGETHER = 24
+_BATCHES_AHEAD = 4
+_CGROUP = Path("/sys/fs/cgroup")
 
 
-def length_batches(texts: Sequence[str]) -> Iterator[list[int]]:
-    """The texts' indexes, in batches of bounded padded size."""
-    batch: list[int] = []
-    for index in sorted(range(len(texts)), key=lambda index: len(texts[index])):
-        if batch and (len(batch) == _BATCH_ROWS or (len(batch) + 1) * len(texts[index]) > _BATCH_CHARACTERS):
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
+def _cpu_quota() -> float:
+    """A container's share of the cores, by either version of cgroups."""
+    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        with suppress(OSError, ValueError):
+            quota, period = map(int, " ".join((_CGROUP / name).read_text() for name in files).split())
+            if quota > 0:
+                return quota / period
+    return math.inf
+
+
+def allowed_cores() -> int:
+    """The cores that the process may use, by its affinity, its container's quota and `OMP_NUM_THREADS`."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, math.ceil(min(cores, _cpu_quota(), int(asked) if asked.isdecimal() else cores)))
+
+
+def length_batches(items: Iterable[Item], length: Callable[[Item], int], room: int) -> Iterator[list[Item]]:
+    """Batches of similar length that, with their padding, fit `room`. With no room, each item comes alone, at once."""
+    remaining = iter(items)
+    for first in remaining:
+        group, total = [first], length(first)
+        while total < room * _BATCHES_SORTED_TOGETHER and (item := next(remaining, None)) is not None:
+            group.append(item)
+            total += length(item)
+        batch: list[Item] = []
+        for item in sorted(group, key=length, reverse=True):
+            if batch and (len(batch) + 1) * length(batch[0]) > room:
+                yield batch
+                batch = []
+            batch.append(item)
         yield batch
+
+
+def run_batches(
+    run: Callable[[list[Item]], Sequence[Result]], batches: Iterator[list[Item]], threads: int | None
+) -> Iterator[tuple[Item, Result]]:
+    """Each item with its result. The threads last only for the call, so that a forked child lacks none."""
+    first = list(islice(batches, 2))
+    threads = (threads or allowed_cores()) if len(first) > 1 else 1
+    if threads == 1:
+        for batch in chain(first, batches):
+            yield from zip(batch, run(batch), strict=True)
+        return
+    running: deque[tuple[list[Item], Future[Sequence[Result]]]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for upcoming in chain(first, batches, [None]):
+            if upcoming:
+                running.append((upcoming, pool.submit(run, upcoming)))
+            while len(running) > (threads * _BATCHES_AHEAD if upcoming else 0):
+                batch, results = running.popleft()
+                yield from zip(batch, results.result(), strict=True)

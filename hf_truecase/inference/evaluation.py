@@ -11,13 +11,11 @@ from ..errors import InputError
 from ..formats.sentences import Selection, Sentence
 from ..formats.tagged import read_cased, read_tagged
 from ..models.words import joined_spans
-from ..text.casings import AS_WRITTEN, LOWER_CASE, recase
+from ..text.casings import EVALUATED_CASINGS, recase
 from ..text.scores import Tally, character_scores, word_scores
 from ..text.tags import Mention, mentions
 from .tagging import Tagger
 from .truecasing import Truecaser
-
-EVALUATED_CASINGS = (AS_WRITTEN, LOWER_CASE, "upper", "title")
 
 Scores = dict[str, Any]
 
@@ -105,22 +103,31 @@ def _report(task: str, metric: str, sentences: Sequence[Sentence], by_casing: di
     return {"task": task, "metric": metric, "sentences": len(sentences), "casings": by_casing, "average": average}
 
 
-def evaluate_tagger(tagger: Tagger, sentences: Sequence[Sentence], task: str, rules: TypeRules, robust: bool) -> Scores:
+def evaluate_tagger(
+    tagger: Tagger,
+    sentences: Sequence[Sentence],
+    task: str,
+    rules: TypeRules,
+    robust: bool,
+    casings: Sequence[str] = EVALUATED_CASINGS,
+) -> Scores:
     if tagger.marks_spans != (task == "ner"):
         raise InputError(f"the model's tags ({', '.join(tagger.labels[:4])}, ...) are not for the task {task}")
     originals = [sentence.tokens for sentence in sentences]
     by_casing = {}
-    for casing in EVALUATED_CASINGS:
+    for casing in casings:
         tags = tagger.tag_tokens([_recased_tokens(tokens, casing) for tokens in originals], robust, originals)
         by_casing[casing] = _span_scores(tags, sentences, rules) if task == "ner" else _accuracy_scores(tags, sentences)
     return _report(task, "f1" if task == "ner" else "accuracy", sentences, by_casing)
 
 
-def evaluate_truecaser(truecaser: Truecaser, sentences: Sequence[Sentence]) -> Scores:
+def evaluate_truecaser(
+    truecaser: Truecaser, sentences: Sequence[Sentence], casings: Sequence[str] = EVALUATED_CASINGS
+) -> Scores:
     """Word scores, with character scores beside them. Addresses and marks come out as typed, so casings can differ."""
     gold = [" ".join(sentence.tokens) for sentence in sentences]
     by_casing = {}
-    for casing in EVALUATED_CASINGS:
+    for casing in casings:
         cased = truecaser([recase(text, casing) for text in gold])
         by_genre = {
             name: word_scores([cased[i] for i in rows], [gold[i] for i in rows])

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from ..errors import InputError
-from ..formats.documents import read_passages
 from ..formats.passage import Passage
 from ..formats.source import Reencoder, Source
 from ..formats.tag_output import as_conll, as_jsonl
@@ -31,7 +30,7 @@ class Job(NamedTuple):
     target: Path | None
 
 
-def _files_in(folder: Path, output: Path) -> Iterator[Path]:
+def files_in(folder: Path, output: Path) -> Iterator[Path]:
     """Visible files at any depth, but not those of an output folder inside it."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(
@@ -57,7 +56,7 @@ def plan_jobs(inputs: Sequence[str], output: str | None, added_suffix: str = "")
         raise InputError("standard input has no name to keep in a folder; give -o a file name")
     jobs: dict[Path, Path] = {}
     for path in map(Path, inputs):
-        root, files = (path, list(_files_in(path, target))) if path.is_dir() else (path.parent, [path])
+        root, files = (path, list(files_in(path, target))) if path.is_dir() else (path.parent, [path])
         if not files:
             raise InputError(f"{path}: holds no files")
         for file in files:
@@ -120,11 +119,10 @@ class Tagging:
 
 def convert_stream(
     source: Source,
+    passages: Iterator[Passage],
     output: IO[bytes],
     convert: Converter,
-    field: str | None,
-    joined: bool,
-    on_progress: Callable[[], object],
+    on_progress: Callable[[], object] = lambda: None,
 ) -> None:
     """Passages are answered in batches, and always before a read that may have to wait."""
     waiting: list[Passage] = []
@@ -140,7 +138,7 @@ def convert_stream(
 
     source.before_wait = flush
     try:
-        for passage in read_passages(source, field, joined):
+        for passage in passages:
             waiting.append(passage)
             if (size := size + len(passage.source)) > _BATCH_CHARACTERS:
                 flush()

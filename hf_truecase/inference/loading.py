@@ -1,12 +1,12 @@
 """Finding and opening checkpoints, with errors that name the cause."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..bundled import BUNDLED, pretrained
+from ..bundled import BUNDLED, DEFAULT_TRUECASER, pretrained
 from ..errors import InputError
 
 # Where a tagger keeps the truecaser that its test input goes through.
@@ -20,8 +20,11 @@ def locate(name: str | os.PathLike[str]) -> str:
 
 
 def weight_stamps(name: str | os.PathLike[str]) -> tuple[int, ...]:
-    """Changes when a model is saved again into the same folder, so that no cache answers for the old one."""
-    return tuple(file.stat().st_mtime_ns for file in sorted(Path(locate(name)).glob("*.safetensors")))
+    """Changes when a model is saved or exported again into its folder, so that no cache answers for the old one."""
+    if name in BUNDLED:
+        return ()
+    files = sorted(file for file in Path(name).glob("*") if file.suffix in (".safetensors", ".onnx"))
+    return tuple(file.stat().st_mtime_ns for file in files)
 
 
 def load_part(auto_class: Any, name: str | os.PathLike[str], **options: Any) -> Any:
@@ -41,24 +44,20 @@ def load_part(auto_class: Any, name: str | os.PathLike[str], **options: Any) -> 
 
 
 def is_truecaser(name: str | os.PathLike[str]) -> bool:
+    if name in BUNDLED:  # Known without the seconds that importing Transformers takes.
+        return name == DEFAULT_TRUECASER
     from transformers import AutoConfig
 
     return load_part(AutoConfig, name).model_type == "truecaser"
 
 
-def load_truecaser(name: str | os.PathLike[str], **options: Any) -> tuple[Any, Any]:
-    """A truecaser and its tokenizer."""
-    return _load_model(name, options, wants_truecaser=True)
-
-
-def load_tagger(name: str | os.PathLike[str]) -> tuple[Any, Any]:
-    """Any token-classification model, ours or another's, and its tokenizer."""
-    return _load_model(name, {}, wants_truecaser=False)
+def load_truecaser(name: str | os.PathLike[str]) -> tuple[Any, Any]:
+    return load_model(name, wants_truecaser=True)
 
 
 @contextmanager
-def _without_progress_bar() -> Iterator[None]:
-    """Transformers draws one for loading weights, however small they are. Downloads keep theirs."""
+def without_progress_bar() -> Iterator[None]:
+    """Transformers draws one for loading and saving weights, however small they are. Downloads keep theirs."""
     from transformers.utils import logging
 
     previous = logging.set_tqdm_hook(lambda factory, args, kwargs: factory(*args, **kwargs | {"disable": True}))
@@ -68,25 +67,28 @@ def _without_progress_bar() -> Iterator[None]:
         logging.set_tqdm_hook(previous)
 
 
-def _load_model(name: str | os.PathLike[str], options: dict[str, Any], wants_truecaser: bool) -> tuple[Any, Any]:
-    import torch
+def load_model(
+    name: str | os.PathLike[str], wants_truecaser: bool, dtype: str = "float32", subfolder: str = ""
+) -> tuple[Any, Any]:
+    """A truecaser, or any token-classification model, with its tokenizer."""
     from transformers import AutoConfig, AutoModelForTokenClassification, AutoTokenizer
 
-    check_kind(load_part(AutoConfig, name, **options), name, wants_truecaser)
-    loading = {"dtype": torch.float32, "output_loading_info": True, **options}
-    with _without_progress_bar():
-        model, report = load_part(AutoModelForTokenClassification, name, **loading)
+    check_kind(load_part(AutoConfig, name, subfolder=subfolder).to_dict(), name, wants_truecaser)
+    with without_progress_bar():
+        model, report = load_part(
+            AutoModelForTokenClassification, name, dtype=dtype, output_loading_info=True, subfolder=subfolder
+        )
     if missing := sorted(report["missing_keys"]):
         raise InputError(f"{name}: the checkpoint lacks {len(missing)} of its weights, such as {missing[0]}")
-    return model, load_part(AutoTokenizer, name, **options)
+    return model, load_part(AutoTokenizer, name, subfolder=subfolder)
 
 
-def check_kind(config: Any, name: object, wants_truecaser: bool) -> None:
-    if wants_truecaser and config.model_type != "truecaser":
-        raise InputError(f"{name}: not a truecaser, but a {config.model_type} model")
-    if not wants_truecaser and config.model_type == "truecaser":
+def check_kind(config: Mapping[str, Any], name: object, wants_truecaser: bool) -> None:
+    model_type, architectures = config.get("model_type"), config.get("architectures") or []
+    if wants_truecaser and model_type != "truecaser":
+        raise InputError(f"{name}: not a truecaser, but a {model_type} model")
+    if not wants_truecaser and model_type == "truecaser":
         raise InputError(f"{name}: not a tagger, but a truecaser")
-    architectures = config.architectures or []
     if not wants_truecaser and architectures and not any("TokenClassification" in kind for kind in architectures):
         raise InputError(f"{name}: not a tagger, but a {architectures[0]}")
 

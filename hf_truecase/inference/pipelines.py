@@ -12,6 +12,7 @@ from ..bundled import DEFAULT_TAGGER, DEFAULT_TRUECASER, pretrained
 from ..formats.word_list import load_terms
 from .loading import check_kind, load_part
 from .tagging import Tagger
+from .torch_backend import torch_runtime
 from .truecasing import Truecaser
 
 _STREAMED_TEXTS = 64
@@ -26,11 +27,11 @@ class _WholeTextPipeline(Pipeline):
     flow_class: Any
 
     def __init__(self, model: Any, tokenizer: Any = None, **kwargs: Any) -> None:
-        check_kind(model.config, model.name_or_path, wants_truecaser=self.flow_class is Truecaser)
+        check_kind(model.config.to_dict(), model.name_or_path, wants_truecaser=self.flow_class is Truecaser)
         if tokenizer is None or isinstance(tokenizer, str):
             tokenizer = load_part(AutoTokenizer, tokenizer or model.name_or_path)
         super().__init__(model.eval(), tokenizer, **kwargs)
-        self.flow = self.flow_class(self.model, tokenizer)
+        self.flow = self.flow_class(torch_runtime(self.model, tokenizer))
 
     def __call__(self, inputs: Any, *, batch_size: int | None = None, num_workers: None = None, **kwargs: Any) -> Any:  # type: ignore[override]
         options = self._forward_params | self._sanitize_parameters(**kwargs)[1]

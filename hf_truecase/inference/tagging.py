@@ -3,161 +3,165 @@
 import os
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import torch
 
 from ..api import get_truecaser
-from ..errors import InputError
-from ..models.featurisers import pad_rows
+from ..models.featurisers import Features, pad_features
 from ..models.letter_case import lower
 from ..models.words import Span, align_pieces, first_pieces, joined_spans, word_spans
 from ..text.casings import LOWER_CASE, TEST_CASINGS, TRUECASED
 from ..text.doubt import settle_doubtful
 from ..text.entities import Entity, TaggedText, named_entities, word_classes
 from ..text.protected import readable_ranges
-from ..text.tags import OUTSIDE, is_span_tag
-from ..text.windows import Window, model_view, split_windows
-from .batching import length_batches
-from .loading import INPUT_TRUECASER_FOLDER, load_tagger, piece_limit
+from ..text.tags import OUTSIDE, continuation, is_span_tag
+from ..text.windows import model_view, split_windows
+from .backends import open_runtime
+from .batching import length_batches, run_batches
+from .loading import INPUT_TRUECASER_FOLDER
+from .runtime import TAGS, Runtime, labels_of
 from .truecasing import Truecaser
 
 _WINDOW_WORDS = 128
 _MARGIN_SHARE = 8
 
 
+@dataclass
+class _Progress:
+    """A text whose windows are being scored. A word for which the tokenizer has no piece keeps NaN."""
+
+    index: int
+    words: list[Span]
+    scores: np.ndarray
+    words_left: int
+
+
 class _Reading(NamedTuple):
-    text_index: int
-    window: Window
-    view: str
-    spans: list[Span]
-    original: str
+    """A window's input. It answers for `word_count` words, and `first_pieces` has those of them that have a piece."""
+
+    text: _Progress
+    features: Features
+    first_pieces: dict[int, int]
+    word_count: int
 
 
 class Tagger:
-    def __init__(self, model: Any, tokenizer: Any) -> None:
-        if not getattr(tokenizer, "is_fast", False):
-            raise InputError(f"{model.name_or_path}: its tokenizer gives no offsets; it needs a tokenizer.json")
-        self.model, self.tokenizer = model, tokenizer
-        self.labels = [label for _, label in sorted(model.config.id2label.items())]
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+        self.labels = labels_of(runtime.config)
         self.marks_spans = OUTSIDE in self.labels or all(map(is_span_tag, self.labels))
-        self._is_ours = model.config.model_type == "bert-with-truecaser"
-        self._scenario = getattr(model.config, "casing_scenario", "cased")
-        self._piece_limit = tokenizer.model_max_length if self._is_ours else piece_limit(model, tokenizer)
+        self._tokenizer: Any = runtime.tokenizer
+        self._scenario = runtime.config.get("casing_scenario", "cased")
 
     @classmethod
-    def load(cls, name: str | os.PathLike[str]) -> Self:
-        return cls(*load_tagger(name))
+    def load(cls, name: str | os.PathLike[str], backend: str | None = None, device: str = "cpu") -> Self:
+        return cls(open_runtime(name, False, backend, device))
 
-    def __call__(self, texts: Sequence[str]) -> list[list[Entity]]:
+    def __call__(self, texts: Sequence[str], threads: int | None = None) -> list[list[Entity]]:
         group = named_entities if self.marks_spans else word_classes
-        return list(map(group, self.tag_words(texts, robust=True)))
+        found = {index: group(tagged) for index, tagged in self._tag(texts, texts, True, threads)}
+        return [found.get(index, []) for index in range(len(texts))]
 
     def tag_tokens(
         self, sentences: Sequence[Sequence[str]], robust: bool, originals: Sequence[Sequence[str]] | None = None
     ) -> list[list[str]]:
         """A tag for each of a corpus's own tokens: that of its first word."""
-        texts = [" ".join(tokens) for tokens in sentences]
-        results = []
-        cased = [" ".join(tokens) for tokens in originals or sentences]
-        for tokens, tagged in zip(sentences, self.tag_words(texts, robust, cased), strict=True):
+        texts, cased = ([" ".join(tokens) for tokens in rows] for rows in (sentences, originals or sentences))
+        results = [[OUTSIDE] * len(tokens) for tokens in sentences]
+        for index, tagged in self._tag(texts, cased, robust):
             starts = [start for start, _ in tagged.words]
-            firsts = [(bisect_left(starts, start), end) for start, end in joined_spans(tokens)]
-            results.append([tagged.tags[i] if i < len(starts) and starts[i] < end else OUTSIDE for i, end in firsts])
+            firsts = [(bisect_left(starts, start), end) for start, end in joined_spans(sentences[index])]
+            results[index] = [tagged.tags[i] if i < len(starts) and starts[i] < end else OUTSIDE for i, end in firsts]
         return results
 
-    def tag_words(self, texts: Sequence[str], robust: bool, originals: Sequence[str] | None = None) -> list[TaggedText]:
-        """`robust` truecases doubtful text for a model that leans on case. `originals` feed gold case vectors."""
-        words = [[word for part in readable_ranges(text) for word in word_spans(text, *part)] for text in texts]
-        readings = [
-            reading
-            for index, (text, original) in enumerate(zip(self.recase(texts, robust), originals or texts, strict=True))
-            for reading in self._readings(index, text, original, words[index], range(len(words[index])), _WINDOW_WORDS)
-        ]
-        # A word for which the tokenizer has no piece keeps NaN.
-        scores = [np.full((len(spans), len(self.labels)), np.nan, dtype=np.float32) for spans in words]
-        for batch in length_batches([reading.view for reading in readings]):
-            chosen = [readings[index] for index in batch]
-            for reading, pieces, piece_scores in zip(chosen, *self._score_pieces(chosen), strict=True):
-                seen, kept = reading.window
-                for word, position in first_pieces(align_pieces(reading.spans, pieces)).items():
-                    if seen[word] in kept:
-                        scores[reading.text_index][seen[word]] = piece_scores[position]
-        decoder = self.model.crf.decoder() if self._is_ours else None
-        return [self._decode(*parts, decoder) for parts in zip(texts, words, scores, strict=True)]
+    def _tag(
+        self, texts: Sequence[str], originals: Sequence[str], robust: bool, threads: int | None = None
+    ) -> Iterator[tuple[int, TaggedText]]:
+        """Each text that has words, with its index, in any order. `originals` feed gold case vectors."""
 
-    def recase(self, texts: Sequence[str], robust: bool) -> Sequence[str]:
-        """Texts in the casing that the model is given."""
+        def readings() -> Iterator[_Reading]:
+            for index, text in enumerate(self.recase(texts, robust, threads)):
+                words = [word for part in readable_ranges(text) for word in word_spans(text, *part)]
+                scores = np.full((len(words), len(self.labels)), np.nan, dtype=np.float32)
+                progress = _Progress(index, words, scores, len(words))
+                yield from self._readings(progress, text, originals[index], range(len(words)), _WINDOW_WORDS)
+
+        batches = length_batches(readings(), lambda item: len(item.features["input_ids"]), self.runtime.batch_room)
+        for reading, piece_scores in run_batches(self._score, batches, self.runtime.threads or threads):
+            progress = reading.text
+            progress.scores[list(reading.first_pieces)] = piece_scores[list(reading.first_pieces.values())]
+            progress.words_left -= reading.word_count
+            if not progress.words_left:
+                yield progress.index, self._decode(texts[progress.index], progress.words, progress.scores)
+
+    def recase(self, texts: Sequence[str], robust: bool, threads: int | None = None) -> Sequence[str]:
+        """Texts in the casing that the model is given. `robust` truecases doubtful text if the model leans on case."""
         casing = TEST_CASINGS.get(self._scenario)
-        if casing == LOWER_CASE:
+        if casing == LOWER_CASE or self.runtime.lowercases:
             return list(map(lower, texts))
         if casing == TRUECASED:
-            return self._input_truecaser(list(map(lower, texts)))
+            return self._input_truecaser(list(map(lower, texts)), threads=threads)
         if robust and self._leans_on_case:
-            return list(map(settle_doubtful, texts, get_truecaser()(texts)))
+            return list(map(settle_doubtful, texts, get_truecaser()(texts, threads=threads)))
         return texts
 
     @cached_property
     def _input_truecaser(self) -> Truecaser:
-        return Truecaser.load(self.model.name_or_path, subfolder=INPUT_TRUECASER_FOLDER)
+        return Truecaser.load(self.runtime.name, subfolder=INPUT_TRUECASER_FOLDER)
 
     @cached_property
     def _leans_on_case(self) -> bool:
         if self._scenario != "cased":
             return False
-        if self._is_ours:
-            return self.model.config.case_vectors in ("none", "gold")
-        return self.tokenizer.tokenize("The Paris") != self.tokenizer.tokenize("the paris")
+        if self.runtime.featuriser:
+            return self.runtime.config["case_vectors"] in ("none", "gold")
+        return self._tokenizer.encode("The Paris").ids != self._tokenizer.encode("the paris").ids
 
-    def _readings(
-        self, index: int, text: str, original: str, words: Sequence[Span], part: range, size: int
-    ) -> Iterator[_Reading]:
+    def _readings(self, progress: _Progress, text: str, original: str, part: range, size: int) -> Iterator[_Reading]:
         """Windows over `part` of the words, halved until the model can read each whole."""
-        for window in split_windows(part, size, size // _MARGIN_SHARE, range(len(words))):
-            seen = words[window.seen.start : window.seen.stop]
-            view, spans = model_view(text, seen)
-            if size > 1 and not self._fits(view, len(seen)):
-                yield from self._readings(index, text, original, words, window.kept, size // 2)
+        for seen, kept in split_windows(part, size, size // _MARGIN_SHARE, range(len(progress.words))):
+            words = progress.words[seen.start : seen.stop]
+            view, spans = model_view(text, words)
+            encoding = self._tokenizer.encode(view)
+            if size > 1 and encoding.overflowing:
+                yield from self._readings(progress, text, original, kept, size // 2)
+                continue
+            pieces = encoding.offsets
+            features = {"input_ids": encoding.ids, "attention_mask": encoding.attention_mask}
+            if self.runtime.featuriser:
+                true_case = view if original is text else model_view(original, words)[0]
+                features |= self.runtime.featuriser(view, spans, pieces, true_case * (len(true_case) == len(view)))
             else:
-                true_case = view if original == text else model_view(original, seen)[0]
-                yield _Reading(index, window, view, spans, true_case if len(true_case) == len(view) else view)
+                features["token_type_ids"] = encoding.type_ids
+            firsts = first_pieces(align_pieces(spans, pieces)).items()
+            yield _Reading(progress, features, {seen[word]: at for word, at in firsts if seen[word] in kept}, len(kept))
 
-    def _fits(self, view: str, word_count: int) -> bool:
-        room = self._piece_limit - self.tokenizer.num_special_tokens_to_add()
-        return (view.isascii() and len(view) + word_count <= room) or len(
-            self.tokenizer.tokenize(view, verbose=False)
-        ) <= room
+    def _score(self, readings: list[_Reading]) -> list[np.ndarray]:
+        return list(self.runtime.run(TAGS, pad_features([reading.features for reading in readings])))
 
-    @torch.inference_mode()
-    def _score_pieces(self, readings: Sequence[_Reading]) -> tuple[list[list[Span]], np.ndarray]:
-        """Each piece's offsets, and its scores for every tag."""
-        options = {"original": [reading.original for reading in readings]} if self._is_ours else {}
-        encoded = self.tokenizer(
-            [reading.view for reading in readings],
-            truncation=True,
-            max_length=self._piece_limit,
-            return_offsets_mapping=True,
-            return_attention_mask=True,
-            split_special_tokens=True,
-            **options,
-        )
-        pieces = encoded.pop("offset_mapping")
-        padding = {"input_ids": self.tokenizer.pad_token_id or 0}
-        arrays = {name: pad_rows(rows, padding.get(name, 0)) for name, rows in encoded.items()}
-        inputs = {name: torch.from_numpy(values).to(self.model.device) for name, values in arrays.items()}
-        output = self.model(**inputs, decode=False) if self._is_ours else self.model(**inputs)
-        return pieces, output.logits.float().cpu().numpy()
-
-    def _decode(self, text: str, words: Sequence[Span], scores: np.ndarray, decoder: Any) -> TaggedText:
+    def _decode(self, text: str, words: Sequence[Span], scores: np.ndarray) -> TaggedText:
         """One path over the whole text, so that a window's edge cannot cut an entity."""
         is_read = ~np.isnan(scores[:, 0])
         scores = scores[is_read]
-        if decoder:
+        if decoder := self.runtime.decoder:
             best, chances = decoder.best_tags(scores), decoder.marginals(scores)
         else:
             weights = np.exp(scores - scores.max(1, keepdims=True))
             best, chances = scores.argmax(1), weights / weights.sum(1, keepdims=True)
-        read = [word for word, was_read in zip(words, is_read, strict=True) if was_read]
-        return TaggedText(text, read, [self.labels[tag] for tag in best], chances[np.arange(len(best)), best].tolist())
+        answers = zip(best.tolist(), chances[np.arange(len(best)), best].tolist(), strict=True)
+        kept, tags, sureness = list[Span](), list[str](), list[float]()
+        for word, was_read in zip(words, is_read.tolist(), strict=True):
+            if was_read:
+                tag, chance = next(answers)
+                label = self.labels[tag]
+            elif kept and kept[-1][1] == word[0]:  # Another model's piece can run over several of our words.
+                label = continuation(tags[-1])
+            else:
+                continue
+            kept.append(word)
+            tags.append(label)
+            sureness.append(chance)
+        return TaggedText(text, kept, tags, sureness)

@@ -1,73 +1,75 @@
 """Restoring the case of whole texts."""
 
+import os
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Self
 
-import torch
-
-from ..models.featurisers import PAD_ID, pad_features
-from ..models.letter_case import apply_case, lower
-from ..models.words import Span
+from ..models.words import word_spans
 from ..text.casings import copy_case
-from ..text.prose import prose_runs
-from ..text.protected import Protected, protected_spans
+from ..text.edits import Edit, overlay
+from ..text.prose import find_prose
+from ..text.protected import protected_spans
 from ..text.terms import Terms
-from ..text.windows import model_view, split_windows
-from .batching import length_batches
-from .loading import load_truecaser
+from ..text.windows import WordWindow, word_windows
+from .backends import open_runtime
+from .batching import length_batches, run_batches
+from .runtime import Runtime
+from .window_casing import case_by_characters, case_by_words
 
 _WINDOW_WORDS, _MARGIN_WORDS = 200, 20
 
-
-class _Reading(NamedTuple):
-    """A window as the model reads it, and the words to take from it: where each is in the text and in the view."""
-
-    text_index: int
-    view: str
-    words: list[tuple[Span, Span]]
+# A window, with the index of its text.
+_Reading = tuple[int, WordWindow]
 
 
-def _readings(text_index: int, text: str, protected: Sequence[Protected]) -> Iterator[_Reading]:
-    for words, stand_ins in prose_runs(text, protected):
-        for seen, kept in split_windows(range(len(words)), _WINDOW_WORDS, _MARGIN_WORDS):
-            view, spans = model_view(text, words[seen.start : seen.stop])
-            pairs = [(words[index], spans[index - seen.start]) for index in kept if words[index] not in stand_ins]
-            yield _Reading(text_index, view, pairs)
+def _keep_capitals(typed: str, cased: str) -> str:
+    words = ((start, typed[start:end]) for start, end in word_spans(typed))
+    return overlay(cased, ((start, word) for start, word in words if word != word.lower()))
+
+
+def _spell_terms(terms: Terms, typed: str, cased: str) -> str:
+    found = terms.find(typed, list(protected_spans(typed)))
+    return overlay(cased, ((start, copy_case(spelling, typed[start:end])) for start, end, spelling in found))
 
 
 class Truecaser:
-    def __init__(self, model: Any, tokenizer: Any) -> None:
-        self.model = model
-        self.featuriser = tokenizer.featuriser
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+        self._case = case_by_words if runtime.config["encoder_type"] == "word" else case_by_characters
 
     @classmethod
-    def load(cls, name: str, **options: Any) -> Self:
-        return cls(*load_truecaser(name, **options))
+    def load(
+        cls, name: str | os.PathLike[str], backend: str | None = None, device: str = "cpu", subfolder: str = ""
+    ) -> Self:
+        return cls(open_runtime(name, True, backend, device, subfolder))
 
-    def __call__(self, texts: Sequence[str], keep_case: bool = False, terms: Terms | None = None) -> list[str]:
-        protected = [list(protected_spans(text)) for text in texts]
-        readings = [reading for index, text in enumerate(texts) for reading in _readings(index, text, protected[index])]
-        results = [list(text) for text in texts]
-        for batch in length_batches([reading.view for reading in readings]):
-            chosen = [readings[index] for index in batch]
-            for (index, view, words), cased in zip(
-                chosen, self._restore([reading.view for reading in chosen]), strict=True
-            ):
-                for (start, end), (view_start, view_end) in words:
-                    typed, word = texts[index][start:end], cased[view_start:view_end]
-                    if not (keep_case and typed != typed.lower()):
-                        results[index][start:end] = (
-                            word if typed == view[view_start:view_end] else copy_case(word, typed)
-                        )
-        for text, spans, result in zip(texts, protected, results, strict=True) if terms else ():
-            for start, end, spelling in terms.find(text, spans):  # type: ignore[union-attr]
-                result[start:end] = copy_case(spelling, text[start:end])
-        return ["".join(result) for result in results]
+    def __call__(
+        self, texts: Sequence[str], keep_case: bool = False, terms: Terms | None = None, threads: int | None = None
+    ) -> list[str]:
+        """The input's own case is dropped even for a model that could read it, so every casing gives one result."""
+        restored: list[list[Edit]] = [[] for _ in texts]
+        hidden: dict[int, list[Edit]] = {}
 
-    @torch.inference_mode()
-    def _restore(self, views: Sequence[str]) -> list[str]:
-        # The input's own case is dropped even for a model that could read it, so that every casing gives one result.
-        arrays = pad_features([self.featuriser(lower(view)) for view in views])
-        inputs = {name: torch.from_numpy(values).to(self.model.device) for name, values in arrays.items()}
-        capitals = self.model(**inputs, attention_mask=inputs["input_ids"] != PAD_ID).logits.argmax(-1).tolist()
-        return [apply_case(view, row[: len(view)]) for view, row in zip(views, capitals, strict=True)]
+        def readings() -> Iterator[_Reading]:
+            for index, text in enumerate(texts):
+                prose = find_prose(text, list(protected_spans(text)))
+                if prose.hidden:
+                    hidden[index] = prose.hidden
+                for start, end in prose.runs:
+                    for window in word_windows(prose.text, start, end, _WINDOW_WORDS, _MARGIN_WORDS):
+                        yield index, window
+
+        batches = length_batches(readings(), lambda reading: len(reading[1].parts) // 2, self.runtime.batch_room)
+        for (index, window), cased in run_batches(self._restore, batches, self.runtime.threads or threads):
+            restored[index].append((window.start, cased))
+        results = list(map(overlay, texts, restored))
+        for index, edits in hidden.items():
+            results[index] = overlay(results[index], edits)
+        if keep_case:
+            results = list(map(_keep_capitals, texts, results))
+        return [_spell_terms(terms, *pair) for pair in zip(texts, results, strict=True)] if terms else results
+
+    def _restore(self, readings: list[_Reading]) -> list[str]:
+        windows = [window for _, window in readings]
+        self._case(self.runtime, windows)
+        return ["".join(parts[kept]) for parts, kept, _ in windows]

@@ -8,8 +8,40 @@ from torchcrf import CRF
 
 from .decoding import Decoder, forbidden_moves
 
-# pytorch-crf multiplies scores by its mask, which would turn -inf into NaN.
-_FORBIDDEN = -1e4
+# A log weight. It leaves a forbidden path no chance to speak of, and yet a finite loss if the labels hold one.
+_FORBIDDEN = -150.0
+
+
+def _log_partition(scores: Tensor, mask: Tensor, start: Tensor, moves: Tensor, end: Tensor) -> Tensor:
+    """For each row, the log of the summed weights of all its paths; 0 if it has no words. All inputs are logs.
+
+    The gradient is the expected counts, which the scaled forward-backward algorithm gives for a few small matrix
+    products a word. Autograd through pytorch-crf's loop of `logsumexp` takes many times as long.
+    """
+    with torch.no_grad():
+        peaks = scores.amax(-1, keepdim=True)
+        weights, move_weights = (scores - peaks).clamp(min=_FORBIDDEN).exp().transpose(0, 1), moves.exp()
+        forwards, scales, reached = [], [], start.exp()
+        for weight in weights:
+            reached = reached * weight
+            scales.append(reached.sum(-1, keepdim=True))
+            forwards.append(reached / scales[-1])
+            reached = forwards[-1] @ move_weights
+        before, scale = torch.stack(forwards), torch.stack(scales)
+        is_last = (mask & ~torch.nn.functional.pad(mask[:, 1:], (0, 1))).T.unsqueeze(-1)
+        closing = (before * end.exp()).sum(-1, keepdim=True)
+        endings, weights = is_last * end.exp() / closing, weights / scale
+        backwards, onward = [], torch.zeros_like(reached)
+        for ending, weight in zip(endings.flip(0), weights.flip(0), strict=True):
+            backwards.append(torch.addmm(ending, onward, move_weights.T))
+            onward = backwards[-1] * weight
+        after = torch.stack(backwards[::-1])
+        tag_counts = (before * after).transpose(0, 1)
+        move_counts = move_weights * torch.einsum("tbi,tbj->bij", before[:-1], (after * weights)[1:])
+        total = ((scale.log() + is_last * closing.log()).transpose(0, 1) + peaks).squeeze(-1).mul(mask).sum(1)
+    linear = (tag_counts * scores).sum((1, 2)) + (move_counts * moves).sum((1, 2))
+    linear = linear + tag_counts[:, 0] @ start + (before * endings).sum(0) @ end
+    return total + (linear - linear.detach())
 
 
 class ConstrainedCRF(CRF):
@@ -24,21 +56,14 @@ class ConstrainedCRF(CRF):
         With one allowed tag for each word, that is the usual CRF loss. `mask` must have no holes.
         """
         bad_starts, bad_moves = (torch.as_tensor(bad).to(mask.device) for bad in (self._bad_starts, self._bad_moves))
-        constrained = {
-            "start_transitions": self.start_transitions.float().masked_fill(bad_starts, _FORBIDDEN),
-            "transitions": self.transitions.float().masked_fill(bad_moves, _FORBIDDEN),
-        }
-        # A row without words has no loss, but pytorch-crf needs every first step to be on.
-        allowed = allowed | ~mask.unsqueeze(-1)
-        mask = torch.cat([torch.ones_like(mask[:, :1]), mask[:, 1:]], dim=1)
-        # Any one allowed path scores the same with the other tags shut off and without. So its two log-likelihoods
-        # differ by just the two normalisers, which is the loss.
-        emissions = emissions.float()
-        both = torch.cat([emissions.masked_fill(~allowed, _FORBIDDEN), emissions])
-        inputs = both, allowed.long().argmax(-1).repeat(2, 1), mask.repeat(2, 1), "none"
-        with torch.autocast(emissions.device.type, enabled=False):
-            among_allowed, among_all = torch.func.functional_call(self, constrained, inputs).chunk(2)
-        return among_allowed - among_all
+        start = self.start_transitions.double().masked_fill(bad_starts, _FORBIDDEN)
+        moves = self.transitions.double().masked_fill(bad_moves, _FORBIDDEN)
+        scores = emissions.double()
+        shut_off = scores.detach().amin(-1, keepdim=True) + _FORBIDDEN
+        both = torch.cat([scores, torch.where(allowed, scores, shut_off)])
+        totals = _log_partition(both, mask.repeat(2, 1), start, moves, self.end_transitions.double())
+        among_all, among_allowed = totals.chunk(2)
+        return (among_all - among_allowed).float()
 
     def decoder(self) -> Decoder:
         weights = self.start_transitions, self.transitions, self.end_transitions

@@ -1,17 +1,20 @@
 """Model inputs from text, without torch. Every field is a flat list of integers in which zero is padding."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from array import array
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from .case_counts import WORD_CLASSES, CaseCounts
 from .letter_case import case_labels, has_case, lower
-from .words import Span, align_pieces, first_pieces, joined_spans, word_spans
+from .words import Span, align_pieces, first_pieces, joined_spans, split_with_gaps
 
 Features = dict[str, list[int]]
 
+FEATURISER_FILE = "featuriser.json"
 PAD_ID, UNKNOWN_ID = 0, 1
 RESERVED_IDS = 2
 SUFFIX_MARK = "##"
@@ -21,7 +24,7 @@ CASELESS, NO_HINT, LOWER_HINT, UPPER_HINT = range(4)
 WORD_FEATURES = 3 + WORD_CLASSES
 
 _LONGEST_PIECE = 20
-_CACHED_WORDS = 100_000
+_CACHED_WORDS = 50_000
 
 
 def number(entries: Sequence[str]) -> dict[str, int]:
@@ -46,6 +49,19 @@ def pad_features(rows: Sequence[Features]) -> dict[str, np.ndarray]:
     return {name: pad_rows([row[name] for row in rows]) for name in rows[0]}
 
 
+class _WordCache(dict[str, Any]):
+    """Bounded, and as quick as a dict for the words that it holds."""
+
+    def __init__(self, compute: Callable[[str], Any]) -> None:
+        self._compute = compute
+
+    def __missing__(self, word: str) -> Any:
+        if len(self) >= _CACHED_WORDS:
+            self.clear()
+        self[word] = value = self._compute(word)
+        return value
+
+
 class TruecaserFeaturiser:
     """Character ids and, given `pieces`, what the word encoder reads. That encoder never sees the input's case."""
 
@@ -55,7 +71,12 @@ class TruecaserFeaturiser:
         self.counts = counts or CaseCounts()
         self.char_ids = number(characters)
         self._piece_ids = number(pieces or ())
-        self._cache: dict[str, tuple[list[int], list[int]]] = {}
+        self._rows = _WordCache(self._describe)
+        self._hints = _WordCache(self.case_hints)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Without the caches, which would make `datasets` take a used tokenizer for a new one.
+        return type(self), (self.characters, self.pieces, self.counts)
 
     @property
     def field_names(self) -> list[str]:
@@ -63,35 +84,40 @@ class TruecaserFeaturiser:
 
     def __call__(self, text: str) -> Features:
         if self.pieces is None:
-            return {"input_ids": [self.char_ids.get(char, UNKNOWN_ID) for char in text]}
+            return {"input_ids": self.character_ids(text)}
         text = lower(text)
-        word_index, hints = [0] * len(text), [CASELESS] * len(text)
-        word_features: list[int] = []
-        previous_end = -1
-        for index, (start, end) in enumerate(word_spans(text), 1):
-            word = text[start:end]
-            features, hints[start:end] = self._cache.get(word) or self._describe(word)
-            word_index[start:end] = [index] * len(word)
-            word_features += features[:2]
-            word_features.append(int(start != previous_end))
-            word_features += features[2:]
-            previous_end = end
+        parts = split_with_gaps(text)
+        words, gaps = parts[1::2], parts[::2]
+        lengths = np.fromiter(map(len, parts), np.int64, len(parts))
+        numbers = np.zeros_like(lengths)
+        numbers[1::2] = np.arange(1, len(words) + 1)
+        word_index = numbers.repeat(lengths)
+        hints = np.full_like(word_index, CASELESS)
+        hints[word_index > 0] = np.frombuffer(b"".join(map(self._hints.__getitem__, words)), np.uint8)
         return {
-            "input_ids": [self.char_ids.get(char, UNKNOWN_ID) for char in text],
-            "word_index": word_index,
-            "case_hints": hints,
-            "word_features": word_features,
+            "input_ids": self.character_ids(text),
+            "word_index": word_index.tolist(),
+            "case_hints": hints.tolist(),
+            "word_features": self.word_features(words, [" ", *gaps[1:]]).ravel().tolist(),
         }
 
-    def _describe(self, word: str) -> tuple[list[int], list[int]]:
+    def character_ids(self, text: str) -> list[int]:
+        return list(map(self.char_ids.get, text, repeat(UNKNOWN_ID)))
+
+    def word_features(self, words: Sequence[str], gaps: Iterable[str]) -> np.ndarray:
+        """A row for each lower-case word, given what stands before it."""
+        rows = np.frombuffer(bytearray().join(map(self._rows.__getitem__, words)), np.int64).reshape(-1, WORD_FEATURES)
+        rows[:, 2] = np.fromiter(map(bool, gaps), bool, len(words))
+        return rows
+
+    def case_hints(self, word: str) -> bytes:
         spelling = self.counts.mixed_spellings.get(word)
         hints = [LOWER_HINT + label for label in case_labels(spelling)] if spelling else [NO_HINT] * len(word)
-        hints = [hint if has_case(char) else CASELESS for char, hint in zip(word, hints, strict=True)]
-        description = [*self._end_pieces(strip_accents(word)), *self.counts.levels_of(word)], hints
-        if len(self._cache) >= _CACHED_WORDS:
-            self._cache.clear()
-        self._cache[word] = description
-        return description
+        return bytes(hint if has_case(char) else CASELESS for char, hint in zip(word, hints, strict=True))
+
+    def _describe(self, word: str) -> bytes:
+        word = unicodedata.normalize("NFC", word)
+        return array("q", [*self._end_pieces(strip_accents(word)), 0, *self.counts.levels_of(word)]).tobytes()
 
     def _end_pieces(self, word: str) -> tuple[int, int]:
         """The longest known prefix and suffix; for a known word, the word twice."""
@@ -150,7 +176,7 @@ class TaggerFeaturiser:
             "word_pieces": list(positions.values()),
             "word_starts": [start for start, _ in joined_spans(spellings)],
             "word_lengths": list(map(len, spellings)),
-            "char_ids": [self._char_ids.get(char, UNKNOWN_ID) for char in joined],
+            "char_ids": list(map(self._char_ids.get, joined, repeat(UNKNOWN_ID))),
         }
         if self.static_words:
             known = self._static_ids

@@ -13,6 +13,17 @@ def gather_rows(values: Tensor, index: Tensor) -> Tensor:
     return nn.functional.embedding(index + offsets, values.flatten(0, 1))
 
 
+class Dropout(nn.Dropout):
+    """On a CPU, random numbers are much of a small model's step. This takes four decisions from each."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        if not (self.training and values.is_cpu and 0 < self.p < 1):
+            return super().forward(values)
+        bits = torch.empty((values.numel() + 3) // 4, dtype=torch.int64).random_(-(2**63), None)
+        draws = bits.view(torch.int16)[: values.numel()].view(values.shape)
+        return values * (draws >= int(self.p * 2**16) - 2**15).to(values.dtype).div_(1 - self.p)
+
+
 class BiLSTM(nn.Module):
     """A stacked BiLSTM whose output does not depend on padding.
 
@@ -25,7 +36,7 @@ class BiLSTM(nn.Module):
         sizes = [input_size] + [2 * hidden_size] * (layers - 1)
         self.forwards = nn.ModuleList(nn.LSTM(size, hidden_size, batch_first=True) for size in sizes)
         self.backwards = nn.ModuleList(nn.LSTM(size, hidden_size, batch_first=True) for size in sizes)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         steps = torch.arange(states.size(1), device=states.device)

@@ -1,5 +1,6 @@
 """Case changes that keep a text's length, so that offsets stay valid."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -28,12 +29,17 @@ def has_case(char: str) -> bool:
 def lower(text: str) -> str:
     if text.isascii():
         return text.lower()
+    if text.islower():
+        return text
     # Lower-casing the whole text, not each character, picks the right sigma. `İ` alone would lengthen it.
     lowered = text.replace("İ", "I").lower()
-    return "".join(
-        small if char == small or _is_reversible_capital(char) else char
-        for char, small in zip(text, lowered, strict=True)
-    )
+    lasting = "".join(char for char in set(text) if char != char.lower() and not _is_reversible_capital(char))
+    if not lasting and "I\u0307" not in text:
+        return lowered
+    characters = list(lowered)
+    for match in re.finditer("|".join([*lasting, "I(?=\u0307)"]), text):  # The last is `İ`, decomposed.
+        characters[match.start()] = match[0]
+    return "".join(characters)
 
 
 def upper(text: str) -> str:

@@ -11,7 +11,7 @@ from transformers.utils import ModelOutput
 from .configuration_bert_with_truecaser import WITH_CASE_LOSS, BertWithTruecaserConfig
 from .crf import ConstrainedCRF
 from .featurisers import PAD_ID
-from .layers import IGNORED, BiLSTM, gather_rows, initialise
+from .layers import IGNORED, BiLSTM, Dropout, gather_rows, initialise
 from .modeling_truecaser import TruecaserForCharClassification
 
 _CHAR_WINDOW = 3
@@ -55,7 +55,7 @@ class CharCNN(nn.Module):
         # Short words repeat their last character, which leaves the maximum as it is.
         steps = torch.arange(lengths.max().clamp(min=1), device=lengths.device)  # type: ignore[call-overload]
         positions = starts.unsqueeze(-1) + torch.minimum(steps, (lengths.unsqueeze(-1) - 1).clamp(min=0))
-        return gather_rows(features, positions.flatten(1)).unflatten(1, positions.shape[1:]).max(2).values
+        return gather_rows(features, positions.flatten(1)).view(*positions.shape, -1).amax(2)
 
 
 class BertWithTruecaserForTokenClassification(PreTrainedModel):
@@ -87,7 +87,7 @@ class BertWithTruecaserForTokenClassification(PreTrainedModel):
             nn.Embedding(config.static_vocab_size, config.static_vector_size) if config.static_vocab_size else None
         )
         self.char_cnn = CharCNN(config)
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = Dropout(config.dropout)
         word_size = config.char_filters + config.static_vector_size + (encoder.config.hidden_size if encoder else 0)
         self.lstm = BiLSTM(word_size, config.lstm_hidden_size, config.lstm_layers, config.dropout)
         self.classifier = nn.Linear(2 * config.lstm_hidden_size, len(config.labels))

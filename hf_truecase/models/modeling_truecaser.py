@@ -10,7 +10,7 @@ from transformers.modeling_outputs import TokenClassifierOutput
 from .case_counts import LEVELS_PER_DOUBLING, WORD_CLASSES
 from .configuration_truecaser import TruecaserConfig
 from .featurisers import CASELESS, LOWER_HINT, PAD_ID, UPPER_HINT, WORD_FEATURES
-from .layers import IGNORED, BiLSTM, gather_rows, initialise
+from .layers import IGNORED, BiLSTM, Dropout, gather_rows, initialise
 
 _HEAD_WIDTH = 7  # Reaches back from the D of McDonald to the space before the word.
 _HINT_LOGIT = 4.0
@@ -38,7 +38,7 @@ class WordEncoder(nn.Module):
         size = config.hidden_size
         self.pieces = nn.Embedding(config.piece_vocab_size, config.piece_embedding_size)
         self.projection = nn.Linear(2 * config.piece_embedding_size + 1 + 3 * WORD_CLASSES, size)
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = Dropout(config.dropout)
         self.lstm = BiLSTM(size, size, config.num_hidden_layers, config.dropout)
         self.classifier = nn.Linear(3 * size + 3 * WORD_CLASSES, WORD_CLASSES)
         self.characters = nn.Embedding(config.vocab_size, config.char_embedding_size)
@@ -48,7 +48,10 @@ class WordEncoder(nn.Module):
     def forward(
         self, input_ids: Tensor, mask: Tensor, word_index: Tensor, case_hints: Tensor, word_features: Tensor
     ) -> Tensor:
-        classes = gather_rows(self.classify_words(word_features), (word_index - 1).clamp(min=0))
+        # A batch without any word is still one column wide.
+        words = nn.functional.pad(word_features, (0, -word_features.size(1) % WORD_FEATURES))
+        words = words.view(words.size(0), -1, WORD_FEATURES)
+        classes = gather_rows(self.classify_words(words), (word_index - 1).clamp(min=0))
         small, title, capitals, mixed = classes.unbind(-1)
         spelling = self.spell(input_ids, mask, case_hints)
         is_first = word_index != nn.functional.pad(word_index, (1, 0))[:, :-1]
@@ -58,10 +61,8 @@ class WordEncoder(nn.Module):
         logits = (torch.stack([as_lower, as_upper], dim=-1) + 1e-12).log()
         return torch.where((case_hints == CASELESS).unsqueeze(-1), logits.new_tensor([0.0, _IMPOSSIBLE]), logits)
 
-    def classify_words(self, word_features: Tensor) -> Tensor:
-        # A batch without any word is still one column wide.
-        words = nn.functional.pad(word_features, (0, -word_features.size(1) % WORD_FEATURES))
-        words = words.unflatten(1, (-1, WORD_FEATURES))
+    def classify_words(self, words: Tensor) -> Tensor:
+        """The chance of each class, from features [batch, words, WORD_FEATURES]."""
         pieces = self.pieces(words[..., :2]).flatten(2)
         doublings = words[..., 3:].float() / LEVELS_PER_DOUBLING
         smoothed = 2**doublings - 0.9

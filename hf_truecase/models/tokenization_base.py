@@ -7,9 +7,7 @@ from typing import Any, ClassVar
 
 from transformers import BatchEncoding, TokenizersBackend
 
-from .featurisers import PAD_ID
-
-FEATURISER_FILE = "featuriser.json"
+from .featurisers import FEATURISER_FILE, PAD_ID
 
 
 class FeaturisingTokenizer(TokenizersBackend):

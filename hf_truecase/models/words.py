@@ -1,7 +1,9 @@
 """The words that the models read, in training and in use alike."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from typing import Any
 
 import regex
 
@@ -14,15 +16,30 @@ WORD_PATTERN = (
     r"(?!\p{Han})[\p{L}\p{N}](?:(?!\p{Han}|[nN]['’][tT]\b)[\p{L}\p{N}\p{M}\u00ad\u200c\u200d]){0,63}"
     r"|[^\s\p{Cc}\p{Cf}\p{Cs}]\p{M}{0,8}"
 )
-_WORD = regex.compile(WORD_PATTERN)
+_WORD = regex.compile(f"({WORD_PATTERN})")
+# Most text is Latin letters and punctuation, in which a far simpler pattern finds the same words several times faster.
+_LATIN = "A-Za-z0-9À-ÖØ-öø-ɏ"
+_BEYOND_LATIN = re.compile(rf"[^\t\r\n -~‐-‧{_LATIN}]")
+_LATIN_WORD = re.compile(rf"([{_LATIN}]{{1,64}}|\S)")
+
+
+def _word_finder(text: str) -> Any:
+    is_simple = not _BEYOND_LATIN.search(text) and not any(map(text.__contains__, ("'t", "'T", "’t", "’T")))
+    return _LATIN_WORD if is_simple else _WORD
 
 
 def split_words(text: str) -> list[str]:
-    return _WORD.findall(text)
+    return _word_finder(text).findall(text)
+
+
+def split_with_gaps(text: str) -> list[str]:
+    """Parts that join to `text`: words at the odd indexes, and what lies around them at the even ones."""
+    return _word_finder(text).split(text)
 
 
 def word_spans(text: str, start: int = 0, end: int | None = None) -> list[Span]:
-    return [match.span() for match in _WORD.finditer(text, start, end)]
+    end = len(text) if end is None else end
+    return [match.span() for match in _word_finder(text[start:end]).finditer(text, start, end)]
 
 
 def joined_spans(tokens: Sequence[str]) -> list[Span]:

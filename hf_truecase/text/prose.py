@@ -1,54 +1,62 @@
 """What a truecaser reads of a text: runs of prose, each from the start of a sentence."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
 
+from ..models.letter_case import lower
 from ..models.words import Span, word_spans
+from .edits import Edit, overlay
 from .protected import Protected
 
 _LINE_END = r"(?:\r\n|(?<!\r)\n|\r(?!\n))"
-_BULLET = r"(?:[-*+>–—]|#{1,6}|\d{1,2}[.)]|\(?[A-Za-z]\))[ \t]|[•◦▪‣●]|-(?=\p{L})"
-_FRESH_START = regex.compile(rf"{_LINE_END}[^\S\r\n]*+(?={_LINE_END})|\u2029|(?:^|{_LINE_END})[ \t]*+(?:{_BULLET})")
-_EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\p{M}]")
+_BULLET = r"[ \t]*+(?:(?:[-*+>–—]|#{1,6}|\d{1,2}[.)]|\(?[A-Za-z]\))[ \t]|[•◦▪‣●]|-(?=[^\W\d_]))"
+_FRESH_START = re.compile(rf"{_LINE_END}[^\S\r\n]*+(?={_LINE_END})|\u2029|(?:^|{_LINE_END}){_BULLET}")
+_EMOJI = regex.compile(r"(?:(?!\p{L})[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}]\p{M}*+)++")
+_FIRST_WORD = re.compile(r"[^\W_]")
 
 
-class Run(NamedTuple):
-    words: list[Span]
-    # Words that stand in for an address or for code, and keep their case.
-    stand_ins: set[Span]
-
-
-def _words_between(text: str, start: int, end: int) -> Iterator[Span]:
-    return (span for span in word_spans(text, start, end) if not _EMOJI.match(text, span[0]))
-
-
-def prose_runs(text: str, protected: Sequence[Protected]) -> Iterator[Run]:
-    """A run starts with the text, after an empty line, after a bullet and after a speaker's label.
-
-    Marks, emoji and the punctuation before a run's first word are left out. Models have seen few of them, and without
-    them the first word is plainly first.
+class Prose(NamedTuple):
     """
-    breaks = _FRESH_START.finditer(text)
-    next_break = next(breaks, None)
-    run = Run([], set())
-    position = 0
-    for span in [*protected, Protected(len(text), len(text), "speaker")]:
-        stand_in = []
-        if span.is_word:
-            stand_in = [word for word in word_spans(text, span.start, span.end) if text[word[0]].isalnum()][:1]
-        for word in [*_words_between(text, position, span.start), *stand_in]:
-            while next_break and next_break.end() <= word[0]:
-                if run.words:
-                    yield run
-                    run = Run([], set())
-                next_break = next(breaks, None)
-            is_bullet = next_break and next_break.start() <= word[0]
-            if not is_bullet and (run.words or text[word[0]].isalnum()):
-                run.words.append(word)
-        run.stand_ins.update(stand_in)
-        if span.starts_turn and run.words:
-            yield run
-            run = Run([], set())
-        position = span.end
+    Attributes:
+        text: In lower case, with spaces over what a model should not read. It has the original's length.
+        runs: Each starts with the text, after an empty line, after a bullet or after a speaker's label.
+        hidden: What was blanked, to be put back as it was typed.
+    """
+
+    text: str
+    runs: list[Span]
+    hidden: list[Edit]
+
+
+def _cover(text: str, span: Protected) -> str:
+    """Spaces; but an address or code keeps its first word, to hold its place in the sentence."""
+    words = word_spans(text, span.start, min(span.end, span.start + 200)) if span.is_word else ()
+    start, end = next((word for word in words if text[word[0]].isalnum()), (span.start, span.start))
+    return " " * (start - span.start) + text[start:end] + " " * (span.end - end)
+
+
+def find_prose(text: str, protected: Sequence[Protected]) -> Prose:
+    """Marks, emoji and the punctuation before a run's first word are left out.
+
+    Models have seen few of them, and without them the first word is plainly first.
+    """
+    if text.isprintable():  # One line, so only its start need be tried.
+        breaks = [match] if (match := _FRESH_START.match(text)) else []
+    else:
+        breaks = list(_FRESH_START.finditer(text))
+    emoji = () if text.isascii() else _EMOJI.finditer(text)
+    lowered = lower(text)
+    covers = [(match.start(), " " * len(match[0])) for match in (*breaks, *emoji)]
+    covers += [(span.start, _cover(lowered, span)) for span in protected]
+    readable = overlay(lowered, covers)
+    starts = sorted([0, *(match.end() for match in breaks), *(span.end for span in protected if span.starts_turn)])
+    runs = [
+        (first.start(), end)
+        for start, end in pairwise([*starts, len(text)])
+        if (first := _FIRST_WORD.search(readable, start, end))
+    ]
+    return Prose(readable, runs, [(start, text[start : start + len(cover)]) for start, cover in covers])

@@ -1,7 +1,9 @@
 """Stretches of text that are not prose, and whose case is never changed."""
 
+import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import regex
 
@@ -42,6 +44,7 @@ _KINDS = {
     "markup": (
         r"""</?[\p{L}|][\w|.:-]{0,40}(?: [\w-]{1,30}=(?:"[^"<>]{0,500}"|[^\s<>]{1,500})){0,10} ?/?>"""
         r"|&(?:[A-Za-z]{2,8}|#\w{2,6});"
+        r"|\x1b(?:\[[\d;?]{0,40}|\()[A-Za-z]"  # A terminal's colour codes.
     ),
     "aside": r"\[ ?[\w'’:*+-]{1,30}(?:[ ,]{1,2}[\w'’:-]{1,30}){0,3} ?\](?!\()",
     "address": (
@@ -57,8 +60,24 @@ _KINDS = {
         r"|(?<!\w)[^\W_]{1,50}+(?:_++[^\W_]{1,50}+){1,10}"
     ),
 }
-_BLOB = regex.compile(_KINDS["blob"])
-_PROTECTED = regex.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()))
+# What a text must hold for each kind to be worth a search. Most text holds none, and the patterns are slow to compile.
+_SIGNS = {
+    "code": "`",
+    "speaker": r":|>>|[\[(](?i:sp)",
+    "label": ":",
+    "timestamp": r":\d\d",
+    "markup": r"<\S|&[\w#]|\x1b",
+    "aside": r"\[",
+    "address": r"[/\\@]|\.(?<=[wW]{3}\.)|:(?<=[oO]:)",
+    "name": r"[@#_]|\.[A-Za-z]{2}",
+}
+_SIGN_FINDERS = {kind: re.compile(sign).search for kind, sign in _SIGNS.items()}
+_ANY_SIGN = re.compile(r"[`:>\[(<&/\\@#_]|\.\w")
+
+
+@cache
+def _pattern(kind: str) -> Any:
+    return regex.compile(_KINDS[kind])
 
 
 class Protected(NamedTuple):
@@ -82,14 +101,24 @@ class Protected(NamedTuple):
 
 
 def protected_spans(text: str) -> Iterator[Protected]:
-    for match in _PROTECTED.finditer(text):
-        yield Protected(match.start(), match.end(), str(match.lastgroup))
+    kinds = ["blob"] if len(text) >= LONGEST_RUN else []
+    if _ANY_SIGN.search(text):
+        kinds += [kind for kind, find_sign in _SIGN_FINDERS.items() if find_sign(text)]
+    upcoming = {kind: match for kind in kinds if (match := _pattern(kind).search(text))}
+    while upcoming:
+        kind, first = min(upcoming.items(), key=lambda entry: entry[1].start())
+        yield Protected(first.start(), first.end(), kind)
+        upcoming = {
+            kind: found
+            for kind, match in upcoming.items()
+            if (found := match if match.start() >= first.end() else _pattern(kind).search(text, first.end()))
+        }
 
 
 def readable_ranges(text: str) -> Iterator[tuple[int, int]]:
     """The text around any run of `LONGEST_RUN` characters without a space, which is data that no model need read."""
     position = 0
-    for match in _BLOB.finditer(text) if len(text) >= LONGEST_RUN else ():
+    for match in _pattern("blob").finditer(text) if len(text) >= LONGEST_RUN else ():
         yield position, match.start()
         position = match.end()
     yield position, len(text)

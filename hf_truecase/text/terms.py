@@ -30,6 +30,9 @@ class Terms:
             if len(key) not in (lengths := self._lengths.setdefault(key[0], [])):
                 lengths.append(len(key))
 
+    def __bool__(self) -> bool:
+        return bool(self._spellings)
+
     def find(self, text: str, protected: Sequence[Protected]) -> Iterator[tuple[int, int, str]]:
         """Each longest match of whole words, with its spelling. A match may hold a protected span but not cut one."""
         if not self._spellings:

@@ -1,10 +1,13 @@
 """What both kinds of training run share: checking options, resuming, scoring and saving."""
 
+import copy
 import logging
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -19,6 +22,7 @@ from ..scripting import option
 logger = logging.getLogger(__name__)
 
 _MAX_SHARD_SIZE = "40MB"
+_SAMPLED_ROWS = 5000
 
 
 @dataclass
@@ -55,6 +59,20 @@ def cached_dataset(rows: Callable[..., Any], features: Features | None = None, *
         raise error.__cause__ if isinstance(error.__cause__, InputError) else error from None
 
 
+class _WholeColumns(Dataset):
+    def __getitem__(self, key: Any) -> Any:
+        return super().__getitem__(key)[:] if isinstance(key, str) else super().__getitem__(key)
+
+
+def with_whole_columns(dataset: Any) -> Any:
+    """The Trainer reads `length` a row at a time to group by it, which on a lazy column takes minutes an epoch."""
+    if not isinstance(dataset, Dataset):
+        return dataset
+    whole = copy.copy(dataset)
+    whole.__class__ = _WholeColumns
+    return whole
+
+
 def checkpoint_to_resume(training: TrainingArguments) -> str | None:
     """The named checkpoint or, for `last`, the newest one in the output folder that was written whole."""
     named = training.resume_from_checkpoint
@@ -69,12 +87,23 @@ def checkpoint_to_resume(training: TrainingArguments) -> str | None:
     return named
 
 
+def _words_per_row(dataset: Any) -> float:
+    """The mean, from an even sample."""
+    if isinstance(dataset, Dataset):
+        dataset = dataset.select(range(0, len(dataset), 1 + len(dataset) // _SAMPLED_ROWS))
+    rows = islice(dataset, _SAMPLED_ROWS)
+    return fmean(len(row["tokens"] if "tokens" in row else row["text"].split()) for row in rows)
+
+
 def train_and_save(trainer: Trainer, saving: SavingArguments, held_out: Mapping[str, Any]) -> dict[str, float]:
     """Train, write the model to the output folder, and score it on each named data set."""
     if checkpoint := checkpoint_to_resume(trainer.args):
         logger.info("Resuming from %s", checkpoint)
     metrics = trainer.train(resume_from_checkpoint=checkpoint).metrics
     metrics["world_size"] = trainer.args.world_size
+    if not checkpoint:  # After a resume, the Trainer's rate counts rows that an earlier process saw.
+        metrics["train_words_per_second"] = metrics["train_samples_per_second"] * _words_per_row(trainer.train_dataset)
+    trainer.log_metrics("train", metrics)
     trainer.save_metrics("train", metrics)
     if trainer.is_world_process_zero():
         # Not `trainer.save_model`, which adds a pickle of the arguments.

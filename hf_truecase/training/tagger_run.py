@@ -19,7 +19,7 @@ from ..models.letter_case import apply_case
 from ..text.casings import LOWER_CASE, TEST_CASINGS, TRUECASED
 from .augmentation import augment_casing, training_draws
 from .metrics import CharacterF1, SpanF1
-from .runs import SavingArguments, start_run, train_and_save
+from .runs import SavingArguments, start_run, train_and_save, with_whole_columns
 from .tagger_arguments import TaggerDataArguments, TaggerModelArguments
 from .tagger_building import build_stock_tagger, build_tagger
 from .tagger_data import TaggerCollator, cut_to_length, label_list, load_files, load_named, tags_by_source
@@ -177,7 +177,7 @@ def build_trainer(
     trainer = Trainer(
         model=model,
         args=training,
-        train_dataset=splits.pop("train"),
+        train_dataset=with_whole_columns(splits.pop("train")),
         eval_dataset=splits.get("eval"),
         data_collator=collator,
         processing_class=tokenizer,

@@ -20,7 +20,7 @@ from ..models.tokenization_truecaser import TruecaserTokenizer
 from ..scripting import option
 from .metrics import CharacterF1, WordF1
 from .pieces import corpus_pieces, pretrained_pieces
-from .runs import SavingArguments, start_run, train_and_save
+from .runs import SavingArguments, start_run, train_and_save, with_whole_columns
 from .truecaser_data import (
     FOLDS,
     TextNoise,
@@ -150,7 +150,7 @@ def train_truecaser(
     trainer = Trainer(
         model=model,
         args=training,
-        train_dataset=train,
+        train_dataset=with_whole_columns(train),
         eval_dataset=validation,
         data_collator=TruecaserCollator(featuriser, by_fold, noise),
         processing_class=TruecaserTokenizer.from_featuriser(featuriser),

@@ -1,0 +1,1 @@
+"""The product and its peers, timed side by side. Needs Linux, and the `benchmark` extra."""
