@@ -102,6 +102,6 @@ def build_parser() -> argparse.ArgumentParser:
     export = commands.add_parser("export", help=summary, description=summary)
     export.add_argument("model", metavar="MODEL", help=_MODEL_HELP)
     export.add_argument("folder", metavar="DIR", help="a new folder, an earlier export, or the model's own folder")
-    export.add_argument("--fp32", action="store_true", help="keep a tagger's encoder in fp32, not int8")
+    export.add_argument("--fp32", action="store_true", help="keep a tagger in fp32, not int8")
     export.add_argument("--sample", metavar="FILE", help="lines of your own text to check with (default: English)")
     return parser

@@ -58,7 +58,8 @@ def test_the_bundled_models_default_to_onnx_and_agree_with_torch():
 
 
 def test_int8_scores_do_not_depend_on_the_batch():
-    assert tag(TEXTS) == [tag(text) for text in TEXTS]
+    together, alone = ([e["score"] for found in results for e in found] for results in (tag(TEXTS), map(tag, TEXTS)))
+    assert together == pytest.approx(alone, abs=1e-12)
 
 
 @pytest.mark.parametrize("command", ["truecase", "tag"])

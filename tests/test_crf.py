@@ -64,7 +64,7 @@ def test_decoding_and_marginals_agree_with_brute_force(problem):
         expected = np.zeros((length, len(LABELS)))
         for path, chance in chances.items():
             expected[range(length), path] += chance
-        np.testing.assert_allclose(crf.decoder().marginals(emissions[row, :length].numpy()), expected, atol=1e-5)
+        np.testing.assert_allclose(crf.decode_with_marginals(emissions, mask)[row][1], expected, atol=1e-5)
 
 
 def test_no_emission_forces_an_invalid_sequence():
@@ -73,7 +73,7 @@ def test_no_emission_forces_an_invalid_sequence():
     emissions[0, range(4), [2, 4, 0, 2]] = 1e6
     tags = [LABELS[tag] for tag in crf.decode(emissions)[0]]
     assert tags == to_iob2(tags)
-    assert np.isfinite(crf.decoder().marginals(emissions[0].numpy())).all()
+    assert np.isfinite(crf.decode_with_marginals(emissions)[0][1]).all()
 
 
 def test_a_row_without_words_has_no_loss(problem):

@@ -35,14 +35,21 @@ def allowed_cores() -> int:
     return max(1, math.ceil(min(cores, _cpu_quota(), int(asked) if asked.isdecimal() else cores)))
 
 
+def groups(items: Iterable[Item], length: Callable[[Item], int], room: int) -> Iterator[list[Item]]:
+    """Consecutive items, until their lengths reach `room`."""
+    group, total = [], 0
+    for item in items:
+        group.append(item)
+        if (total := total + length(item)) >= room:
+            yield group
+            group, total = [], 0
+    if group:
+        yield group
+
+
 def length_batches(items: Iterable[Item], length: Callable[[Item], int], room: int) -> Iterator[list[Item]]:
-    """Batches of similar length that, with their padding, fit `room`. With no room, each item comes alone, at once."""
-    remaining = iter(items)
-    for first in remaining:
-        group, total = [first], length(first)
-        while total < room * _BATCHES_SORTED_TOGETHER and (item := next(remaining, None)) is not None:
-            group.append(item)
-            total += length(item)
+    """Batches of similar length that, with their padding, fit `room`."""
+    for group in groups(items, length, room * _BATCHES_SORTED_TOGETHER):
         batch: list[Item] = []
         for item in sorted(group, key=length, reverse=True):
             if batch and (len(batch) + 1) * length(batch[0]) > room:

@@ -106,7 +106,7 @@ def _add_graphs(model: Any, tokenizer: Any, folder: Path, int8: bool, texts: Seq
 
     if not (error := write_and_check("fp32")) <= _FP32_ERROR:
         raise UnusableExport(f"its results differ from torch's by {error:.1%}")
-    if not int8 or TAGS not in graphs or (runtime.featuriser and model.encoder is None):
+    if not int8 or TAGS not in graphs:
         return f"fp32, within {error:.0e} of torch"
     in_fp32 = graphs[TAGS].SerializeToString()
     onnx_graphs.quantise(graphs[TAGS], "encoder." if runtime.featuriser else f"{model.base_model_prefix}.")

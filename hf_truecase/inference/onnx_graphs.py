@@ -18,9 +18,11 @@ from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
 from .export_format import weight_files
+from .runtime import TAGS
 from .torch_backend import COMPUTATIONS
 
 _OPSET = 17
+_CONTRIBUTED = "com.microsoft"
 _STORED_TYPES = {"F32": TensorProto.FLOAT, "F16": TensorProto.FLOAT16, "BF16": TensorProto.BFLOAT16}
 # Seven bits: with eight, the 16-bit sums of processors without VNNI overflow.
 _LARGEST_INT8_WEIGHT = 63
@@ -36,7 +38,8 @@ class _Computation(torch.nn.Module):
 
 
 def trace(model: Any, computation: str, example: Mapping[str, np.ndarray]) -> onnx.ModelProto:
-    names, stored = list(example), io.BytesIO()
+    """A tagger's graph takes one window at a time, which lets ONNX Runtime drop much of its work on shapes."""
+    names, stored, batch = list(example), io.BytesIO(), {} if computation == TAGS else {0: "batch"}
     with warnings.catch_warnings(action="ignore"):  # The tracer's guesses; the export is checked by its results.
         torch.onnx.export(
             _Computation(model, computation, names).eval(),
@@ -44,7 +47,7 @@ def trace(model: Any, computation: str, example: Mapping[str, np.ndarray]) -> on
             stored,  # type: ignore[arg-type]
             input_names=names,
             output_names=["output"],
-            dynamic_axes={name: {0: "batch", 1: f"{name}_length"} for name in [*names, "output"]},
+            dynamic_axes={name: batch | {1: f"{name}_length"} for name in [*names, "output"]},
             opset_version=_OPSET,
             do_constant_folding=False,  # It would transpose the weights, and lose their names.
             dynamo=False,
@@ -105,31 +108,60 @@ def point_to_checkpoint(model: onnx.ModelProto, folder: Path) -> None:
     _replace_nodes(model.graph, nodes)
 
 
-def quantise(model: onnx.ModelProto, prefix: str) -> None:
-    """Run the linear layers under `prefix` in int8, with a scale for each output channel."""
-    for name, value in (("largest", _LARGEST_INT8_WEIGHT), ("least", 1e-12)):
-        model.graph.initializer.append(numpy_helper.from_array(np.array(value, np.float32), f"int8/{name}"))
-    transposed = {
-        node.output[0]
-        for node in model.graph.node
-        if node.op_type == "Transpose" and node.input[0].startswith(f"model.{prefix}")
-    }
-    nodes = []
-    for node in model.graph.node:
-        if node.op_type != "MatMul" or node.input[1] not in transposed:
-            nodes.append(node)
-            continue
-        (inputs, weight), output = node.input, node.output[0]
-        sizes, peak, floored, scale, steps, rounded, whole = (f"{output}/int8/{step}" for step in range(7))
+def _int8_weight(weight: str, axis: int, name: str) -> list[onnx.NodeProto]:
+    """Nodes that give `name` in int8, with `name/scale` for each output channel. `axis` runs over the inputs."""
+    return [
+        helper.make_node("Abs", [weight], [f"{name}/sizes"]),
+        helper.make_node("ReduceMax", [f"{name}/sizes"], [f"{name}/peak"], axes=[axis], keepdims=0),
+        helper.make_node("Max", [f"{name}/peak", "int8/least"], [f"{name}/floored"]),
+        helper.make_node("Div", [f"{name}/floored", "int8/largest"], [f"{name}/scale"]),
+        helper.make_node("Div", [weight, f"{name}/scale"], [f"{name}/steps"]),
+        helper.make_node("Round", [f"{name}/steps"], [f"{name}/rounded"]),
+        helper.make_node("Cast", [f"{name}/rounded"], [name], to=TensorProto.INT8),
+    ]
+
+
+def _int8_linear(product: onnx.NodeProto, addition: onnx.NodeProto | None) -> list[onnx.NodeProto]:
+    """The kernel adds the bias too, for nothing."""
+    weight, bias = f"{product.output[0]}/int8", ["", addition.input[0]] if addition else []
+    inputs = [product.input[0], weight, f"{weight}/scale", *bias]
+    fused = helper.make_node("DynamicQuantizeMatMul", inputs, (addition or product).output, domain=_CONTRIBUTED)
+    return [*_int8_weight(product.input[1], 0, weight), fused]
+
+
+def _int8_lstm(node: onnx.NodeProto) -> list[onnx.NodeProto]:
+    """For an LSTM of one direction, as the models' all are."""
+    nodes, inputs = [], [*node.input, *[""] * (8 - len(node.input))]
+    for position in (1, 2):
+        weight = f"{node.output[0]}/int8/{position}"
         nodes += [
-            helper.make_node("Abs", [weight], [sizes]),
-            helper.make_node("ReduceMax", [sizes], [peak], axes=[0], keepdims=0),
-            helper.make_node("Max", [peak, "int8/least"], [floored]),
-            helper.make_node("Div", [floored, "int8/largest"], [scale]),
-            helper.make_node("Div", [weight, scale], [steps]),
-            helper.make_node("Round", [steps], [rounded]),
-            helper.make_node("Cast", [rounded], [whole], to=TensorProto.INT8),
-            helper.make_node("DynamicQuantizeMatMul", [inputs, whole, scale], [output], domain="com.microsoft"),
+            helper.make_node("Transpose", [inputs[position]], [f"{weight}/turned"], perm=[0, 2, 1]),
+            *_int8_weight(f"{weight}/turned", 1, weight),
+            helper.make_node("Sub", [f"{weight}/scale"] * 2, [f"{weight}/nought"]),
+            helper.make_node("Cast", [f"{weight}/nought"], [f"{weight}/zero"], to=TensorProto.INT8),
         ]
-    _replace_nodes(model.graph, nodes)
-    model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
+        inputs[position] = weight
+        inputs += [f"{weight}/scale", f"{weight}/zero"]
+    fused = helper.make_node("DynamicQuantizeLSTM", inputs, node.output, domain=_CONTRIBUTED)
+    fused.attribute.extend(node.attribute)
+    return [*nodes, fused]
+
+
+def quantise(model: onnx.ModelProto, prefix: str) -> None:
+    """Run the LSTMs, and the linear layers under `prefix`, in int8."""
+    graph, prefix = model.graph, f"model.{prefix}"
+    for name, value in (("largest", _LARGEST_INT8_WEIGHT), ("least", 1e-12)):
+        graph.initializer.append(numpy_helper.from_array(np.array(value, np.float32), f"int8/{name}"))
+    on_weights = [node for node in graph.node if node.input and node.input[0].startswith(prefix)]
+    transposed = {node.output[0] for node in on_weights if node.op_type == "Transpose"}
+    additions = {node.input[1]: node for node in on_weights if node.op_type == "Add" and ".bias" in node.input[0]}
+    nodes: list[onnx.NodeProto] = []
+    written: set[str] = set()
+    for node in graph.node:
+        if node.op_type == "MatMul" and node.input[1] in transposed:
+            nodes += _int8_linear(node, additions.get(node.output[0]))
+            written.update(nodes[-1].output)
+        elif node.output[0] not in written:
+            nodes += _int8_lstm(node) if node.op_type == "LSTM" else [node]
+    _replace_nodes(graph, nodes)
+    model.opset_import.append(helper.make_opsetid(_CONTRIBUTED, 1))

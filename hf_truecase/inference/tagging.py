@@ -20,13 +20,16 @@ from ..text.protected import readable_ranges
 from ..text.tags import OUTSIDE, continuation, is_span_tag
 from ..text.windows import model_view, split_windows
 from .backends import open_runtime
-from .batching import length_batches, run_batches
+from .batching import groups, length_batches, run_batches
 from .loading import INPUT_TRUECASER_FOLDER
 from .runtime import TAGS, Runtime, labels_of
 from .truecasing import Truecaser
 
 _WINDOW_WORDS = 128
 _MARGIN_SHARE = 8
+# A model's weights push Python's own data out of the processor's cache, so each stage does some texts in a row.
+_PIECES_IN_A_TASK = 300
+_WORDS_DECODED_TOGETHER = 1000
 
 
 @dataclass
@@ -38,6 +41,10 @@ class _Progress:
     scores: np.ndarray
     words_left: int
 
+    @property
+    def is_read(self) -> np.ndarray:
+        return ~np.isnan(self.scores[:, 0])
+
 
 class _Reading(NamedTuple):
     """A window's input. It answers for `word_count` words, and `first_pieces` has those of them that have a piece."""
@@ -46,6 +53,9 @@ class _Reading(NamedTuple):
     features: Features
     first_pieces: dict[int, int]
     word_count: int
+
+    def length(self) -> int:
+        return len(self.features["input_ids"])
 
 
 class Tagger:
@@ -89,13 +99,20 @@ class Tagger:
                 progress = _Progress(index, words, scores, len(words))
                 yield from self._readings(progress, text, originals[index], range(len(words)), _WINDOW_WORDS)
 
-        batches = length_batches(readings(), lambda item: len(item.features["input_ids"]), self.runtime.batch_room)
-        for reading, piece_scores in run_batches(self._score, batches, self.runtime.threads or threads):
-            progress = reading.text
-            progress.scores[list(reading.first_pieces)] = piece_scores[list(reading.first_pieces.values())]
-            progress.words_left -= reading.word_count
-            if not progress.words_left:
-                yield progress.index, self._decode(texts[progress.index], progress.words, progress.scores)
+        def scored() -> Iterator[_Progress]:
+            batching = length_batches if self.runtime.batch_room else groups
+            batches = batching(readings(), _Reading.length, self.runtime.batch_room or _PIECES_IN_A_TASK)
+            for reading, piece_scores in run_batches(self._score, batches, self.runtime.threads or threads):
+                progress = reading.text
+                progress.scores[list(reading.first_pieces)] = piece_scores[list(reading.first_pieces.values())]
+                progress.words_left -= reading.word_count
+                if not progress.words_left:
+                    yield progress
+
+        for group in groups(scored(), lambda progress: len(progress.words), _WORDS_DECODED_TOGETHER):
+            for batch in length_batches(group, lambda progress: len(progress.words), 4 * _WORDS_DECODED_TOGETHER):
+                for progress, answers in zip(batch, self._decode(batch), strict=True):
+                    yield progress.index, self._label(texts[progress.index], progress, *answers)
 
     def recase(self, texts: Sequence[str], robust: bool, threads: int | None = None) -> Sequence[str]:
         """Texts in the casing that the model is given. `robust` truecases doubtful text if the model leans on case."""
@@ -140,20 +157,22 @@ class Tagger:
             yield _Reading(progress, features, {seen[word]: at for word, at in firsts if seen[word] in kept}, len(kept))
 
     def _score(self, readings: list[_Reading]) -> list[np.ndarray]:
-        return list(self.runtime.run(TAGS, pad_features([reading.features for reading in readings])))
+        rows = [reading.features for reading in readings]
+        batches = [pad_features(rows)] if self.runtime.batch_room else [pad_features([row]) for row in rows]
+        return [scores for batch in batches for scores in self.runtime.run(TAGS, batch)]
 
-    def _decode(self, text: str, words: Sequence[Span], scores: np.ndarray) -> TaggedText:
-        """One path over the whole text, so that a window's edge cannot cut an entity."""
-        is_read = ~np.isnan(scores[:, 0])
-        scores = scores[is_read]
-        if decoder := self.runtime.decoder:
-            best, chances = decoder.best_tags(scores), decoder.marginals(scores)
-        else:
-            weights = np.exp(scores - scores.max(1, keepdims=True))
-            best, chances = scores.argmax(1), weights / weights.sum(1, keepdims=True)
+    def _decode(self, texts: Sequence[_Progress]) -> list[tuple[np.ndarray, np.ndarray]]:
+        """The best tags and every tag's chance. It is one path over a whole text, so no window's edge cuts an entity."""
+        rows = [text.scores[text.is_read] for text in texts]
+        if self.runtime.decoder:
+            return self.runtime.decoder.decode(rows)
+        weights = (np.exp(row - row.max(1, keepdims=True)) for row in rows)
+        return [(row.argmax(1), row / row.sum(1, keepdims=True)) for row in weights]
+
+    def _label(self, text: str, progress: _Progress, best: np.ndarray, chances: np.ndarray) -> TaggedText:
         answers = zip(best.tolist(), chances[np.arange(len(best)), best].tolist(), strict=True)
         kept, tags, sureness = list[Span](), list[str](), list[float]()
-        for word, was_read in zip(words, is_read.tolist(), strict=True):
+        for word, was_read in zip(progress.words, progress.is_read.tolist(), strict=True):
             if was_read:
                 tag, chance = next(answers)
                 label = self.labels[tag]

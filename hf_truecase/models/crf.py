@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 from torchcrf import CRF
@@ -72,6 +73,11 @@ class ConstrainedCRF(CRF):
 
     def decode(self, emissions: Tensor, mask: Tensor | None = None) -> list[list[int]]:
         """The best valid path for each row."""
-        decoder, rows = self.decoder(), emissions.detach().float().cpu().numpy()
+        return [tags.tolist() for tags, _ in self.decode_with_marginals(emissions, mask)]
+
+    def decode_with_marginals(
+        self, emissions: Tensor, mask: Tensor | None = None
+    ) -> list[tuple[np.ndarray, np.ndarray]]:
+        rows = emissions.detach().float().cpu().numpy()
         lengths = [emissions.size(1)] * len(rows) if mask is None else mask.sum(1).tolist()
-        return [decoder.best_tags(row[:length]).tolist() for row, length in zip(rows, lengths, strict=True)]
+        return self.decoder().decode([row[:length] for row, length in zip(rows, lengths, strict=True)])

@@ -28,33 +28,43 @@ class Decoder:
         self.transitions = np.where(bad_moves, -np.inf, transitions.astype(np.float64))
         self.end = end.astype(np.float64)
 
-    def best_tags(self, emissions: np.ndarray) -> np.ndarray:
-        """The Viterbi path for `emissions` [words, tags]."""
-        path = np.zeros(len(emissions), dtype=np.int64)
-        if not len(emissions):
-            return path
-        sources = np.zeros(emissions.shape, dtype=np.int64)
-        score = self.start + emissions[0]
-        for step in range(1, len(emissions)):
-            candidates = score[:, None] + self.transitions
-            sources[step] = candidates.argmax(0)
-            score = candidates.max(0) + emissions[step]
-        path[-1] = (score + self.end).argmax()
-        for step in range(len(emissions) - 1, 0, -1):
-            path[step - 1] = sources[step, path[step]]
-        return path
+    def decode(self, rows: Sequence[np.ndarray]) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each row of emissions [words, tags], the Viterbi path and each word's probability of each tag."""
+        order = sorted(range(len(rows)), key=lambda row: -len(rows[row]))
+        lengths = np.array([len(rows[row]) for row in order])
+        emissions = np.zeros((max([1, *lengths]), len(rows), len(self.start)))
+        for column, row in enumerate(order):
+            emissions[: lengths[column], column] = rows[row]
+        # With the longest first, the rows that have a word at a step are the first `active[step]`.
+        active = (np.arange(len(emissions))[:, None] < lengths).sum(1).tolist()
+        paths, marginals = self._best_paths(emissions, active), self._marginals(emissions, active)
+        return [(paths[: lengths[at], at], marginals[: lengths[at], at]) for at in np.argsort(order)]
 
-    def marginals(self, emissions: np.ndarray) -> np.ndarray:
-        """Each word's probability of each tag [words, tags], by the scaled forward-backward algorithm."""
-        weights = np.exp(np.maximum(emissions - emissions.max(1, keepdims=True), _LOWEST_EMISSION, dtype=np.float64))
-        moves = np.exp(self.transitions)
-        result = np.empty_like(weights)
-        before, after = np.exp(self.start), np.exp(self.end)
-        for step, weight in enumerate(weights):
-            result[step] = before = before * weight
-            before = (before / before.sum()) @ moves
-        for step in range(len(weights) - 1, -1, -1):
-            result[step] *= after
-            after = moves @ (after * weights[step])
-            after /= after.sum()
-        return result / result.sum(1, keepdims=True)
+    def _best_paths(self, emissions: np.ndarray, active: list[int]) -> np.ndarray:
+        scores = emissions.copy()
+        scores[0] += self.start
+        moves = self.transitions[:, None]
+        for step, count in enumerate(active[1:], 1):
+            scores[step, :count] += (scores[step - 1, :count].T[..., None] + moves).max(0)
+        paths = np.zeros(emissions.shape[:2], dtype=np.int64)
+        onward, into = np.tile(self.end, (emissions.shape[1], 1)), self.transitions.T
+        for step in reversed(range(len(active))):
+            count = active[step]
+            paths[step, :count] = best = (scores[step, :count] + onward[:count]).argmax(1)
+            onward[:count] = into[best]
+        return paths
+
+    def _marginals(self, emissions: np.ndarray, active: list[int]) -> np.ndarray:
+        """By the scaled forward-backward algorithm."""
+        weights = np.exp(np.maximum(emissions - emissions.max(2, keepdims=True), _LOWEST_EMISSION))
+        moves, result = np.exp(self.transitions), np.ones_like(weights)
+        before, after = (np.tile(np.exp(edge), (weights.shape[1], 1)) for edge in (self.start, self.end))
+        for step, count in enumerate(active):
+            result[step, :count] = before = before[:count] * weights[step, :count]
+            before = (before / before.sum(1, keepdims=True)) @ moves
+        for step in reversed(range(len(active))):
+            count = active[step]
+            result[step, :count] *= after[:count]
+            reached = (after[:count] * weights[step, :count]) @ moves.T
+            after[:count] = reached / reached.sum(1, keepdims=True)
+        return result / result.sum(2, keepdims=True)

@@ -39,6 +39,8 @@ def strip_accents(word: str) -> str:
 
 def pad_rows(rows: Sequence[Sequence[int]], value: int = PAD_ID) -> np.ndarray:
     """Rows as one array. It is at least one wide, since a layer cannot read a sequence of no length."""
+    if len(rows) == 1 and len(rows[0]):
+        return np.array(rows, dtype=np.int64)
     padded = np.full((len(rows), max([1, *map(len, rows)])), value, dtype=np.int64)
     for target, row in zip(padded, rows, strict=True):
         target[: len(row)] = row

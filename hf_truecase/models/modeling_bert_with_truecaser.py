@@ -198,13 +198,9 @@ class BertWithTruecaserForTokenClassification(PreTrainedModel):
         return total / (targets >= 0).sum().clamp(min=1)
 
     def _decode(self, emissions: Tensor, is_word: Tensor) -> tuple[Tensor, Tensor]:
-        decoder = self.crf.decoder()
         tags, marginals = torch.full(is_word.shape, IGNORED), torch.zeros(emissions.shape)
-        for row, (scores, length) in enumerate(
-            zip(emissions.detach().cpu().numpy(), is_word.sum(1).tolist(), strict=True)
-        ):
-            tags[row, :length] = torch.from_numpy(decoder.best_tags(scores[:length]))
-            marginals[row, :length] = torch.from_numpy(decoder.marginals(scores[:length]))
+        for row, (path, chances) in enumerate(self.crf.decode_with_marginals(emissions, is_word)):
+            tags[row, : len(path)], marginals[row, : len(path)] = torch.from_numpy(path), torch.from_numpy(chances)
         return tags.to(emissions.device), marginals.to(emissions.device)
 
     def _pipeline_logits(self, tags: Tensor, marginals: Tensor, word_index: Tensor) -> Tensor:
