@@ -42,7 +42,7 @@ def as_texts(text: str | Iterable[str]) -> list[str]:
 
 
 @overload
-def truecase(
+def truecase(  # type: ignore[overload-overlap]
     text: str,
     *,
     model: ModelName = ...,
@@ -50,7 +50,7 @@ def truecase(
     words: Words = ...,
     backend: str | None = ...,
     device: str = ...,
-) -> str: ...  # type: ignore[overload-overlap]
+) -> str: ...
 @overload
 def truecase(
     text: Iterable[str],

@@ -87,6 +87,8 @@ def test_only_doubtful_text_is_truecased(models):
     assert recase_for(doubtful, robust=True) == ["We flew to Paris."] * 4
     mixed = "We saw the Table. WE FLEW TO PARIS."
     assert recase_for([mixed], robust=True) == ["We saw the Table. We flew to Paris."]
+    paragraphs = "We saw the Table\n \nWE FLEW TO PARIS"
+    assert recase_for([paragraphs], robust=True) == ["We saw the Table\n \nWe flew to Paris"]
 
 
 def test_an_uncased_model_gets_the_text_as_it_is(models):

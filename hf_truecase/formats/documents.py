@@ -77,6 +77,7 @@ def _join_rows(rows: Iterable[Passage], joined: bool) -> Iterator[Passage]:
 def _read_json(
     first: str, lines: Iterable[str], field: str | None, joined: bool, is_named_json: bool
 ) -> Iterator[Passage]:
+    row: Any
     try:
         row = next(parse_values(first), None)
     except LineError:

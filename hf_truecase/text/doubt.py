@@ -2,30 +2,24 @@
 
 import regex
 
-_SENTENCE = regex.compile(r"(?s).+?(?:\p{Sentence_Terminal}\s++|\n\s*+\n|$(?!\n))")
+_SENTENCE = regex.compile(r"(?s).+?(?:\p{Sentence_Terminal}\s++|\n[^\S\n]*+\n|\Z)")
 _WORD = regex.compile(r"\p{Cased}[\p{L}\p{M}]*+(?:['’]\p{L}++)?")
 _STRAY_SHARE = 0.3
 _STRAY_WORDS = 3
 
 
 def _settle(typed: str, truecased: str) -> str:
+    if typed.isupper():
+        return truecased
     words = [(match[0], truecased[match.start() : match.end()]) for match in _WORD.finditer(typed)]
-    # Phones and recognisers give the first word and `I` a capital, and nothing else.
+    # Phones and recognisers give the first word and `I` a capital, and nothing else. Those stay.
     if not any(len(word) > 1 and word[1].isalpha() and not word.islower() for word, _ in words[1:]):
-        return (
-            "".join(mine if mine.isupper() else theirs for mine, theirs in zip(typed, truecased, strict=True))
-            if not typed.isupper()
-            else truecased
-        )
+        return "".join(mine if mine.isupper() else theirs for mine, theirs in zip(typed, truecased, strict=True))
     strays = sum(word != restored and restored.islower() for word, restored in words)
     odd = sum(word != restored and word[0].islower() and not word.islower() for word, restored in words)
-    all_capitalised = not any(word.islower() for word, _ in words)
-    is_doubtful = (
-        typed.isupper()
-        or (all_capitalised and strays > 1)
-        or (strays + odd >= _STRAY_WORDS and strays + odd > _STRAY_SHARE * len(words))
-    )
-    return truecased if is_doubtful else typed
+    is_title = strays > 1 and not any(word.islower() for word, _ in words)
+    is_random = strays + odd >= _STRAY_WORDS and strays + odd > _STRAY_SHARE * len(words)
+    return truecased if is_title or is_random else typed
 
 
 def settle_doubtful(typed: str, truecased: str) -> str:
