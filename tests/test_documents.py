@@ -67,7 +67,7 @@ DOCUMENTS = {
     "one-column.csv": ("text\n«We» met, at last, in «Paris».\n", ["text"]),
     "a.tsv": ('id\ttext\nrome\t"«We» met in «Paris»\nlondon\t«I» left «Rome».\n', ["text"]),
     "a.jsonl": (
-        '{"id":1.50,  "text":"«We» met\\nin «Paris» \\u00e9\\/ \\ud83d\\ude00", "city": "london"}\n\n'
+        '{"id":1.50,  "text":"«We» met\\nin «Paris» at a caf\\u00e9\\/bar \\ud83d\\ude00", "city": "london"}\n\n'
         '{"text": null}\n{"other": "rome"}\n',
         ["text"],
     ),

@@ -112,7 +112,7 @@ def kill_a_writer(driver, output):
 
 def test_the_script_survives_a_killed_worker(cli, folder, tmp_path):
     with open(folder / "a.txt", "a") as file:
-        file.write("we met anna berg in oslo before she went home to sweden\n" * 300)
+        file.write("we met anna berg in oslo before she went home to sweden\n" * 800)
     options = flags(task="tag", input_dir=folder, output_dir=tmp_path / "out", workers=2, shard_megabytes=0.001)
     with (
         open(tmp_path / "log", "w") as log,

@@ -11,6 +11,9 @@ WELL_CASED = {
     "inner capitals": ["She bought an iPad on eBay for McCartney.", "It is a NATO-led force, said the BBC."],
     "sentence starts": [
         '"Stop," he said. "Where is Mr. Jones?"',
+        '"No," they replied. "Are you sure?"',
+        "He nodded.  “Can we go now?” “Not yet.”",
+        'Use a short word, e.g. "cat" or "dog".',
         "(We left early.) It was cold.",
         "- Buy some milk\n- Call the bank\n• Then go home",
         "1. Open the door\n2. Close it again",

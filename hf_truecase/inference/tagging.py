@@ -27,6 +27,8 @@ from .truecasing import Truecaser
 
 _WINDOW_WORDS = 128
 _MARGIN_SHARE = 8
+# The odds at which a capital is added to a sentence that may be well cased. Chosen on CoNLL-2003 dev.
+_CAUTION = 10.0
 # A model's weights push Python's own data out of the processor's cache, so each stage does some texts in a row.
 _PIECES_IN_A_TASK = 300
 _WORDS_DECODED_TOGETHER = 1000
@@ -122,7 +124,8 @@ class Tagger:
         if casing == TRUECASED:
             return self._input_truecaser(list(map(lower, texts)), threads=threads)
         if robust and self._leans_on_case:
-            return list(map(settle_doubtful, texts, get_truecaser()(texts, threads=threads)))
+            truecasers = get_truecaser(), Truecaser(get_truecaser().runtime, _CAUTION)
+            return list(map(settle_doubtful, texts, *(truecaser(texts, threads=threads) for truecaser in truecasers)))
         return texts
 
     @cached_property

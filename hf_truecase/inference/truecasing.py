@@ -33,8 +33,9 @@ def _spell_terms(terms: Terms, typed: str, cased: str) -> str:
 
 
 class Truecaser:
-    def __init__(self, runtime: Runtime) -> None:
-        self.runtime = runtime
+    def __init__(self, runtime: Runtime, caution: float = 1.0) -> None:
+        """A capital must be `caution` times as likely as lower case."""
+        self.runtime, self.caution = runtime, caution
         self._case = case_by_words if runtime.config["encoder_type"] == "word" else case_by_characters
 
     @classmethod
@@ -71,5 +72,5 @@ class Truecaser:
 
     def _restore(self, readings: list[_Reading]) -> list[str]:
         windows = [window for _, window in readings]
-        self._case(self.runtime, windows)
+        self._case(self.runtime, windows, self.caution)
         return ["".join(parts[kept]) for parts, kept, _ in windows]

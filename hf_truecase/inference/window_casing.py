@@ -26,11 +26,12 @@ def _as_typed(cased: str, composed: str, word: str) -> str:
     return cased if composed == word else copy_case(cased, word)
 
 
-def case_by_characters(runtime: Runtime, windows: Sequence[WordWindow]) -> None:
+def case_by_characters(runtime: Runtime, windows: Sequence[WordWindow], caution: float) -> None:
     """Write the cased words into the windows."""
     views = [_view(window.parts) for window in windows]
     input_ids = pad_rows([runtime.featuriser.character_ids("".join(view)) for view in views])
-    capitals = runtime.run(CHARACTERS, {"input_ids": input_ids}).argmax(-1).tolist()
+    logits = runtime.run(CHARACTERS, {"input_ids": input_ids})
+    capitals = (logits[..., 1] - logits[..., 0] > np.log(caution)).tolist()
     for (parts, *_), view, row in zip(windows, views, capitals, strict=True):
         ends = list(accumulate(map(len, view)))
         for index in range(1, len(parts), 2):
@@ -55,7 +56,7 @@ def _mixed_spellings(runtime: Runtime, places: Sequence[tuple[list[str], int]]) 
     return (row[before : before + len(hint)] for row, (before, hint) in zip(chances, hints, strict=True))
 
 
-def case_by_words(runtime: Runtime, windows: Sequence[WordWindow]) -> None:
+def case_by_words(runtime: Runtime, windows: Sequence[WordWindow], caution: float) -> None:
     """Write the cased words into the windows.
 
     It gives the argmax of the model's character logits, but runs the character head only where that could tip it.
@@ -68,6 +69,9 @@ def case_by_words(runtime: Runtime, windows: Sequence[WordWindow]) -> None:
     features[is_word] = runtime.featuriser.word_features(words, gaps)
     features[:, 0, 2] = 1  # A first word is taken to follow a space.
     classes = runtime.run(WORDS, {"word_features": features})
+    if caution != 1:
+        classes[..., 0] *= caution
+        classes /= classes.sum(-1, keepdims=True)
 
     rows, columns = np.nonzero(is_word & (classes[..., 0] < 0.5))
     _, title, rest, mixed = classes[rows, columns].T

@@ -16,6 +16,8 @@ _LINE_END = r"(?:\r\n|(?<!\r)\n|\r(?!\n))"
 _BULLET = r"[ \t]*+(?:(?:[-*+>–—]|#{1,6}|\d{1,2}[.)]|\(?[A-Za-z]\))[ \t]|[•◦▪‣●]|-(?=[^\W\d_]))"
 _FRESH_START = re.compile(rf"{_LINE_END}[^\S\r\n]*+(?={_LINE_END})|\u2029|(?:^|{_LINE_END}){_BULLET}")
 _EMOJI = regex.compile(r"(?:(?!\p{L})[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}]\p{M}*+)++")
+# Without it a model sees a plain sentence start, and can still tell that `e.g.` ends no sentence.
+_QUOTE_AFTER_STOP = re.compile(r"""[.!?](["”’'»]?\s{1,2}["“‘'„«]{1,2})(?![sS]\b)(?=\w)""")
 _FIRST_WORD = re.compile(r"[^\W_]")
 
 
@@ -40,7 +42,7 @@ def _cover(text: str, span: Protected) -> str:
 
 
 def find_prose(text: str, protected: Sequence[Protected]) -> Prose:
-    """Marks, emoji and the punctuation before a run's first word are left out.
+    """Marks, emoji, a quotation mark that opens a sentence and the punctuation before a run are left out.
 
     Models have seen few of them, and without them the first word is plainly first.
     """
@@ -51,6 +53,7 @@ def find_prose(text: str, protected: Sequence[Protected]) -> Prose:
     emoji = () if text.isascii() else _EMOJI.finditer(text)
     lowered = lower(text)
     covers = [(match.start(), " " * len(match[0])) for match in (*breaks, *emoji)]
+    covers += [(match.start(1), " " * len(match[1])) for match in _QUOTE_AFTER_STOP.finditer(text)]
     covers += [(span.start, _cover(lowered, span)) for span in protected]
     readable = overlay(lowered, covers)
     starts = sorted([0, *(match.end() for match in breaks), *(span.end for span in protected if span.starts_turn)])
