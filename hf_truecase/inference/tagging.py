@@ -165,7 +165,7 @@ class Tagger:
         return [scores for batch in batches for scores in self.runtime.run(TAGS, batch)]
 
     def _decode(self, texts: Sequence[_Progress]) -> list[tuple[np.ndarray, np.ndarray]]:
-        """The best tags and every tag's chance. It is one path over a whole text, so no window's edge cuts an entity."""
+        """The best tags and every tag's chance. One path runs over a whole text, so no window cuts an entity."""
         rows = [text.scores[text.is_read] for text in texts]
         if self.runtime.decoder:
             return self.runtime.decoder.decode(rows)
