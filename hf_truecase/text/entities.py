@@ -17,6 +17,7 @@ _ABBREVIATION = regex.compile(r"(?r)(?<!\w)\p{L}\.\p{L}\.$")
 _POSSESSIVE = regex.compile(r"['’][sS]")
 _WITHIN_WORD = regex.compile(r"[\p{Cased}\p{M}]\p{Cased}")
 _JOINERS = ".'’&"
+_PEOPLE = ("PER", "PERSON", "person")
 _BRACKETS = {")": "(", "]": "["}
 
 
@@ -58,7 +59,9 @@ def _whole_words(tagged: TaggedText) -> list[Mention]:
         last = joined[-1] if joined else Mention("", 0, -1)
         edge = tagged.words[start][0]
         is_glued = tagged.touches_previous(start) and any(char in _JOINERS for char in tagged.text[edge - 1 : edge + 1])
-        if start < last.end or (is_glued and (last.type, last.end) == (kind, start)):
+        # A hyphen joins the parts of a person's name, but between places it is a route or a match.
+        is_hyphened = kind in _PEOPLE and last.end > 0 and tagged.text[tagged.words[last.end - 1][1] : edge] == "-"
+        if start < last.end or (last.type == kind and (is_hyphened or (is_glued and last.end == start))):
             joined[-1] = last._replace(end=max(end, last.end))
         else:
             joined.append(Mention(kind, start, end))
