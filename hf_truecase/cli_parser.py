@@ -28,6 +28,10 @@ def _renaming(text: str) -> tuple[str, str]:
     return old, new
 
 
+def _add_list_option(parser: argparse.ArgumentParser, flag: str, help: str) -> None:
+    parser.add_argument(flag, type=lambda text: text.split(","), default=[], metavar="A,B", help=help)
+
+
 def _add_backend_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--backend", choices=["onnx", "torch"], help="(default: onnx on a CPU, if there is an export)")
     parser.add_argument("--device", default="cpu", help="a torch device, such as cuda (default: cpu)")
@@ -75,13 +79,7 @@ def build_parser() -> argparse.ArgumentParser:
         "--casing", choices=EVALUATED_CASINGS, action="append", help="score only this casing; may be repeated"
     )
     evaluate.add_argument("--robust", action="store_true", help="truecase doubtful text for a cased model, as tag does")
-    evaluate.add_argument(
-        "--types",
-        type=lambda text: text.split(","),
-        default=[],
-        metavar="A,B",
-        help="score only these types (default: those in the files)",
-    )
+    _add_list_option(evaluate, "--types", "score only these types (default: those in the files)")
     evaluate.add_argument(
         "--rename", type=_renaming, action="append", default=[], metavar="OLD=NEW", help="count one type as another"
     )
@@ -89,13 +87,7 @@ def build_parser() -> argparse.ArgumentParser:
         "--text-column", metavar="COLUMN", help="a field's name, or a number from 1 (default: detected)"
     )
     evaluate.add_argument("--tag-column", metavar="COLUMN", help="the same for the tags; also upos or xpos")
-    evaluate.add_argument(
-        "--labels",
-        type=lambda text: text.split(","),
-        default=[],
-        metavar="A,B",
-        help="names for tags that are stored as numbers",
-    )
+    _add_list_option(evaluate, "--labels", "names for tags that are stored as numbers")
     _add_backend_options(evaluate)
 
     summary = "Copy a checkpoint and add ONNX graphs, checked against torch, that make it faster on a CPU."

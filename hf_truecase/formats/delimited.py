@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..errors import LineError
 from .json_rows import unknown_field
 from .passage import Passage, Segment, Slot
-from .source import split_line_end
+from .source import without_line_end
 
 _DELIMITERS = "\t,;|"
 _EXCEL_DELIMITER = re.compile(r'"?sep=(.)"?\s*')
@@ -29,7 +29,7 @@ def _double_quotes(raw: str, cased: str) -> str:
 
 def _split(source: str, delimiter: str, quoting: bool = True) -> list[Slot] | None:
     """The cells of a row, or None if it ends inside quotes. A quote that does not wrap its whole cell is text."""
-    content = split_line_end(source)[0]
+    content = without_line_end(source)
     cells, position = [], 0
     while position <= len(content):
         quoted = _QUOTED.match(content, position) if quoting else None

@@ -12,7 +12,7 @@ from .json_rows import read_json_lines, read_json_rows, unknown_field
 from .located_json import parse_values
 from .passage import Passage, Segment, Slot, join_passages
 from .recognisers import WHISPER_HEADER, is_vosk, is_whisper, read_vosk, read_whisper, read_whisper_tsv
-from .source import MAX_TEXT_LENGTH, Source, split_line_end
+from .source import MAX_TEXT_LENGTH, Source, without_line_end
 from .subtitles import TIMING, read_subtitles
 
 _JSON_START = re.compile(r'\s*(?:\[\s*)?(?:\{\s*(?:"|\}|$)|$)')
@@ -35,7 +35,7 @@ def _limited(lines: Iterable[str]) -> list[str]:
 
 
 def _line_passage(source: str) -> Passage:
-    text = split_line_end(source)[0]
+    text = without_line_end(source)
     return Passage(source, [Segment([Slot(0, len(text), text)])])
 
 
@@ -105,7 +105,7 @@ def _read_json(
     ):
         yield read_vosk(source, results)
     else:
-        yield from _join_rows(read_json_rows(source, values, field), joined)
+        yield from _join_rows(read_json_rows(source, results, field), joined)
 
 
 def _read(source: Source, field: str | None, joined: bool) -> Iterator[Passage]:

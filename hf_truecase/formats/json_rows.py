@@ -60,9 +60,8 @@ def read_json_lines(lines: Iterable[str], field: str) -> Iterator[Passage]:
     yield from waiting
 
 
-def read_json_rows(source: str, values: list[Any], field: str | None) -> Iterator[Passage]:
+def read_json_rows(source: str, rows: list[Any], field: str | None) -> Iterator[Passage]:
     """Objects that span lines, or an array of them. Each is a text of its own."""
-    rows = [row for value in values for row in (value if isinstance(value, list) else [value])]
     segments = [_segment(row, field or "") for row in rows]
     if rows and (field is None or all(_look_up(row, field) is _ABSENT for row in rows)):
         raise unknown_field(field, {name: None for row in rows for name in row})

@@ -12,7 +12,7 @@ from ..models.words import word_spans
 from ..text.casings import copy_case, is_cased
 from .located_json import LocatedString
 from .passage import Passage, Segment, Slot
-from .source import split_line_end
+from .source import without_line_end
 
 WHISPER_HEADER = re.compile(r"start\tend\ttext\s*")
 
@@ -154,7 +154,7 @@ def read_whisper_tsv(lines: Sequence[str]) -> Passage:
     """Whisper writes no quoting, and counts milliseconds."""
     segments, offset = [], 0
     for number, line in enumerate(lines, 1):
-        content = split_line_end(line)[0]
+        content = without_line_end(line)
         if content.strip() and not WHISPER_HEADER.fullmatch(content):
             start, end, text, *_ = [*content.split("\t", 2), "", ""]
             try:

@@ -33,9 +33,8 @@ def check_encoding(name: str) -> str:
         raise InputError(f"unknown encoding {name!r}") from None
 
 
-def split_line_end(line: str) -> tuple[str, str]:
-    content = line.rstrip("\r\n")
-    return content, line[len(content) :]
+def without_line_end(line: str) -> str:
+    return line.rstrip("\r\n")
 
 
 def _unmarked_utf16(start: bytes) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from .passage import Passage, Segment, Slot
-from .source import split_line_end
+from .source import without_line_end
 
 _TIME = r"(?:(\d{1,4}):)?(\d{1,3}):(\d{1,2})(?:[,.:](\d{1,3}))?"
 TIMING = re.compile(rf"\s*{_TIME}\s*-{{1,2}}>\s*{_TIME}")
@@ -32,7 +32,7 @@ def _spoken_parts(line: str, offset: int) -> Iterator[Slot | str]:
 
 
 def read_subtitles(lines: Sequence[str]) -> Passage:
-    contents = [split_line_end(line)[0] for line in lines]
+    contents = [without_line_end(line) for line in lines]
     offsets = list(accumulate(map(len, lines), initial=0))
     is_vtt = any(content.startswith("WEBVTT") for content in contents[:20])
     cues: list[Segment] = []

@@ -11,10 +11,6 @@ from ..formats.word_list import load_terms
 from .loading import weight_stamps
 
 
-def _scalars(typed: Any) -> list[Any]:
-    return [scalar if scalar.is_valid else None for scalar in typed]
-
-
 class _BatchCall(ABC):
     def __init__(
         self, column: str, output_column: str, model: ModelName, backend: str | None, device: str, threads: int | None
@@ -45,13 +41,15 @@ class _BatchCall(ABC):
             return batch | {self.output_column: results}
         if hasattr(batch, "assign"):
             return batch.assign(**{self.output_column: results})
+        if not is_table and any(results):  # `datasets` adds the other columns itself, without decoding them.
+            return {self.output_column: results}
 
         import pyarrow
 
         # Arrow could not tell the column's type from a batch without any result.
         typed = pyarrow.array(results, self._arrow_type())
-        if not is_table:  # `datasets` adds the other columns itself, without decoding them.
-            return {self.output_column: results if any(results) else _scalars(typed)}
+        if not is_table:
+            return {self.output_column: [scalar if scalar.is_valid else None for scalar in typed]}
         if self.output_column in names:
             return batch.set_column(names.index(self.output_column), self.output_column, typed)
         return batch.append_column(self.output_column, typed)

@@ -97,8 +97,11 @@ def _convert_parquet(job: ShardedJob, shard: Shard, output: IO[bytes]) -> None:
     from pyarrow import parquet
 
     model = str(job.model)
-    truecasing = TruecaseBatch(job.field, model=model, keep_case=job.keep_case, words=job.words)
-    convert = TagBatch(job.field, model=model) if job.task == "tag" else truecasing
+    convert = (
+        TagBatch(job.field, model=model)
+        if job.task == "tag"
+        else TruecaseBatch(job.field, model=model, keep_case=job.keep_case, words=job.words)
+    )
     with parquet.ParquetFile(shard.source) as file:
         if job.task == "tag" and "entities" in file.schema_arrow.names:
             raise InputError("already has a column named 'entities'")

@@ -12,12 +12,12 @@ import numpy as np
 from ..api import get_truecaser
 from ..models.featurisers import Features, pad_features
 from ..models.letter_case import lower
-from ..models.words import Span, align_pieces, first_pieces, joined_spans, word_spans
+from ..models.words import Span, align_pieces, first_pieces, joined_spans
 from ..text.casings import LOWER_CASE, TEST_CASINGS, TRUECASED
 from ..text.doubt import settle_doubtful
 from ..text.entities import Entity, TaggedText, named_entities, word_classes
-from ..text.protected import readable_ranges
-from ..text.tags import OUTSIDE, continuation, is_span_tag
+from ..text.protected import readable_words
+from ..text.tags import OUTSIDE, continuation, is_span_scheme
 from ..text.windows import model_view, split_windows
 from .backends import open_runtime
 from .batching import groups, length_batches, run_batches
@@ -64,7 +64,7 @@ class Tagger:
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
         self.labels = labels_of(runtime.config)
-        self.marks_spans = OUTSIDE in self.labels or all(map(is_span_tag, self.labels))
+        self.marks_spans = OUTSIDE in self.labels or is_span_scheme(self.labels)
         self._tokenizer: Any = runtime.tokenizer
         self._scenario = runtime.config.get("casing_scenario", "cased")
 
@@ -96,7 +96,7 @@ class Tagger:
 
         def readings() -> Iterator[_Reading]:
             for index, text in enumerate(self.recase(texts, robust, threads)):
-                words = [word for part in readable_ranges(text) for word in word_spans(text, *part)]
+                words = readable_words(text)
                 scores = np.full((len(words), len(self.labels)), np.nan, dtype=np.float32)
                 progress = _Progress(index, words, scores, len(words))
                 yield from self._readings(progress, text, originals[index], range(len(words)), _WINDOW_WORDS)
@@ -151,9 +151,9 @@ class Tagger:
                 continue
             pieces = encoding.offsets
             features = {"input_ids": encoding.ids, "attention_mask": encoding.attention_mask}
-            if self.runtime.featuriser:
-                true_case = view if original is text else model_view(original, words)[0]
-                features |= self.runtime.featuriser(view, spans, pieces, true_case * (len(true_case) == len(view)))
+            if featuriser := self.runtime.featuriser:
+                true_case = model_view(original, words)[0] if featuriser.reads_true_case else view
+                features |= featuriser(view, spans, pieces, true_case if len(true_case) == len(view) else view)
             else:
                 features["token_type_ids"] = encoding.type_ids
             firsts = first_pieces(align_pieces(spans, pieces)).items()

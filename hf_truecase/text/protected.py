@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import regex
 
+from ..models.words import Span, word_spans
+
 LONGEST_RUN = 10_000
 
 _UNBROKEN = r"[^\s\u3000-\u303f\uff00-\uffef]"  # Chinese and Japanese break at their own punctuation.
@@ -115,10 +117,10 @@ def protected_spans(text: str) -> Iterator[Protected]:
         }
 
 
-def readable_ranges(text: str) -> Iterator[tuple[int, int]]:
-    """The text around any run of `LONGEST_RUN` characters without a space, which is data that no model need read."""
-    position = 0
+def readable_words(text: str) -> list[Span]:
+    """The words outside any run of `LONGEST_RUN` characters without a space, which is data that no model need read."""
+    words, position = [], 0
     for match in _pattern("blob").finditer(text) if len(text) >= LONGEST_RUN else ():
-        yield position, match.start()
+        words += word_spans(text, position, match.start())
         position = match.end()
-    yield position, len(text)
+    return words + word_spans(text, position)

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 
 from ..models.words import Span, word_spans
-from .protected import Protected, readable_ranges
+from .protected import Protected, readable_words
 
 _Key = tuple[str, ...]
 
@@ -43,7 +43,7 @@ class Terms:
             index = bisect_right(starts, position - 1) - 1
             return index >= 0 and position < protected[index].end
 
-        words = [word for part in readable_ranges(text) for word in word_spans(text, *part)]
+        words = readable_words(text)
         done = 0
         for index, (start, first_end) in enumerate(words):
             for length in self._lengths.get(_fold(text[start:first_end]), ()) if start >= done else ():

@@ -17,9 +17,8 @@ class Window(NamedTuple):
     kept: range
 
 
-def split_windows(words: range, size: int, margin: int, bounds: range | None = None) -> Iterator[Window]:
+def split_windows(words: range, size: int, margin: int, bounds: range) -> Iterator[Window]:
     """Windows of at most `size` words that keep each of `words` once. Their margins stay within `bounds`."""
-    bounds = words if bounds is None else bounds
     step = size if len(bounds) <= size else max(size - 2 * margin, 1)
     for start in range(words.start, words.stop, step):
         stop = min(start + step, words.stop)

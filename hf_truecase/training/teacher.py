@@ -11,6 +11,7 @@ import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 from ..errors import InputError
+from ..formats.atomic import atomic_write
 from ..formats.plain import read_lines
 from ..inference.loading import load_part
 from ..models.words import align_pieces, first_pieces, word_spans
@@ -109,7 +110,6 @@ def label_corpus(arguments: LabellingArguments) -> None:
         if shard.exists():
             continue
         rows = teacher.label(passages[start : start + _SHARD_PASSAGES])
-        partial = shard.with_suffix(".partial")
-        partial.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), encoding="utf-8")
-        partial.replace(shard)
+        with atomic_write(shard) as output:
+            output.writelines(f"{json.dumps(row, ensure_ascii=False)}\n".encode() for row in rows)
         logger.info("Labelled %d of %d passages", min(start + _SHARD_PASSAGES, len(passages)), len(passages))
