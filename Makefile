@@ -17,6 +17,8 @@ lint: $(VENV)/dev-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+include scripts/recipes/models.mk
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 

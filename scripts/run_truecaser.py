@@ -3,8 +3,9 @@
 from transformers import TrainingArguments
 
 from hf_truecase.scripting import run_script
+from hf_truecase.training.noise import TextNoise
 from hf_truecase.training.runs import SavingArguments
 from hf_truecase.training.truecaser_run import TruecaserArguments, train_truecaser
 
 if __name__ == "__main__":
-    run_script(train_truecaser, TruecaserArguments, SavingArguments, TrainingArguments, description=__doc__)
+    run_script(train_truecaser, TruecaserArguments, TextNoise, SavingArguments, TrainingArguments, description=__doc__)

@@ -13,6 +13,7 @@ _METADATA = re.compile(r"#\s*(?:[\w:. -]+ =(?: |$)|newdoc\b|newpar\b|begin docum
 _GENRE = re.compile(
     r"#\s*(?:(?:meta::)?genre = |newdoc id = GUM_|newdoc id = (?=[a-z]+-)|begin document \()([A-Za-z]+)"
 )
+_DOCUMENT_MARK = re.compile(r"-DOCSTART-|#\s*(?:newdoc\b|begin document)")
 _INDEX = re.compile(r"\d+([-.]\d+)?")
 _ENTITY_IN_MISC = re.compile(r"(?:^|\|)(?:NER|NE|name)=([^|]+)")
 _BRACKETED_ENTITY = re.compile(r"(?:\(([^*()]+))?\*?(\))?")
@@ -28,6 +29,7 @@ class _Row(NamedTuple):
 class _Block(NamedTuple):
     rows: list[_Row]
     genre: str
+    starts_document: bool
 
 
 def _blocks(lines: Lines) -> Iterator[_Block]:
@@ -37,20 +39,21 @@ def _blocks(lines: Lines) -> Iterator[_Block]:
     # Where every row starts with a number, a `#` can only start a comment.
     has_indexes = all(line[0].isdigit() for line in content)
     rows: list[_Row] = []
-    genre = ""
+    genre, starts_document = "", False
     for (number, line), (_, following) in zip(lines, [*lines[1:], (0, "")], strict=True):
+        starts_document |= bool(_DOCUMENT_MARK.match(line))
         if not line.strip():
             # A token that is itself a line break leaves its tag alone on the next line.
             is_broken_token = line and "\t" not in line and following.startswith("\t") and following.strip()
             if rows and not is_broken_token:
-                yield _Block(rows, genre)
-                rows = []
+                yield _Block(rows, genre, starts_document)
+                rows, starts_document = [], False
         elif line[0] == "#" and ((content and has_indexes) or _METADATA.match(line) or (has_tabs and "\t" not in line)):
             genre = found[1] if (found := _GENRE.match(line)) else genre
         elif not line.startswith("-DOCSTART-"):
             rows.append(_Row(number, line.rstrip().split("\t") if has_tabs else re.split("[ \t]+", line.strip(" \t"))))
     if rows:
-        yield _Block(rows, genre)
+        yield _Block(rows, genre, starts_document)
 
 
 def _mostly_span_tags(rows: Sequence[_Row], column: int) -> bool:
@@ -163,7 +166,7 @@ def read_columns(lines: Lines, selection: Selection) -> Iterator[Sentence]:
     if not blocks:
         return
     layout = _find_layout(blocks, selection)
-    column = [cells[layout.tag] for rows, _ in blocks for _, cells in rows if layout.tag < len(cells)]
+    column = [cells[layout.tag] for rows, *_ in blocks for _, cells in rows if layout.tag < len(cells)]
     if layout.is_conllu and selection.task == "ner" and not selection.tag_column:
         if not any(map(_ENTITY_IN_MISC.search, column)):
             raise InputError("this CoNLL-U file has no entity tags; its task is pos")
@@ -173,7 +176,7 @@ def read_columns(lines: Lines, selection: Selection) -> Iterator[Sentence]:
     # Universal NER's OTH marks what its annotators left out; in GermEval it is a type like any other.
     is_universal_ner = layout.is_indexed and any(line.startswith("# sent_id") for _, line in lines)
     non_entities = ("O", "OTH") if is_universal_ner else ("O",)
-    for rows, genre in blocks:
+    for rows, genre, starts_document in blocks:
         _check_widths(rows, layout)
         if layout.is_indexed:  # Skip multiword ranges and empty nodes.
             rows = [row for row in rows if row.cells[0].isdigit()]
@@ -181,4 +184,4 @@ def read_columns(lines: Lines, selection: Selection) -> Iterator[Sentence]:
             tags = _entity_tags(rows, layout, non_entities, has_prefixes)
         else:
             tags = [cells[layout.tag].strip() if selection.task else OUTSIDE for _, cells in rows]
-        yield Sentence([cells[layout.token] for _, cells in rows], tags, genre)
+        yield Sentence([cells[layout.token] for _, cells in rows], tags, genre, starts_document)

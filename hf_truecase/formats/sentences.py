@@ -13,6 +13,7 @@ class Sentence:
     tokens: list[str]
     tags: list[str]
     genre: str = ""
+    starts_document: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,13 @@
 """Tagged corpora in any supported format, which is found from the content."""
 
-from collections.abc import Callable, Iterator
-from itertools import dropwhile, islice
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import dropwhile, islice, pairwise
 from pathlib import Path
 
 from ..errors import InputError, located
 from . import columns, records
+from .atomic import atomic_write
 from .plain import read_lines
 from .sentences import Lines, Selection, Sentence
 
@@ -47,10 +49,11 @@ def _is_tagged(path: str | Path) -> bool:
 
 
 def read_cased(path: str | Path, text_column: str | None = None) -> list[Sentence]:
-    """A tagged corpus's sentences, or a plain file's lines, each as one token."""
+    """A tagged corpus's sentences, or a plain file's lines, each as one token. An empty line ends a document."""
     if _is_tagged(path):
         return read_tagged(path, Selection(None, text_column))
-    return [Sentence([line], []) for _, line in _numbered_lines(path) if line.strip()]
+    lines = pairwise(["", *(line for _, line in _numbered_lines(path))])
+    return [Sentence([line], [], starts_document=not last.strip()) for last, line in lines if line.strip()]
 
 
 def read_cased_lines(path: str | Path) -> Iterator[str]:
@@ -58,3 +61,8 @@ def read_cased_lines(path: str | Path) -> Iterator[str]:
     if _is_tagged(path):
         return (" ".join(sentence.tokens) for sentence in read_tagged(path, Selection(None)))
     return read_lines(path)
+
+
+def write_jsonl(path: str | Path, rows: Iterable[Mapping[str, object]]) -> None:
+    with atomic_write(path) as output:
+        output.writelines(f"{json.dumps(row, ensure_ascii=False)}\n".encode() for row in rows)

@@ -18,7 +18,7 @@ def _exported_folder(location: str, subfolder: str) -> Path | None:
 
         try:
             hf_hub_download(location, MANIFEST_FILE, subfolder=subfolder)
-            location = snapshot_download(location, allow_patterns=["*.json", "*.safetensors", "*.onnx"])
+            location = snapshot_download(location, allow_patterns=["*.json", "*.safetensors", "*.npz", "*.onnx"])
         except Exception:  # Loading with torch comes next, and names the cause if the model itself is out of reach.
             return None
     folder = Path(location, subfolder)

@@ -1,8 +1,9 @@
 """Scoring a truecaser or a tagger on labelled files, in each casing."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -14,8 +15,8 @@ from ..models.words import joined_spans
 from ..text.casings import EVALUATED_CASINGS, recase
 from ..text.scores import Tally, character_scores, word_scores
 from ..text.tags import Mention, mentions
+from ..text.transcripts import spoken_words
 from .tagging import Tagger
-from .truecasing import Truecaser
 
 Scores = dict[str, Any]
 
@@ -32,7 +33,9 @@ def read_sentences(paths: Sequence[str], selection: Selection) -> list[Sentence]
     """Where a file names no genre, its name up to the first dot stands in."""
     sentences = []
     for path in paths:
-        for sentence in read_tagged(path, selection) if selection.task else read_cased(path, selection.text_column):
+        in_file = read_tagged(path, selection) if selection.task else read_cased(path, selection.text_column)
+        in_file[0].starts_document = True
+        for sentence in in_file:
             sentence.genre = sentence.genre or Path(path).name.split(".")[0]
             sentences.append(sentence)
     return sentences
@@ -121,20 +124,50 @@ def evaluate_tagger(
     return _report(task, "f1" if task == "ner" else "accuracy", sentences, by_casing)
 
 
+def _as_transcripts(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[list[bool]]]:
+    """Whole documents without punctuation, and for each of their words whether it lies within its sentence."""
+    documents, are_within = list[Sentence](), list[list[bool]]()
+    for sentence in sentences:
+        if sentence.starts_document or not documents:
+            documents.append(Sentence([], [], sentence.genre))
+            are_within.append([])
+        words = spoken_words(sentence.tokens)
+        documents[-1].tokens += words
+        are_within[-1] += (index > 0 for index in range(len(words)))
+    return documents, are_within
+
+
+def _case_scores(cased: Sequence[str], gold: Sequence[str], sentences: Sequence[Sentence]) -> Scores:
+    by_genre = {
+        name: word_scores([cased[i] for i in rows], [gold[i] for i in rows])
+        for name, rows in _by_genre(sentences).items()
+    }
+    errors = sum(sum(map(str.__ne__, mine.split(), theirs.split())) for mine, theirs in zip(cased, gold, strict=True))
+    details = {"errors": errors, "characters": character_scores(cased, gold), "by_genre": by_genre}
+    return word_scores(cased, gold) | details
+
+
 def evaluate_truecaser(
-    truecaser: Truecaser, sentences: Sequence[Sentence], casings: Sequence[str] = EVALUATED_CASINGS
+    truecaser: Callable[[list[str]], list[str]],
+    sentences: Sequence[Sentence],
+    casings: Sequence[str] = EVALUATED_CASINGS,
+    unpunctuated: bool = False,
 ) -> Scores:
-    """Word scores, with character scores beside them. Addresses and marks come out as typed, so casings can differ."""
-    gold = [" ".join(sentence.tokens) for sentence in sentences]
+    """Word scores, with character scores beside them. Addresses and marks come out as typed, so casings can differ.
+
+    Without punctuation, where a sentence starts is often a matter of taste. So its first word is scored apart.
+    """
+    units, are_within = _as_transcripts(sentences) if unpunctuated else (sentences, [])
+    gold = [" ".join(unit.tokens) for unit in units]
+
+    def within(texts: Sequence[str]) -> list[str]:
+        return [" ".join(compress(text.split(), kept)) for text, kept in zip(texts, are_within, strict=True)]
+
     by_casing = {}
     for casing in casings:
         cased = truecaser([recase(text, casing) for text in gold])
-        by_genre = {
-            name: word_scores([cased[i] for i in rows], [gold[i] for i in rows])
-            for name, rows in _by_genre(sentences).items()
-        }
-        by_casing[casing] = word_scores(cased, gold) | {
-            "characters": character_scores(cased, gold),
-            "by_genre": by_genre,
-        }
+        scores = _case_scores(cased, gold, units)
+        if unpunctuated:
+            scores = _case_scores(within(cased), within(gold), units) | {"with_first_words": scores}
+        by_casing[casing] = scores
     return _report("truecase", "f1", sentences, by_casing)

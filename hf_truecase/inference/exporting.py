@@ -122,7 +122,7 @@ def _stage(name: str, subfolder: str, staging: Path, int8: bool, texts: Sequence
     folder.mkdir(exist_ok=True)
     if weight_files(source):  # As they are, so that fp16 stays fp16.
         for file in source.iterdir():
-            if file.is_file() and file.suffix in (".json", ".safetensors", ".txt", ".model", ".md"):
+            if file.is_file() and file.suffix in (".json", ".safetensors", ".npz", ".py", ".txt", ".model", ".md"):
                 shutil.copyfile(file, folder / file.name)
     else:
         with without_progress_bar():

@@ -10,8 +10,9 @@ import numpy as np
 
 from ..errors import InputError
 from ..models.decoding import Decoder
-from ..models.featurisers import FEATURISER_FILE, TaggerFeaturiser, TruecaserFeaturiser
+from ..models.featurisers import FEATURISER_FILE, TaggerFeaturiser, TruecaserFeaturiser, load_featuriser
 from ..models.format_version import check_format_version
+from ..models.phrase_counts import PHRASE_FILE
 from .export_format import UnusableExport, read_export
 from .loading import check_kind
 from .runtime import Runtime, labels_of, piece_tokenizer
@@ -57,7 +58,7 @@ def onnx_runtime(folder: Path, name: str, wants_truecaser: bool) -> Runtime:
     try:
         if featuriser_class := _FEATURISERS.get(config["model_type"]):
             check_format_version(config["format_version"])
-            runtime.featuriser = featuriser_class.from_dict(json.loads((folder / FEATURISER_FILE).read_bytes()))
+            runtime.featuriser = load_featuriser(featuriser_class, folder / FEATURISER_FILE, folder / PHRASE_FILE)
         if not wants_truecaser:
             stored = (folder / Path(manifest["tokenizer"]).name).read_text(encoding="utf-8")
             runtime.tokenizer = piece_tokenizer(stored, manifest["piece_limit"])

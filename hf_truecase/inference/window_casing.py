@@ -2,11 +2,11 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate
 
 import numpy as np
 
-from ..models.featurisers import WORD_FEATURES, pad_rows
+from ..models.featurisers import pad_rows
 from ..models.letter_case import apply_case, upper
 from ..text.casings import copy_case
 from ..text.windows import WordWindow
@@ -63,11 +63,9 @@ def case_by_words(runtime: Runtime, windows: Sequence[WordWindow], caution: floa
     """
     lengths = np.array([len(window.parts) // 2 for window in windows])
     is_word = np.arange(max(lengths.max(), 1)) < lengths[:, None]
-    features = np.zeros((*is_word.shape, WORD_FEATURES), np.int64)
-    words = list(chain.from_iterable(window.parts[1::2] for window in windows))
-    gaps = chain.from_iterable(window.parts[:-1:2] for window in windows)
-    features[is_word] = runtime.featuriser.word_features(words, gaps)
-    features[:, 0, 2] = 1  # A first word is taken to follow a space.
+    word_features = runtime.featuriser.word_features([window.parts for window in windows])
+    features = np.zeros((*is_word.shape, word_features.shape[1]), np.int64)
+    features[is_word] = word_features
     classes = runtime.run(WORDS, {"word_features": features})
     if caution != 1:
         classes[..., 0] *= caution

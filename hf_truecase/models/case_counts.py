@@ -58,6 +58,10 @@ class CaseCounts:
         start = index * WORD_CLASSES
         return tuple(ord(level) - _ZERO_LEVEL for level in self.levels[start : start + WORD_CLASSES])
 
+    def is_mostly_lower(self, word: str) -> bool:
+        small, *others = self.levels_of(word)
+        return small > max(others)
+
     def to_dict(self) -> dict[str, Any]:
         return {"words": " ".join(self.words), "levels": self.levels, "mixed": " ".join(self.mixed_spellings.values())}
 

@@ -16,6 +16,7 @@ class TruecaserConfig(PreTrainedConfig):
         hidden_size: Size of each direction of the BiLSTM.
         piece_vocab_size: Number of word-piece ids, for the word encoder.
         head_size: Channels of the word encoder's character head, which writes mixed spellings.
+        reads_phrases: Whether the word encoder reads the casing counts of phrases too.
     """
 
     model_type = "truecaser"
@@ -29,6 +30,7 @@ class TruecaserConfig(PreTrainedConfig):
     piece_vocab_size: int = 2
     piece_embedding_size: int = 128
     head_size: int = 32
+    reads_phrases: bool = False
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self, **kwargs: Any) -> None:

@@ -1,15 +1,18 @@
 """Model inputs from text, without torch. Every field is a flat list of integers in which zero is padding."""
 
+import json
 import unicodedata
 from array import array
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import repeat
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, repeat
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .case_counts import WORD_CLASSES, CaseCounts
 from .letter_case import case_labels, has_case, lower
+from .phrase_counts import PHRASE_FILE, PhraseCounts, word_hash
 from .words import Span, align_pieces, first_pieces, joined_spans, split_with_gaps
 
 Features = dict[str, list[int]]
@@ -21,6 +24,7 @@ SUFFIX_MARK = "##"
 # What is known of a character before any context is read. The last two come from a word's commonest mixed spelling.
 CASELESS, NO_HINT, LOWER_HINT, UPPER_HINT = range(4)
 # A word's row in `word_features`: first piece, last piece, whether a space comes before it, and its count levels.
+# With phrase counts, the codes of the phrases that end at the word follow.
 WORD_FEATURES = 3 + WORD_CLASSES
 
 _LONGEST_PIECE = 20
@@ -67,10 +71,17 @@ class _WordCache(dict[str, Any]):
 class TruecaserFeaturiser:
     """Character ids and, given `pieces`, what the word encoder reads. That encoder never sees the input's case."""
 
-    def __init__(self, characters: str, pieces: Sequence[str] | None = None, counts: CaseCounts | None = None) -> None:
+    def __init__(
+        self,
+        characters: str,
+        pieces: Sequence[str] | None = None,
+        counts: CaseCounts | None = None,
+        phrases: PhraseCounts | None = None,
+    ) -> None:
         self.characters = characters
         self.pieces = pieces
         self.counts = counts or CaseCounts()
+        self.phrases = phrases
         self.char_ids = number(characters)
         self._piece_ids = number(pieces or ())
         self._rows = _WordCache(self._describe)
@@ -78,7 +89,7 @@ class TruecaserFeaturiser:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Without the caches, which would make `datasets` take a used tokenizer for a new one.
-        return type(self), (self.characters, self.pieces, self.counts)
+        return type(self), (self.characters, self.pieces, self.counts, self.phrases)
 
     @property
     def field_names(self) -> list[str]:
@@ -89,7 +100,7 @@ class TruecaserFeaturiser:
             return {"input_ids": self.character_ids(text)}
         text = lower(text)
         parts = split_with_gaps(text)
-        words, gaps = parts[1::2], parts[::2]
+        words = parts[1::2]
         lengths = np.fromiter(map(len, parts), np.int64, len(parts))
         numbers = np.zeros_like(lengths)
         numbers[1::2] = np.arange(1, len(words) + 1)
@@ -100,17 +111,22 @@ class TruecaserFeaturiser:
             "input_ids": self.character_ids(text),
             "word_index": word_index.tolist(),
             "case_hints": hints.tolist(),
-            "word_features": self.word_features(words, [" ", *gaps[1:]]).ravel().tolist(),
+            "word_features": self.word_features([parts]).ravel().tolist(),
         }
 
     def character_ids(self, text: str) -> list[int]:
         return list(map(self.char_ids.get, text, repeat(UNKNOWN_ID)))
 
-    def word_features(self, words: Sequence[str], gaps: Iterable[str]) -> np.ndarray:
-        """A row for each lower-case word, given what stands before it."""
-        rows = np.frombuffer(bytearray().join(map(self._rows.__getitem__, words)), np.int64).reshape(-1, WORD_FEATURES)
-        rows[:, 2] = np.fromiter(map(bool, gaps), bool, len(words))
-        return rows
+    def word_features(self, texts: Sequence[Sequence[str]]) -> np.ndarray:
+        """A row for each word of some lower-case texts, each as `split_with_gaps` gives it."""
+        words = chain.from_iterable(parts[1::2] for parts in texts)
+        rows = np.frombuffer(bytearray().join(map(self._rows.__getitem__, words)), np.int64)
+        rows, hashes = np.hsplit(rows.reshape(-1, WORD_FEATURES + 1), [WORD_FEATURES])
+        positions = np.concatenate([np.arange(len(parts) // 2) for parts in texts])
+        gaps = chain.from_iterable(parts[:-1:2] for parts in texts)
+        # A first word is taken to follow a space.
+        rows[:, 2] = np.fromiter(map(bool, gaps), bool, len(rows)) | (positions == 0)
+        return rows if self.phrases is None else np.hstack([rows, self.phrases.codes_of(hashes[:, 0], positions)])
 
     def case_hints(self, word: str) -> bytes:
         spelling = self.counts.mixed_spellings.get(word)
@@ -119,7 +135,8 @@ class TruecaserFeaturiser:
 
     def _describe(self, word: str) -> bytes:
         word = unicodedata.normalize("NFC", word)
-        return array("q", [*self._end_pieces(strip_accents(word)), 0, *self.counts.levels_of(word)]).tobytes()
+        levels = self.counts.levels_of(word)
+        return array("q", [*self._end_pieces(strip_accents(word)), 0, *levels, word_hash(word)]).tobytes()
 
     def _end_pieces(self, word: str) -> tuple[int, int]:
         """The longest known prefix and suffix; for a known word, the word twice."""
@@ -133,12 +150,14 @@ class TruecaserFeaturiser:
 
     def to_dict(self) -> dict[str, Any]:
         pieces = None if self.pieces is None else " ".join(self.pieces)
-        return {"characters": self.characters, "pieces": pieces, "counts": self.counts.to_dict()}
+        stored = {"characters": self.characters, "pieces": pieces, "counts": self.counts.to_dict()}
+        return stored | {"has_phrases": self.phrases is not None}
 
     @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> "TruecaserFeaturiser":
+    def from_dict(cls, stored: Mapping[str, Any], phrase_file: str | Path | None) -> "TruecaserFeaturiser":
         pieces = None if stored["pieces"] is None else stored["pieces"].split()
-        return cls(stored["characters"], pieces, CaseCounts.from_dict(stored["counts"]))
+        phrases = PhraseCounts.load(phrase_file) if stored.get("has_phrases") else None
+        return cls(stored["characters"], pieces, CaseCounts.from_dict(stored["counts"]), phrases)
 
 
 class TaggerFeaturiser:
@@ -158,6 +177,7 @@ class TaggerFeaturiser:
         self.static_words = static_words
         self.truecaser = truecaser
         self.reads_true_case = reads_true_case
+        self.phrases = truecaser.phrases if truecaser else None
         self._char_ids = number(characters)
         self._static_ids = number(static_words)
 
@@ -199,6 +219,19 @@ class TaggerFeaturiser:
         }
 
     @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> "TaggerFeaturiser":
-        truecaser = stored["truecaser"] and TruecaserFeaturiser.from_dict(stored["truecaser"])
+    def from_dict(cls, stored: Mapping[str, Any], phrase_file: str | Path | None) -> "TaggerFeaturiser":
+        truecaser = stored["truecaser"] and TruecaserFeaturiser.from_dict(stored["truecaser"], phrase_file)
         return cls(stored["characters"], stored["static_words"].split(), truecaser, stored["reads_true_case"])
+
+
+def load_featuriser(kind: Any, file: str | Path, phrase_file: str | Path | None) -> Any:
+    return kind.from_dict(json.loads(Path(file).read_bytes()), phrase_file)
+
+
+def save_featuriser(featuriser: TruecaserFeaturiser | TaggerFeaturiser, folder: Path, prefix: str = "") -> list[Path]:
+    files = [folder / f"{prefix}{FEATURISER_FILE}"]
+    files[0].write_text(json.dumps(featuriser.to_dict(), ensure_ascii=False) + "\n", encoding="utf-8")
+    if featuriser.phrases is not None:
+        files.append(folder / f"{prefix}{PHRASE_FILE}")
+        featuriser.phrases.save(files[1])
+    return files

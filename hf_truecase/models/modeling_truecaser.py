@@ -11,6 +11,7 @@ from .case_counts import LEVELS_PER_DOUBLING, WORD_CLASSES
 from .configuration_truecaser import TruecaserConfig
 from .featurisers import CASELESS, LOWER_HINT, PAD_ID, UPPER_HINT, WORD_FEATURES
 from .layers import IGNORED, BiLSTM, Dropout, gather_rows, initialise
+from .phrase_counts import LEVELS, PATTERNS, PHRASE_LENGTHS
 
 _HEAD_WIDTH = 7  # Reaches back from the D of McDonald to the space before the word.
 _HINT_LOGIT = 4.0
@@ -30,6 +31,26 @@ class CharEncoder(nn.Module):
         return self.classifier(self.lstm(self.characters(input_ids), mask))
 
 
+def _count_features(levels: Tensor) -> Tensor:
+    """Each count's size, share and log share, from `levels` [..., counts]."""
+    doublings = levels.float() / LEVELS_PER_DOUBLING
+    smoothed = 2**doublings - 0.9
+    shares = smoothed / smoothed.sum(-1, keepdim=True)
+    return torch.cat([doublings / 5, shares * 2, shares.log() / 3], dim=-1)
+
+
+def _phrase_features(codes: Tensor) -> Tensor:
+    """Of the phrases that end at each word, and of those that start there. Padding reads as an unknown phrase."""
+    starting = [
+        nn.functional.pad(codes[..., column], (0, length - 1))[:, length - 1 :]
+        for column, length in enumerate(PHRASE_LENGTHS)
+    ]
+    codes = torch.cat([codes, torch.stack(starting, dim=-1)], dim=-1)
+    places = codes.new_tensor([LEVELS**pattern for pattern in range(PATTERNS)])
+    levels = (codes.unsqueeze(-1).div(places, rounding_mode="trunc") % LEVELS).float()
+    return torch.cat([levels / 6, 2 * levels / (levels.sum(-1, keepdim=True) + 1)], dim=-1).flatten(2)
+
+
 class WordEncoder(nn.Module):
     """A BiLSTM over words gives each the chance of being lower, Title, UPPER or mixed; a small CNN spells the mixed."""
 
@@ -37,10 +58,13 @@ class WordEncoder(nn.Module):
         super().__init__()
         size = config.hidden_size
         self.pieces = nn.Embedding(config.piece_vocab_size, config.piece_embedding_size)
-        self.projection = nn.Linear(2 * config.piece_embedding_size + 1 + 3 * WORD_CLASSES, size)
+        phrases = len(PHRASE_LENGTHS) if config.reads_phrases else 0
+        self.row_size = WORD_FEATURES + phrases
+        count_size = 3 * WORD_CLASSES + 4 * PATTERNS * phrases
+        self.projection = nn.Linear(2 * config.piece_embedding_size + 1 + count_size, size)
         self.dropout = Dropout(config.dropout)
         self.lstm = BiLSTM(size, size, config.num_hidden_layers, config.dropout)
-        self.classifier = nn.Linear(3 * size + 3 * WORD_CLASSES, WORD_CLASSES)
+        self.classifier = nn.Linear(3 * size + count_size, WORD_CLASSES)
         self.characters = nn.Embedding(config.vocab_size, config.char_embedding_size)
         self.convolution = nn.Conv1d(config.char_embedding_size, config.head_size, _HEAD_WIDTH, padding="same")
         self.speller = nn.Linear(config.head_size, 1)
@@ -49,8 +73,8 @@ class WordEncoder(nn.Module):
         self, input_ids: Tensor, mask: Tensor, word_index: Tensor, case_hints: Tensor, word_features: Tensor
     ) -> Tensor:
         # A batch without any word is still one column wide.
-        words = nn.functional.pad(word_features, (0, -word_features.size(1) % WORD_FEATURES))
-        words = words.view(words.size(0), -1, WORD_FEATURES)
+        words = nn.functional.pad(word_features, (0, -word_features.size(1) % self.row_size))
+        words = words.view(words.size(0), -1, self.row_size)
         classes = gather_rows(self.classify_words(words), (word_index - 1).clamp(min=0))
         small, title, capitals, mixed = classes.unbind(-1)
         spelling = self.spell(input_ids, mask, case_hints)
@@ -62,12 +86,12 @@ class WordEncoder(nn.Module):
         return torch.where((case_hints == CASELESS).unsqueeze(-1), logits.new_tensor([0.0, _IMPOSSIBLE]), logits)
 
     def classify_words(self, words: Tensor) -> Tensor:
-        """The chance of each class, from features [batch, words, WORD_FEATURES]."""
+        """The chance of each class, from features [batch, words, row size]."""
         pieces = self.pieces(words[..., :2]).flatten(2)
-        doublings = words[..., 3:].float() / LEVELS_PER_DOUBLING
-        smoothed = 2**doublings - 0.9
-        shares = smoothed / smoothed.sum(-1, keepdim=True)
-        counts = torch.cat([doublings / 5, shares * 2, shares.log() / 3], dim=-1).to(pieces.dtype)
+        counts = _count_features(words[..., 3:WORD_FEATURES])
+        if self.row_size > WORD_FEATURES:
+            counts = torch.cat([counts, _phrase_features(words[..., WORD_FEATURES:])], dim=-1)
+        counts = counts.to(pieces.dtype)
         inputs = torch.cat([self.dropout(pieces), words[..., 2:3].to(pieces.dtype), counts], dim=-1)
         inputs = nn.functional.gelu(self.projection(inputs))
         states = self.lstm(inputs, words[..., 0] != PAD_ID)

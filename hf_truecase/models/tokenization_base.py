@@ -1,13 +1,13 @@
 """What both tokenizers share: extra input fields, their padding, and the file that holds their vocabularies."""
 
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
 from transformers import BatchEncoding, TokenizersBackend
 
-from .featurisers import FEATURISER_FILE, PAD_ID
+from .featurisers import FEATURISER_FILE, PAD_ID, load_featuriser, save_featuriser
+from .phrase_counts import PHRASE_FILE
 
 
 class FeaturisingTokenizer(TokenizersBackend):
@@ -16,25 +16,30 @@ class FeaturisingTokenizer(TokenizersBackend):
     vocab_files_names: ClassVar[dict[str, str]] = {  # type: ignore[misc]
         "tokenizer_file": "tokenizer.json",
         "featuriser_file": FEATURISER_FILE,
+        "phrase_file": PHRASE_FILE,
     }
     featuriser_class: ClassVar[Any]
 
     def __init__(self, *, featuriser: Any = None, featuriser_file: str | None = None, **kwargs: Any) -> None:
+        phrase_file = kwargs.pop("phrase_file", None)
         if featuriser is None:
             if featuriser_file is None:
                 raise ValueError(f"the checkpoint has no {FEATURISER_FILE}")
-            featuriser = self.featuriser_class.from_dict(json.loads(Path(featuriser_file).read_text(encoding="utf-8")))
+            featuriser = load_featuriser(self.featuriser_class, featuriser_file, phrase_file)
+        kwargs.pop("model_input_names", None)
+        super().__init__(**kwargs)
+        self._use(featuriser)
+
+    def _use(self, featuriser: Any) -> None:
         self.featuriser = featuriser
         self.extra_fields = [name for name in featuriser.field_names if name != "input_ids"]
-        kwargs["model_input_names"] = ["input_ids", "attention_mask", *self.extra_fields]
-        super().__init__(**kwargs)
+        self.model_input_names = ["input_ids", "attention_mask", *self.extra_fields]
 
     def _save_pretrained(self, save_directory: Any, file_names: tuple[str, ...], **kwargs: Any) -> tuple[str, ...]:  # type: ignore[override]
-        # Not `save_pretrained`, which would upload before this file is written.
+        # Not `save_pretrained`, which would upload before these files are written.
         prefix = kwargs.get("filename_prefix")
-        path = Path(save_directory, f"{prefix}-{FEATURISER_FILE}" if prefix else FEATURISER_FILE)
-        path.write_text(json.dumps(self.featuriser.to_dict(), ensure_ascii=False) + "\n", encoding="utf-8")
-        return super()._save_pretrained(save_directory, (*file_names, str(path)), **kwargs)
+        files = save_featuriser(self.featuriser, Path(save_directory), f"{prefix}-" if prefix else "")
+        return super()._save_pretrained(save_directory, (*file_names, *map(str, files)), **kwargs)
 
     def _encode_rows(self, texts: Sequence[Any], **kwargs: Any) -> BatchEncoding:
         """The backend's fields for a batch, as lists."""

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 OUTSIDE = "O"
+# The type of words whose tags are not known. Training leaves them open.
+UNKNOWN_TYPE = "?"
 # IOB, BIOES and BILOU together.
 _OPENING, _CLOSING, _PREFIXES = "BSU", "ESLU", "BIESLU"
 

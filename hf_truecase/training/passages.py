@@ -11,9 +11,14 @@ from ..models.words import split_words
 _MID_SENTENCE_MARKS = frozenset(",;(&/'’-")
 
 
+def goes_on_after(word: str) -> bool:
+    """Whether the next word is surely in the same sentence, and opens no quotation."""
+    return word[0].isalnum() or word in _MID_SENTENCE_MARKS
+
+
 def mid_sentence_words(text: str) -> list[str]:
     """Words whose case says something about the word, and not about its place in the sentence."""
-    return [word for last, word in pairwise(split_words(text)) if last[0].isalnum() or last in _MID_SENTENCE_MARKS]
+    return [word for last, word in pairwise(split_words(text)) if goes_on_after(last)]
 
 
 def split_sentences(paragraph: str, language: str) -> list[str]:

@@ -22,6 +22,7 @@ class TaggerDataArguments:
     tag_column: str | None = option(None, "The tags' field or column number; also upos or xpos. Default: detected.")
     labels: list[str] = option([], "All tags, in order: names tags stored as numbers, and saves a pass over a stream.")
     open_missing_types: bool = option(False, "Where a train file lacks an entity type, leave that type unjudged in it.")
+    swapped_types: list[str] = option([], "Add a copy of each sentence with other names of these types in it.")
 
     scenario: str = option("cased", "What is done to the data's casing.", choices=list(TEST_CASINGS))
     casings: list[str] = option([LOWER_CASE], "The copies of `concat`, or the choices of `mixed`.", choices=CASINGS)
@@ -34,12 +35,17 @@ class TaggerDataArguments:
             raise InputError("give either train_files or dataset_name")
         if self.streaming and not self.dataset_name:
             raise InputError("streaming needs dataset_name")
-        if self.open_missing_types and self.task != "ner":
-            raise InputError("open_missing_types is for the task ner")
+        if (self.open_missing_types or self.swapped_types) and self.task != "ner":
+            raise InputError("open_missing_types and swapped_types are for the task ner")
+        if self.swapped_types and self.streaming:
+            raise InputError("swapped_types needs all the names at hand, so it cannot stream")
 
 
 @dataclass
 class TaggerModelArguments:
+    init_from: str | None = option(
+        None, "Go on from this tagger, with its parts and sizes. static_vectors may be added."
+    )
     encoder: str | None = option(None, "A BERT-family model that gives word vectors.")
     freeze_encoder: bool = option(False, "Keep the encoder's weights as they are.")
     stock_model: bool = option(
@@ -62,7 +68,9 @@ class TaggerModelArguments:
 
     def __post_init__(self) -> None:
         self.case_vectors = self.case_vectors or ("none" if self.stock_model else "fixed")
-        if not self.encoder and not self.static_vectors:
-            raise InputError("give an encoder, static_vectors, or both")
+        if self.init_from and (self.encoder or self.stock_model):
+            raise InputError("init_from brings its own encoder, and goes with neither encoder nor stock_model")
+        if not (self.encoder or self.static_vectors or self.init_from):
+            raise InputError("give an encoder, static_vectors, or both; or init_from")
         if self.stock_model and (self.static_vectors or self.case_vectors != "none"):
             raise InputError("a stock model takes an encoder, and neither static_vectors nor case_vectors")

@@ -1,14 +1,17 @@
 """A new tagger and its tokenizer, put together from the parts that the options name."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from tokenizers import normalizers
 from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer, TokenizersBackend
 
+from ..errors import InputError
 from ..formats.vectors import join_vectors, read_vectors
-from ..inference.loading import load_part, load_truecaser, piece_limit
+from ..inference.loading import load_model, load_part, load_truecaser, piece_limit
 from ..models.configuration_bert_with_truecaser import WITH_CASE_LOSS, BertWithTruecaserConfig
 from ..models.configuration_truecaser import TruecaserConfig
 from ..models.featurisers import RESERVED_IDS, TaggerFeaturiser, TruecaserFeaturiser
@@ -17,6 +20,7 @@ from ..models.modeling_truecaser import TruecaserForCharClassification
 from ..models.tokenization_bert_with_truecaser import BertWithTruecaserTokenizer
 from ..models.words import split_words
 from .tagger_arguments import TaggerModelArguments
+from .warm_start import inherit_weights
 
 
 def _label_maps(labels: Sequence[str]) -> dict[str, Any]:
@@ -49,6 +53,47 @@ def _truecaser(arguments: TaggerModelArguments, characters: str) -> tuple[Any, T
     return None, None
 
 
+def _static_vectors(arguments: TaggerModelArguments) -> tuple[list[str], np.ndarray | None]:
+    # An entry that the tagger would split into several words could never be looked up.
+    tables = [
+        read_vectors(path, lambda word: split_words(word) == [word], arguments.max_static_words)
+        for path in arguments.static_vectors
+    ]
+    return join_vectors(tables) if tables else ([], None)
+
+
+@torch.no_grad()
+def _set_static_vectors(model: Any, vectors: np.ndarray | None) -> None:
+    if vectors is not None:
+        model.static_vectors.weight[:RESERVED_IDS] = 0
+        model.static_vectors.weight[RESERVED_IDS:] = torch.from_numpy(vectors)
+
+
+def continue_tagger(arguments: TaggerModelArguments, labels: Sequence[str]) -> tuple[Any, Any]:
+    name = str(arguments.init_from)
+    trained, tokenizer = load_model(name, wants_truecaser=False)
+    config = copy.deepcopy(trained.config)
+    if config.model_type != BertWithTruecaserConfig.model_type:
+        raise InputError(f"{name}: a {config.model_type} model; give it as encoder, not as init_from")
+    if unknown := sorted(set(labels) - set(config.labels)):
+        raise InputError(
+            f"{name}: has no tag {unknown[0]}, which the data holds; its tags are {' '.join(config.labels)}"
+        )
+    config.update({"dropout": arguments.dropout, "freeze_encoder": arguments.freeze_encoder})
+    static_words, vectors = _static_vectors(arguments)
+    if vectors is not None:
+        if config.static_vocab_size:
+            raise InputError(f"{name}: already has static vectors")
+        config.static_vocab_size, config.static_vector_size = RESERVED_IDS + len(vectors), vectors.shape[1]
+        config.freeze_static_vectors = arguments.freeze_static_vectors
+        old = tokenizer.featuriser
+        tokenizer._use(TaggerFeaturiser(old.characters, static_words, old.truecaser, old.reads_true_case))
+    model = BertWithTruecaserForTokenClassification(config)
+    inherit_weights(model, trained)
+    _set_static_vectors(model, vectors)
+    return model, tokenizer
+
+
 def build_tagger(
     arguments: TaggerModelArguments, labels: Sequence[str], characters: str, lowercase: bool
 ) -> tuple[BertWithTruecaserForTokenClassification, BertWithTruecaserTokenizer]:
@@ -57,12 +102,7 @@ def build_tagger(
         encoder = load_part(AutoModel, arguments.encoder, dtype=torch.float32)
         encoder_tokenizer = load_part(AutoTokenizer, arguments.encoder)
         encoder_tokenizer.model_max_length = piece_limit(encoder, encoder_tokenizer)
-    # An entry that the tagger would split into several words could never be looked up.
-    tables = [
-        read_vectors(path, lambda word: split_words(word) == [word], arguments.max_static_words)
-        for path in arguments.static_vectors
-    ]
-    static_words, vectors = join_vectors(tables) if tables else ([], None)
+    static_words, vectors = _static_vectors(arguments)
     truecaser, truecaser_featuriser = _truecaser(arguments, characters)
 
     config = BertWithTruecaserConfig(
@@ -84,10 +124,7 @@ def build_tagger(
         **_label_maps(labels),
     )
     model = BertWithTruecaserForTokenClassification(config, encoder, truecaser)
-    if model.static_vectors is not None:
-        with torch.no_grad():
-            model.static_vectors.weight[:RESERVED_IDS] = 0
-            model.static_vectors.weight[RESERVED_IDS:] = torch.from_numpy(vectors)
+    _set_static_vectors(model, vectors)
     reads_true_case = arguments.case_vectors in ("gold", *WITH_CASE_LOSS)
     featuriser = TaggerFeaturiser(characters, static_words, truecaser_featuriser, reads_true_case)
     return model, BertWithTruecaserTokenizer.from_featuriser(featuriser, encoder_tokenizer, lowercase=lowercase)

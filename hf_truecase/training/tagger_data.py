@@ -20,7 +20,7 @@ from ..models.layers import IGNORED
 from ..models.letter_case import lower, upper
 from ..models.tokenization_bert_with_truecaser import BertWithTruecaserTokenizer
 from ..models.words import align_pieces, first_pieces, joined_spans, word_spans
-from ..text.tags import OUTSIDE, continuation, to_iob2
+from ..text.tags import OUTSIDE, UNKNOWN_TYPE, continuation, to_iob2
 from .augmentation import CasingDraw
 from .runs import cached_dataset, file_stamps
 
@@ -84,7 +84,7 @@ def tags_by_source(dataset: Any) -> dict[int, set[str]]:
 def label_list(tags: Iterable[str], task: str) -> list[str]:
     if task == "pos":
         return sorted(set(tags))
-    types = sorted({to_iob2([tag])[0][2:] for tag in tags if tag != OUTSIDE})
+    types = sorted({to_iob2([tag])[0][2:] for tag in tags if tag != OUTSIDE} - {UNKNOWN_TYPE})
     return [OUTSIDE] + [f"{prefix}-{name}" for name in types for prefix in "BI"]
 
 
@@ -170,6 +170,8 @@ class TaggerCollator(TrainerCallback):
         for word, position in first_pieces(align_pieces(words, pieces)).items():
             token = bisect_right(token_ends, words[word][0])
             tag = row["tags"][token]
+            if tag[1:] == f"-{UNKNOWN_TYPE}":
+                continue
             if token == previous_token:
                 if "row" in row:
                     labels[position] = self.label_ids[continuation(tag)]

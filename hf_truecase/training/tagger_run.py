@@ -19,9 +19,10 @@ from ..models.letter_case import apply_case
 from ..text.casings import LOWER_CASE, TEST_CASINGS, TRUECASED
 from .augmentation import augment_casing, training_draws
 from .metrics import CharacterF1, SpanF1
+from .name_swapping import with_swapped_names
 from .runs import SavingArguments, start_run, train_and_save, with_whole_columns
 from .tagger_arguments import TaggerDataArguments, TaggerModelArguments
-from .tagger_building import build_stock_tagger, build_tagger
+from .tagger_building import build_stock_tagger, build_tagger, continue_tagger
 from .tagger_data import TaggerCollator, cut_to_length, label_list, load_files, load_named, tags_by_source
 from .truecaser_data import common_characters
 
@@ -47,8 +48,8 @@ def _load_splits(data: TaggerDataArguments) -> dict[str, Any]:
     return splits
 
 
-def _find_labels(data: TaggerDataArguments, splits: dict[str, Any]) -> tuple[list[str], dict[int, list[bool]]]:
-    """All tags, and for each train source those that it leaves open."""
+def _find_labels(data: TaggerDataArguments, splits: dict[str, Any]) -> tuple[list[str], dict[int, list[str]]]:
+    """All tags, and those of each train source that is to leave the others open."""
     is_skipped = data.streaming and bool(data.labels)
     found = {name: tags_by_source(split) for name, split in splits.items() if not (is_skipped and name == "train")}
     tags = [tag for by_source in found.values() for tags in by_source.values() for tag in tags]
@@ -56,7 +57,7 @@ def _find_labels(data: TaggerDataArguments, splits: dict[str, Any]) -> tuple[lis
     if len(labels) < 2:
         raise InputError(f"the data has no tag but {labels[0]}, so there is nothing to learn")
     sources = found.get("train", {}) if data.open_missing_types else {}
-    return labels, {source: [tag not in label_list(tags, "ner") for tag in labels] for source, tags in sources.items()}
+    return labels, {source: label_list(tags, "ner") for source, tags in sources.items()}
 
 
 def _number_rows(batch: Any, indices: list[int], copies: int, size: int | None) -> dict[str, list[int]]:
@@ -155,8 +156,14 @@ def build_trainer(
     test_casing = TEST_CASINGS[data.scenario]
     with training.main_process_first():
         splits = _load_splits(data)
-        labels, open_tags = _find_labels(data, splits)
-        if arguments.stock_model:
+        labels, labels_by_source = _find_labels(data, splits)
+        if data.swapped_types:
+            splits["train"] = with_swapped_names(splits["train"], data.swapped_types, training.seed)
+        if arguments.init_from:
+            model, tokenizer = continue_tagger(arguments, labels)
+            labels = model.config.labels
+            tokenizer.init_kwargs["lowercase"] = test_casing == LOWER_CASE
+        elif arguments.stock_model:
             model, tokenizer = build_stock_tagger(arguments, labels, test_casing == LOWER_CASE)
         else:
             sample = islice(splits["train"], _SENTENCES_FOR_CHARACTERS)
@@ -168,11 +175,13 @@ def build_trainer(
         }
     model.config.casing_scenario = data.scenario
 
-    training.label_names = ["labels", "true_case"] if arguments.case_vectors in WITH_CASE_LOSS else ["labels"]
+    has_case_loss = getattr(model.config, "case_vectors", None) in WITH_CASE_LOSS
+    training.label_names = ["labels", "true_case"] if has_case_loss else ["labels"]
     # Workers that outlive an epoch would keep the collator's old epoch number.
     training.dataloader_persistent_workers &= not data.redraw_each_epoch
     if data.streaming:  # Batches differ in width, so one process cannot read and deal them for all.
         training.accelerator_config.dispatch_batches = False  # type: ignore[union-attr]
+    open_tags = {source: [tag not in own for tag in labels] for source, own in labels_by_source.items()}
     collator = TaggerCollator(tokenizer, model.config.label2id, open_tags, draws if data.redraw_each_epoch else ())
     trainer = Trainer(
         model=model,

@@ -1,23 +1,25 @@
 """Model-labelled training data: a cased NER model tags raw text while it still has its case."""
 
-import json
 import logging
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import MISSING, dataclass
+from itertools import chain
 from pathlib import Path
 
 import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 from ..errors import InputError
-from ..formats.atomic import atomic_write
 from ..formats.plain import read_lines
+from ..formats.sentences import Selection
+from ..formats.tagged import read_tagged, write_jsonl
 from ..inference.loading import load_part
 from ..models.words import align_pieces, first_pieces, word_spans
 from ..scripting import option
-from ..text.tags import to_iob2
-from .passages import split_passages
+from ..text.tags import OUTSIDE, UNKNOWN_TYPE, mentions, to_iob2
+from .listings import fill_templates
+from .sampling import richest_in_names, sample_passages
 
 logger = logging.getLogger(__name__)
 
@@ -30,32 +32,30 @@ class LabellingArguments:
     text_files: list[str] = option(MISSING, "Well-cased text, a paragraph a line.")
     words_per_file: list[int] = option(MISSING, "Words to sample: one number, or one for each file.")
     output_dir: str = option(MISSING, "Folder for the JSONL shards. A rerun skips finished ones.")
+    pool: int = option(1, "Draw this many times the words, and keep the passages that bring the most new names.")
     teacher: str = option("dslim/bert-base-NER", "A cased token-classification model.")
     min_confidence: float = option(0.6, "Drop a passage if the teacher gives any word's tag less than this.")
+    keep_unsure: bool = option(False, "Keep such a passage, and give the doubtful words the type `?`.")
+    listings: int = option(0, "Add this many lines made from templates and the names that were found.")
+    listing_templates: str = option("scripts/recipes/listings.txt", "Those templates, one on each line.")
     max_words: int = option(60, "The longest passage.")
     language: str = option("en", "Language code, for splitting sentences.")
     int8: bool = option(False, "On a CPU, run the teacher in int8, which is faster.")
     seed: int = option(0, "Seed of the sample.")
 
 
-def sample_passages(path: str, words: int, arguments: LabellingArguments) -> list[str]:
-    """One passage each from paragraphs drawn at random, until they hold `words` words."""
-    rng = random.Random(arguments.seed)
-    paragraphs = [line for line in read_lines(path) if line.strip()]
-    rng.shuffle(paragraphs)
-    sample = []
-    for paragraph in paragraphs:
-        if words <= 0:
-            break
-        if passages := list(split_passages(paragraph, arguments.language, arguments.max_words, rng)):
-            sample.append(rng.choice(passages))
-            words -= len(sample[-1].split())
-    return sample
+def _open_doubtful(tags: Sequence[str], doubtful: Iterable[int]) -> list[str]:
+    """A doubtful word takes its whole entity with it."""
+    opened = set(doubtful)
+    for _, start, end in mentions(tags):
+        if not opened.isdisjoint(range(start, end)):
+            opened.update(range(start, end))
+    return to_iob2([f"I-{UNKNOWN_TYPE}" if index in opened else tag for index, tag in enumerate(tags)])
 
 
 class Teacher:
     def __init__(self, arguments: LabellingArguments) -> None:
-        self.min_confidence = arguments.min_confidence
+        self.min_confidence, self.keep_unsure = arguments.min_confidence, arguments.keep_unsure
         self.tokenizer = load_part(AutoTokenizer, arguments.teacher)
         self.model = load_part(AutoModelForTokenClassification, arguments.teacher, dtype=torch.float32)
         if torch.cuda.is_available():
@@ -79,13 +79,23 @@ class Teacher:
             for row, passage in enumerate(batch):
                 spans = word_spans(passage)
                 positions = first_pieces(align_pieces(spans, offsets[row]))
-                if not positions or confidence[row, list(positions.values())].min() < self.min_confidence:
+                doubtful = [word for word, at in positions.items() if confidence[row, at] < self.min_confidence]
+                if not positions or (doubtful and not self.keep_unsure):
                     continue
-                tags = [self.model.config.id2label[tag] for tag in best[row].tolist()]
-                yield {
-                    "tokens": [passage[start:end] for start, end in spans],
-                    "ner_tags": to_iob2([tags[positions[i]] if i in positions else "O" for i in range(len(spans))]),
-                }
+                by_piece = [self.model.config.id2label[tag] for tag in best[row].tolist()]
+                tags = [by_piece[positions[word]] if word in positions else OUTSIDE for word in range(len(spans))]
+                tokens = [passage[start:end] for start, end in spans]
+                yield {"tokens": tokens, "ner_tags": _open_doubtful(tags, doubtful)}
+
+    def write_shards(self, passages: Sequence[str], folder: Path, name: str) -> list[Path]:
+        """Skips those that an earlier run finished."""
+        shards = []
+        for start in range(0, len(passages), _SHARD_PASSAGES):
+            shards.append(folder / f"{name}-{start // _SHARD_PASSAGES:05}.jsonl")
+            if not shards[-1].exists():
+                write_jsonl(shards[-1], self.label(passages[start : start + _SHARD_PASSAGES]))
+                logger.info("Labelled %d of %d passages", min(start + _SHARD_PASSAGES, len(passages)), len(passages))
+        return shards
 
 
 def label_corpus(arguments: LabellingArguments) -> None:
@@ -94,22 +104,21 @@ def label_corpus(arguments: LabellingArguments) -> None:
         quotas = quotas * len(arguments.text_files)
     if len(quotas) != len(arguments.text_files):
         raise InputError(f"words_per_file has {len(quotas)} numbers for {len(arguments.text_files)} text files")
-    passages = [
-        passage
+    if arguments.pool < 1:
+        raise InputError("pool must be at least 1")
+    pools = [
+        sample_passages(path, quota * arguments.pool, arguments.language, arguments.max_words, arguments.seed)
         for path, quota in zip(arguments.text_files, quotas, strict=True)
-        for passage in sample_passages(path, quota, arguments)
     ]
-    passages = list(dict.fromkeys(passages))
+    passages = list(dict.fromkeys(richest_in_names(pools, quotas) if arguments.pool > 1 else chain(*pools)))
     random.Random(arguments.seed).shuffle(passages)
 
+    templates = list(filter(str.strip, read_lines(arguments.listing_templates))) if arguments.listings else []
     teacher = Teacher(arguments)
     folder = Path(arguments.output_dir)
     folder.mkdir(parents=True, exist_ok=True)
-    for start in range(0, len(passages), _SHARD_PASSAGES):
-        shard = folder / f"model-labelled-{start // _SHARD_PASSAGES:05}.jsonl"
-        if shard.exists():
-            continue
-        rows = teacher.label(passages[start : start + _SHARD_PASSAGES])
-        with atomic_write(shard) as output:
-            output.writelines(f"{json.dumps(row, ensure_ascii=False)}\n".encode() for row in rows)
-        logger.info("Labelled %d of %d passages", min(start + _SHARD_PASSAGES, len(passages)), len(passages))
+    shards = teacher.write_shards(passages, folder, "model-labelled")
+    if templates:
+        labelled = (sentence for shard in shards for sentence in read_tagged(shard, Selection()))
+        lines = fill_templates(templates, labelled, arguments.listings, arguments.seed)
+        teacher.write_shards(list(lines), folder, "model-labelled-listings")

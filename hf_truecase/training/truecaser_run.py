@@ -1,7 +1,7 @@
 """A truecaser's training run."""
 
-from collections import Counter
-from collections.abc import Callable
+import copy
+from collections.abc import Callable, Sequence
 from dataclasses import MISSING, dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ from datasets import Dataset
 from transformers import EvalPrediction, Trainer, TrainingArguments
 
 from ..errors import InputError
-from ..models.case_counts import CaseCounts
+from ..inference.loading import load_truecaser
 from ..models.configuration_truecaser import TruecaserConfig
 from ..models.featurisers import RESERVED_IDS, TruecaserFeaturiser
 from ..models.layers import IGNORED
@@ -18,21 +18,18 @@ from ..models.letter_case import apply_case
 from ..models.modeling_truecaser import TruecaserForCharClassification
 from ..models.tokenization_truecaser import TruecaserTokenizer
 from ..scripting import option
+from .counting import FOLDS, CountedCorpus
 from .metrics import CharacterF1, WordF1
+from .noise import TextNoise
 from .pieces import corpus_pieces, pretrained_pieces
 from .runs import SavingArguments, start_run, train_and_save, with_whole_columns
-from .truecaser_data import (
-    FOLDS,
-    TextNoise,
-    TruecaserCollator,
-    common_characters,
-    count_spellings,
-    fold_featurisers,
-    load_passages,
-)
+from .truecaser_data import TruecaserCollator, common_characters, load_passages
+from .warm_start import inherit_weights
 
 _PAPER_PASS_THROUGH = 0.2
 _PASSAGES_FOR_CHARACTERS = 200_000
+
+_Built = tuple[TruecaserForCharClassification, list[TruecaserFeaturiser]]
 
 
 @dataclass
@@ -44,6 +41,7 @@ class TruecaserArguments:
     max_train_samples: int | None = option(None, "Train on this many passages. Casing counts still use them all.")
     max_eval_samples: int | None = option(None, "Score this many passages.")
 
+    init_from: str | None = option(None, "Go on from this truecaser, with its sizes. Counts come from train_files.")
     encoder_type: str = option("word", "`char` is the papers' BiLSTM.", choices=["char", "word"])
     hidden_size: int = option(100, "Size of each direction of the BiLSTM.")
     num_hidden_layers: int = option(1, "Depth of the BiLSTM.")
@@ -53,22 +51,21 @@ class TruecaserArguments:
     piece_vocab_size: int = option(20_000, "Word encoder: pieces to draw from the corpus otherwise.")
     piece_embedding_size: int = option(128, "Word encoder: size of a piece's vector.")
     min_count: int = option(1, "Word encoder: keep casing counts of words seen this often.")
+    max_phrases: int = option(0, "Word encoder: keep casing counts of this many runs of two and three words.")
 
     pass_through: float | None = option(None, "Char encoder: share of passages that keep their case. Default: 0.2.")
-    spaced: float = option(0.0, "Share of passages with a space around every punctuation mark.")
-    unpunctuated: float = option(0.0, "Share of passages stripped of punctuation.")
-    unfinished: float = option(0.0, "Share of passages stripped of their last full stop.")
 
     def __post_init__(self) -> None:
         if self.encoder_type == "word" and self.pass_through:
             raise InputError("pass_through needs --encoder_type char: the word encoder never sees the input's case")
         if self.pass_through is None:
             self.pass_through = _PAPER_PASS_THROUGH if self.encoder_type == "char" else 0.0
-        for name in ("pass_through", "spaced", "unpunctuated", "unfinished"):
-            if not 0 <= getattr(self, name) <= 1:
-                raise InputError(f"{name} must be between 0 and 1")
+        if not 0 <= self.pass_through <= 1:
+            raise InputError("pass_through must be between 0 and 1")
         if self.max_words < 1:
             raise InputError("max_words must be at least 1")
+        if self.max_phrases < 0:
+            raise InputError("max_phrases must not be negative")
 
 
 def _sample(dataset: Dataset, size: int | None, seed: int) -> Dataset:
@@ -77,24 +74,27 @@ def _sample(dataset: Dataset, size: int | None, seed: int) -> Dataset:
     return dataset.shuffle(seed).select(range(size)).flatten_indices()
 
 
-def _build(
-    arguments: TruecaserArguments, passages: Dataset
-) -> tuple[TruecaserForCharClassification, TruecaserFeaturiser, list[TruecaserFeaturiser]]:
-    """A new model, its featuriser, and the featuriser to train each fold with."""
-    characters = common_characters(passages[:: 1 + len(passages) // _PASSAGES_FOR_CHARACTERS]["text"])
-    vectors = None
+def _featurisers(
+    arguments: TruecaserArguments, passages: Dataset, characters: str, pieces: Sequence[str] | None
+) -> list[TruecaserFeaturiser]:
+    """The model's own featuriser, and then the one to train each fold with."""
     if arguments.encoder_type == "char":
-        featuriser = TruecaserFeaturiser(characters)
-        by_fold = [featuriser] * FOLDS
-    else:
-        folds = count_spellings(passages)
-        total: Counter[str] = sum(folds, Counter())
-        if arguments.piece_embeddings:
-            pieces, vectors = pretrained_pieces(arguments.piece_embeddings, arguments.piece_embedding_size)
-        else:
-            pieces = corpus_pieces(total, arguments.piece_vocab_size)
-        featuriser = TruecaserFeaturiser(characters, pieces, CaseCounts.from_spellings(total, arguments.min_count))
-        by_fold = fold_featurisers(featuriser, total, folds, arguments.min_count)
+        return [TruecaserFeaturiser(characters)] * (1 + FOLDS)
+    corpus = CountedCorpus(
+        pair for batch in passages.iter(10_000) for pair in zip(batch["text"], batch["fold"], strict=True)
+    )
+    pieces = pieces or corpus_pieces(corpus.spelling_counts(), arguments.piece_vocab_size)
+    phrases = corpus.phrase_counts(arguments.max_phrases) if arguments.max_phrases else [None] * (1 + FOLDS)
+    tables = zip(corpus.word_counts(arguments.min_count), phrases, strict=True)
+    return [TruecaserFeaturiser(characters, pieces, *counts) for counts in tables]
+
+
+def _new_model(arguments: TruecaserArguments, passages: Dataset) -> _Built:
+    characters = common_characters(passages[:: 1 + len(passages) // _PASSAGES_FOR_CHARACTERS]["text"])
+    pieces = vectors = None
+    if arguments.encoder_type == "word" and arguments.piece_embeddings:
+        pieces, vectors = pretrained_pieces(arguments.piece_embeddings, arguments.piece_embedding_size)
+    featurisers = _featurisers(arguments, passages, characters, pieces)
     config = TruecaserConfig(
         encoder_type=arguments.encoder_type,
         vocab_size=RESERVED_IDS + len(characters),
@@ -102,14 +102,29 @@ def _build(
         hidden_size=arguments.hidden_size,
         num_hidden_layers=arguments.num_hidden_layers,
         dropout=arguments.dropout,
-        piece_vocab_size=RESERVED_IDS + len(featuriser.pieces or ()),
+        piece_vocab_size=RESERVED_IDS + len(featurisers[0].pieces or ()),
         piece_embedding_size=arguments.piece_embedding_size,
+        reads_phrases=featurisers[0].phrases is not None,
     )
     model = TruecaserForCharClassification(config)
     if vectors is not None:
         with torch.no_grad():
             model.get_parameter("encoder.pieces.weight")[RESERVED_IDS:] = vectors
-    return model, featuriser, by_fold
+    return model, featurisers
+
+
+def _continued_model(arguments: TruecaserArguments, passages: Dataset, name: str) -> _Built:
+    trained, tokenizer = load_truecaser(name)
+    config = copy.deepcopy(trained.config)
+    if config.encoder_type != arguments.encoder_type:
+        raise InputError(f"{name}: to go on from it, set encoder_type to {config.encoder_type}")
+    if config.reads_phrases and not arguments.max_phrases:
+        raise InputError(f"{name}: it reads phrase counts, so set max_phrases")
+    featurisers = _featurisers(arguments, passages, tokenizer.featuriser.characters, tokenizer.featuriser.pieces)
+    config.update({"dropout": arguments.dropout, "reads_phrases": featurisers[0].phrases is not None})
+    model = TruecaserForCharClassification(config)
+    inherit_weights(model, trained)
+    return model, featurisers
 
 
 def _scorer(characters: str) -> Callable[[EvalPrediction], dict[str, float]]:
@@ -133,8 +148,10 @@ def _scorer(characters: str) -> Callable[[EvalPrediction], dict[str, float]]:
 
 
 def train_truecaser(
-    arguments: TruecaserArguments, saving: SavingArguments, training: TrainingArguments
+    arguments: TruecaserArguments, noise: TextNoise, saving: SavingArguments, training: TrainingArguments
 ) -> dict[str, float]:
+    if noise.hidden_starts and arguments.encoder_type == "char":
+        raise InputError("hidden_starts needs the word encoder's casing counts")
     start_run(training)
     training.include_for_metrics = ["inputs"]
     splitting = arguments.language, arguments.max_words, training.seed
@@ -145,14 +162,15 @@ def train_truecaser(
         if arguments.validation_files:
             validation = load_passages(arguments.validation_files, *splitting).remove_columns("fold")
             validation = _sample(validation, arguments.max_eval_samples, training.seed)
-    model, featuriser, by_fold = _build(arguments, passages)
-    noise = TextNoise(arguments.pass_through or 0.0, arguments.spaced, arguments.unpunctuated, arguments.unfinished)
+    name = arguments.init_from
+    built = _continued_model(arguments, passages, name) if name else _new_model(arguments, passages)
+    model, (featuriser, *by_fold) = built
     trainer = Trainer(
         model=model,
         args=training,
         train_dataset=with_whole_columns(train),
         eval_dataset=validation,
-        data_collator=TruecaserCollator(featuriser, by_fold, noise),
+        data_collator=TruecaserCollator(featuriser, by_fold, noise, arguments.pass_through or 0.0),
         processing_class=TruecaserTokenizer.from_featuriser(featuriser),
         compute_metrics=_scorer(featuriser.characters),
         preprocess_logits_for_metrics=lambda logits, _: logits.argmax(-1),
