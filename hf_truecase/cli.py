@@ -7,11 +7,11 @@ import os
 import signal
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cache
 from importlib.util import find_spec
-from typing import Any, NoReturn
+from typing import IO, Any, NoReturn
 
 from .api import get_tagger, get_truecaser
 from .bundled import DEFAULT_TAGGER, DEFAULT_TRUECASER
@@ -21,7 +21,7 @@ from .formats.atomic import atomic_write
 from .formats.documents import read_passages
 from .formats.source import Source, check_encoding
 from .formats.word_list import load_terms
-from .inference.files import STANDARD_INPUT, Converter, Job, Tagging, Truecasing, convert_stream, open_input, plan_jobs
+from .inference.files import STANDARD_INPUT, Job, Tagging, Truecasing, convert_stream, open_input, plan_jobs
 from .text.casings import EVALUATED_CASINGS
 
 _PROGRESS_DELAY_SECONDS = 2
@@ -48,11 +48,20 @@ def _progress_bar(jobs: Sequence[Job]) -> Iterator[Any]:
         yield bar
 
 
-def _run_job(job: Job, options: argparse.Namespace, start: Callable[[Source], Converter], progress: Any) -> None:
+@contextmanager
+def _framed(output: IO[bytes], frame: tuple[bytes, bytes]) -> Iterator[None]:
+    output.write(frame[0])
+    yield
+    output.write(frame[1])
+    output.flush()
+
+
+def _run_job(job: Job, options: argparse.Namespace, start: Truecasing | Tagging, progress: Any) -> None:
     done = 0 if progress is None else progress.n
     with (
         atomic_write(job.target) if job.target else nullcontext(sys.stdout.buffer) as output,
         open_input(job.source) as stream,
+        _framed(output, start.frame) if job.target else nullcontext(),
     ):
         source = Source(stream, "standard input" if job.source == STANDARD_INPUT else job.source, options.encoding)
 
@@ -71,7 +80,8 @@ def _run_jobs(options: argparse.Namespace, start: Truecasing | Tagging, added_su
     if any(job.source == STANDARD_INPUT or os.path.exists(job.source) for job in jobs):
         start.load()  # A bad model is one fault, not one for each file.
     failures = 0
-    with _progress_bar(jobs) as progress:
+    # All that goes to standard output is one page.
+    with _progress_bar(jobs) as progress, nullcontext() if jobs[0].target else _framed(sys.stdout.buffer, start.frame):
         for job in jobs:
             try:
                 _run_job(job, options, start, progress)
@@ -105,26 +115,37 @@ def _tag(options: argparse.Namespace) -> int:
 
 
 def _evaluate(options: argparse.Namespace) -> int:
+    from .evaluation.models import Evaluation
+    from .evaluation.taggers import TypeRules
+    from .formats.report_page import report_page
     from .formats.score_table import score_table
     from .formats.sentences import Selection
-    from .inference.evaluation import TypeRules, evaluate_tagger, evaluate_truecaser, read_sentences
-    from .inference.loading import is_truecaser
 
-    task = options.task
-    if task == "pos" and not options.model:
+    if options.task == "pos" and not options.model:
         raise InputError("no POS model is bundled; name one with --model")
-    model = options.model or (DEFAULT_TRUECASER if task == "truecase" else DEFAULT_TAGGER)
-    loading, casings = (model, options.backend, options.device), options.casing or EVALUATED_CASINGS
-    if task == "truecase" or (task is None and is_truecaser(model)):
-        sentences = read_sentences(options.files, Selection(None, options.text_column))
-        report = evaluate_truecaser(get_truecaser(*loading), sentences, casings)
+    if options.report and os.path.realpath(options.report) in map(os.path.realpath, options.files):
+        raise InputError(f"{options.report}: the report would replace a file that it scores")
+    wants_truecaser = options.task == "truecase" or options.unpunctuated
+    models = list(dict.fromkeys(options.model or [DEFAULT_TRUECASER if wants_truecaser else DEFAULT_TAGGER]))
+    evaluation = Evaluation(
+        options.task,
+        options.casing or EVALUATED_CASINGS,
+        Selection(None, options.text_column, options.tag_column, options.labels),
+        TypeRules(dict(options.rename), options.types),
+        options.robust,
+        options.unpunctuated,
+        options.backend,
+        options.device,
+    )
+    reports = evaluation.compare(models, options.files)
+    if options.json:
+        scores = [{name: value for name, value in report.items() if name != "examples"} for report in reports]
+        print(json.dumps(scores if len(scores) > 1 else scores[0], indent=2))
     else:
-        tagger = get_tagger(*loading)
-        task = task or ("ner" if tagger.marks_spans else "pos")
-        selection = Selection(task, options.text_column, options.tag_column, options.labels)
-        rules = TypeRules(dict(options.rename), options.types)
-        report = evaluate_tagger(tagger, read_sentences(options.files, selection), task, rules, options.robust, casings)
-    print(json.dumps({"model": model} | report, indent=2) if options.json else score_table(report).rstrip())
+        print("\n\n".join(f"{report['model']}\n" * (len(reports) > 1) + score_table(report) for report in reports))
+    if options.report:
+        with atomic_write(options.report) as page:
+            page.write(report_page(reports, options.files))
     return 0
 
 

@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 
 from . import __version__
 from .bundled import DEFAULT_TAGGER, DEFAULT_TRUECASER
-from .text.casings import EVALUATED_CASINGS
+from .text.casings import AS_WRITTEN, CASINGS
 
 _MODEL_HELP = "a bundled name, a folder or a Hub id"
 
@@ -66,18 +66,20 @@ def build_parser() -> argparse.ArgumentParser:
     truecase.add_argument("--words", metavar="FILE", help="terms to spell just so, one on each line")
 
     tag = _add_file_command(commands, "tag", "Find entities, or parts of speech.", DEFAULT_TAGGER)
-    tag.add_argument("--format", choices=["jsonl", "conll"], default="jsonl", help="(default: jsonl)")
+    tag.add_argument("--format", choices=["jsonl", "conll", "html"], default="jsonl", help="(default: jsonl)")
     tag.add_argument("--min-score", type=_score, default=0.0, metavar="P", help="leave out entities that score less")
 
     summary = "Score a truecaser or a tagger on labelled files, in each casing."
     evaluate = commands.add_parser("evaluate", help=summary, description=summary)
     evaluate.add_argument("files", nargs="+", metavar="FILE")
-    evaluate.add_argument("--model", help=f"{_MODEL_HELP} (default: the bundled model for the task)")
+    evaluate.add_argument("--model", action="append", help=f"{_MODEL_HELP}; may be repeated (default: the bundled one)")
     evaluate.add_argument("--task", choices=["ner", "pos", "truecase"], help="(default: the model's, or else ner)")
     evaluate.add_argument("--json", action="store_true", help="write JSON, with scores as fractions")
     evaluate.add_argument(
-        "--casing", choices=EVALUATED_CASINGS, action="append", help="score only this casing; may be repeated"
+        "--casing", choices=[AS_WRITTEN, *CASINGS], action="append", help="may be repeated (default: all but random)"
     )
+    evaluate.add_argument("--report", metavar="PATH", help="also write a web page, with a chart and examples")
+    evaluate.add_argument("--unpunctuated", action="store_true", help="truecase whole documents without punctuation")
     evaluate.add_argument("--robust", action="store_true", help="truecase doubtful text for a cased model, as tag does")
     _add_list_option(evaluate, "--types", "score only these types (default: those in the files)")
     evaluate.add_argument(

@@ -1,6 +1,5 @@
 """What the scripts share: options from flags or a JSON recipe, logging, and errors without a traceback."""
 
-import json
 import logging
 import sys
 from collections.abc import Callable, Sequence
@@ -8,7 +7,7 @@ from dataclasses import field
 from typing import Any
 
 from .errors import InputError
-from .formats.plain import read_lines
+from .formats.plain import read_json_object
 
 
 def option(default: Any, help: str, **metadata: Any) -> Any:
@@ -19,16 +18,6 @@ def option(default: Any, help: str, **metadata: Any) -> Any:
     return field(default=default, metadata=metadata)
 
 
-def _read_recipe(path: str) -> dict[str, Any]:
-    try:
-        recipe = json.loads("\n".join(read_lines(path)))
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}, line {error.lineno}: {error.msg}") from None
-    if not isinstance(recipe, dict):
-        raise InputError(f"{path}: a recipe is one JSON object")
-    return recipe
-
-
 def parse_arguments(classes: Sequence[Any], argv: Sequence[str], description: str | None = None) -> tuple[Any, ...]:
     """Fill dataclasses from flags. A JSON recipe may come first, and flags then override it."""
     from transformers import HfArgumentParser  # Here, so that workers who only unpickle options do not wait for it.
@@ -36,7 +25,7 @@ def parse_arguments(classes: Sequence[Any], argv: Sequence[str], description: st
     parser = HfArgumentParser(list(classes), description=description)
     if argv and argv[0].endswith(".json"):
         path, *argv = argv
-        recipe = _read_recipe(path)
+        recipe = read_json_object(path)
         if unknown := recipe.keys() - {action.dest for action in parser._actions}:
             raise InputError(f"{path}: unknown options: {', '.join(sorted(unknown))}")
         for action in parser._actions:

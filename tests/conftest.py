@@ -4,14 +4,21 @@ import sys
 import tempfile
 from typing import NamedTuple
 
+from .hub import TOKEN, Hub
+
 # Set before Transformers and `datasets` read them. Child processes inherit them.
 _HOME = tempfile.TemporaryDirectory(prefix="hf-truecase-tests-")
 os.environ |= {"HF_HOME": _HOME.name, "HF_HUB_OFFLINE": "1", "HF_DATASETS_DISABLE_PROGRESS_BARS": "1"}
 os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # Keeps Ray on loopback.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ |= {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_XET": "1"}
+# The client reads its address once, so the stand-in Hub's port is taken now. No test can reach another Hub.
+_HUB = Hub()
+os.environ |= {"HF_ENDPOINT": _HUB.url, "no_proxy": "127.0.0.1", "NO_PROXY": "127.0.0.1"}
+os.environ.pop("HF_TOKEN", None)
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import pytest  # noqa: E402
+from huggingface_hub import constants  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
 
 from hf_truecase.cli import main  # noqa: E402
@@ -61,3 +68,14 @@ def write(tmp_path):
 @pytest.fixture(scope="session")
 def models(tmp_path_factory):
     return tiny.Models(tmp_path_factory.mktemp("models"))
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    """An empty Hub, for which this process has a token."""
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setenv("HF_TOKEN", TOKEN)
+    _HUB.repositories.clear()
+    _HUB.private.clear()
+    _HUB.large_suffixes = ()
+    return _HUB

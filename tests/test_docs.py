@@ -1,27 +1,88 @@
+"""The manual's examples, run as a reader would run them, on tiny files and models under the names that it uses."""
+
+import gzip
 import re
+import runpy
+import shlex
+from pathlib import Path
 
 import pytest
 
-from .tiny import ROOT
+import hf_truecase
+from hf_truecase.cli_parser import build_parser
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("model_cards/*.md"))]
-EXAMPLES = [
-    pytest.param(code, id=page.name)
-    for page in PAGES
-    for code in re.findall(r"(?s)```python\n(.*?)```", page.read_text())
-]
+from .tiny import CONLL, ROOT, TEXTS
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# Their commands need the real corpora, a quiet machine or a cluster. Other tests run those scripts.
+PYTHON_ONLY = {"accuracy.md", "bundled-models.md", "methods.md", "performance.md", "scaling.md"}
+EXAMPLE = re.compile(r"(?s)```(python|sh)\n(.*?)```")
 
 
-@pytest.mark.parametrize("code", EXAMPLES)
-def test_python_examples_run_and_hold(code, capsys):
-    """An example states its result in an `assert`, or in a comment after a `print`."""
-    exec(code, {})
-    printed = re.findall(r"(?m)^print\(.*\)  # (.*)$", code)
-    assert printed or "assert " in code
-    assert capsys.readouterr().out.splitlines() == printed
+@pytest.fixture
+def workspace(models, tmp_path, write, monkeypatch):
+    for name in ("train.conll", "dev.conll", "test.conll", "eng.testb"):
+        write(name, CONLL)
+    for name in ("NER-de-dev.tsv.gz", "NER-de-test.tsv.gz"):
+        write(name, gzip.compress(CONLL.encode()))
+    for name in ("notes.txt", "news.txt", "brief.txt", "terms.txt"):
+        write(name, "\n".join(TEXTS))
+    for name in ("talk.srt", "captions/talk.srt"):
+        write(name, "1\n00:00:01,000 --> 00:00:02,000\nwe left oslo\n")
+    write("calls.csv", "id,transcript\n1,we left oslo\n")
+    folders = {
+        "scripts": ROOT / "scripts",
+        "docs": ROOT / "docs",
+        "sentence-transformers/all-MiniLM-L6-v2": models.encoder(),
+        "dslim/bert-base-NER": models.trained_tagger(stock_model=True, encoder=models.encoder("bert-cased")),
+    }
+    for name, folder in folders.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).symlink_to(folder)
+    monkeypatch.chdir(tmp_path)
+
+
+def run_command(words, cli, monkeypatch):
+    if words[0] == "hf-truecase":
+        result = cli(*words[1:])
+        assert result.status == 0, result.errors
+    elif words[0] == "python":
+        on_cpu = ["--use_cpu", "true"] if Path(words[1]).name.startswith("run_") else []
+        monkeypatch.setattr("sys.argv", [*words[1:], *on_cpu])
+        runpy.run_path(words[1], run_name="__main__")
+    else:  # These set up the environment that the tests run in.
+        assert words[0] in ("make", "pip")
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if EXAMPLE.search(page.read_text())], ids=lambda page: page.name
+)
+def test_examples_run_and_hold(page, workspace, hub, cli, monkeypatch):
+    """A Python example states its result in an `assert`, or in a comment after a `print`."""
+    for language, code in EXAMPLE.findall(page.read_text()):
+        if language == "python":
+            printed, expected = [], re.findall(r"(?m)^print\(.*\)  # (.*)$", code)
+            exec(code, {"print": printed.append})
+            assert list(map(str, printed)) == expected and (expected or "assert " in code)
+        elif page.name not in PYTHON_ONLY:
+            for line in code.replace("\\\n", " ").splitlines():
+                if words := shlex.split(line, comments=True):
+                    run_command(words, cli, monkeypatch)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        file = page.parent / target if target else page
+        assert file.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", file.read_text().lower())
+            assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
+def test_the_reference_lists_all_that_is_public():
+    commands = build_parser()._subparsers._group_actions[0].choices.values()
+    options = {action.option_strings[0] for command in commands for action in command._actions if action.option_strings}
+    scripts = [script.name for script in ROOT.glob("scripts/*.py")]
+    reference = (ROOT / "docs" / "reference.md").read_text()
+    assert [name for name in (*hf_truecase.__all__, *options - {"-h"}, *scripts) if name not in reference] == []

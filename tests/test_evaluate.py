@@ -2,6 +2,10 @@ import json
 
 import pytest
 
+from hf_truecase.evaluation.reports import read_sentences
+from hf_truecase.evaluation.truecasers import evaluate_truecaser
+from hf_truecase.formats.sentences import Selection
+
 # The model finds Omar and Oslo in both sentences. The labels disagree with it on one type and on one boundary.
 LABELLED = """# genre = news
 Omar\tB-PER
@@ -66,3 +70,38 @@ def test_a_truecaser_is_scored_by_words_and_characters(evaluate, cli, write):
 def test_a_model_for_another_task_is_refused(cli, models):
     result = cli("evaluate", models.conll, "--model", "ner-en", "--task", "pos")
     assert result.status == 1 and "not for the task pos" in result.errors
+
+
+def test_entities_are_counted_in_bands_of_their_scores(evaluate, models, write):
+    report = evaluate(write("a.conll", LABELLED), "--model", models.trained_tagger(), "--casing", "as_written")
+    bands = report["casings"]["as_written"]["by_score"]
+    assert bands["0.95 to 1"] == {"entities": 4, "precision": 0.5}
+    assert bands["0.85 to 0.95"] == {"entities": 0, "precision": None}
+
+
+def test_several_models_give_a_list_and_random_casing_can_be_asked_for(evaluate, models):
+    paths = [models.trained_tagger(), models.trained_tagger(stock_model=True)]
+    reports = evaluate(models.conll, "--model", paths[0], "--model", paths[1], "--casing", "random")
+    assert [(report["model"], list(report["casings"])) for report in reports] == [(path, ["random"]) for path in paths]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "We met, in Oslo.\nIt 's over!\n\nThen Anna left.\n",
+        "-DOCSTART- O\n\nWe O\nmet O\n, O\nin O\nOslo B-LOC\n\nIt O\ns O\nover O\n\n"
+        "-DOCSTART- O\n\nThen O\nAnna B-PER\nleft O\n",
+    ],
+    ids=["plain", "tagged"],
+)
+def test_documents_without_punctuation_are_scored_apart_from_first_words(write, content):
+    read = []
+
+    def unchanged(texts):
+        read.extend(texts)
+        return texts
+
+    sentences = read_sentences([write("a.txt", content)], Selection(None))
+    scores = evaluate_truecaser(unchanged, sentences, ["lower"], unpunctuated=True)["casings"]["lower"]
+    assert read == ["we met in oslo it s over", "then anna left"]
+    assert (scores["errors"], scores["with_first_words"]["errors"]) == (2, 5)

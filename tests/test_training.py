@@ -3,31 +3,24 @@
 import json
 import os
 import socket
+from collections import Counter
 
 import pytest
 import torch
 from safetensors.torch import load_file
-from transformers import AutoModel, TrainingArguments, pipeline
+from transformers import AutoModel, pipeline
 
 import hf_truecase
 from hf_truecase import InputError
+from hf_truecase.models.featurisers import TruecaserFeaturiser
 from hf_truecase.scripting import parse_arguments
-from hf_truecase.training.runs import SavingArguments
-from hf_truecase.training.tagger_arguments import TaggerDataArguments, TaggerModelArguments
+from hf_truecase.training.noise import TextNoise
 from hf_truecase.training.tagger_run import train_tagger
 from hf_truecase.training.teacher import LabellingArguments, label_corpus
-from hf_truecase.training.truecaser_data import TextNoise
-from hf_truecase.training.truecaser_run import TruecaserArguments, train_truecaser
+from hf_truecase.training.truecaser_data import TruecaserCollator
+from hf_truecase.training.truecaser_run import TruecaserArguments
 
-from .tiny import QUIET, ROOT, TEXTS, flags, python
-
-TRUECASER_ARGUMENTS = TruecaserArguments, SavingArguments, TrainingArguments
-TAGGER_ARGUMENTS = TaggerDataArguments, TaggerModelArguments, SavingArguments, TrainingArguments
-
-
-def run_truecaser(**options):
-    sizes = {"hidden_size": 24, "piece_embedding_size": 8, "char_embedding_size": 16, "save_strategy": "no"}
-    return train_truecaser(*parse_arguments(TRUECASER_ARGUMENTS, [*QUIET, *flags(**sizes | options)]))
+from .tiny import QUIET, ROOT, TAGGER_ARGUMENTS, TEXTS, TRUECASER_ARGUMENTS, flags, python, run_truecaser
 
 
 @pytest.mark.parametrize("script", ["run_truecaser", "run_tagger"])
@@ -49,7 +42,12 @@ def test_scripts_run_in_two_processes(models, tmp_path, write, script):
     assert results["train_words_per_second"] > results["train_samples_per_second"]
     assert 0 <= results["eval_char_f1"] <= 1
     assert (tmp_path / "out" / "checkpoint-3").is_dir()  # The flag overrides the recipe.
-    assert {file.suffix for file in (tmp_path / "out").iterdir() if file.is_file()} <= {".json", ".safetensors", ".md"}
+    assert {file.suffix for file in (tmp_path / "out").iterdir() if file.is_file()} <= {
+        ".json",
+        ".safetensors",
+        ".md",
+        ".py",
+    }
     AutoModel.from_pretrained(tmp_path / "out")
 
 
@@ -64,10 +62,12 @@ def test_both_truecasers_learn_inner_capitals(tmp_path, write, encoder, layers):
 
 
 def test_pass_through_keeps_the_case_of_its_share():
-    noise = TextNoise(pass_through=0.2)
-    pairs = [noise("To Oslo") for _ in range(5000)]
-    assert set(pairs) == {("To Oslo", "To Oslo"), ("to oslo", "To Oslo")}
-    assert pairs.count(("To Oslo", "To Oslo")) / 5000 == pytest.approx(0.2, abs=0.04)
+    featuriser = TruecaserFeaturiser("TtOosl ")
+    batch = TruecaserCollator(featuriser, [featuriser], TextNoise(), 0.2)([{"text": "To Oslo", "fold": 0}] * 5000)
+    inputs = Counter(map(tuple, batch["input_ids"].tolist()))
+    cased, lowered = (tuple(featuriser.character_ids(text)) for text in ("To Oslo", "to oslo"))
+    assert inputs.keys() == {cased, lowered} and inputs[cased] / 5000 == pytest.approx(0.2, abs=0.04)
+    assert batch["labels"].unique(dim=0).tolist() == [[1, 0, 0, 1, 0, 0, 0]]
     assert TruecaserArguments(["text"], encoder_type="char").pass_through == 0.2
 
 
@@ -160,7 +160,9 @@ def test_a_teacher_labels_raw_text_and_a_rerun_skips_what_is_done(models, tmp_pa
 @pytest.mark.parametrize("recipe", sorted((ROOT / "scripts" / "recipes").glob("*.json")), ids=lambda path: path.name)
 def test_committed_recipes_are_valid(recipe):
     options = json.loads(recipe.read_text())
-    classes = TRUECASER_ARGUMENTS if "encoder_type" in options else TAGGER_ARGUMENTS
+    classes = (
+        TRUECASER_ARGUMENTS if recipe.stem.startswith("truecaser") or "encoder_type" in options else TAGGER_ARGUMENTS
+    )
     parsed = parse_arguments([LabellingArguments] if "teacher" in options else classes, [str(recipe)])
     assert parsed[-1].output_dir == options["output_dir"]
 

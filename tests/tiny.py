@@ -16,10 +16,12 @@ from hf_truecase.models.case_counts import CaseCounts
 from hf_truecase.models.featurisers import RESERVED_IDS, TruecaserFeaturiser
 from hf_truecase.models.words import split_words
 from hf_truecase.scripting import parse_arguments
+from hf_truecase.training.noise import TextNoise
 from hf_truecase.training.runs import SavingArguments
 from hf_truecase.training.tagger_arguments import TaggerDataArguments, TaggerModelArguments
 from hf_truecase.training.tagger_building import build_tagger
 from hf_truecase.training.tagger_run import build_trainer
+from hf_truecase.training.truecaser_run import TruecaserArguments, train_truecaser
 
 ROOT = Path(__file__).parent.parent
 LABELS = ["O", "B-LOC", "I-LOC", "B-PER", "I-PER"]
@@ -43,6 +45,8 @@ TEXTS = [" ".join(token for token, *_ in sentence) for sentence in SENTENCES]
 CONLL = "".join("".join("\t".join(row) + "\n" for row in sentence) + "\n" for sentence in SENTENCES)
 WORDS = sorted({word for text in TEXTS for word in text.split()})
 QUIET = ["--use_cpu", "true", "--disable_tqdm", "true", "--report_to", "none", "--logging_strategy", "no"]
+TRUECASER_ARGUMENTS = TruecaserArguments, TextNoise, SavingArguments, transformers.TrainingArguments
+TAGGER_ARGUMENTS = TaggerDataArguments, TaggerModelArguments, SavingArguments, transformers.TrainingArguments
 _SIZES = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
 
 
@@ -56,6 +60,11 @@ def python(*arguments, **options):
 def flags(**options):
     values = {name: value if isinstance(value, list) else [value] for name, value in options.items()}
     return [item for name, items in values.items() for item in (f"--{name}", *map(str, items))]
+
+
+def run_truecaser(**options):
+    sizes = {"hidden_size": 24, "piece_embedding_size": 8, "char_embedding_size": 16, "save_strategy": "no"}
+    return train_truecaser(*parse_arguments(TRUECASER_ARGUMENTS, [*QUIET, *flags(**sizes | options)]))
 
 
 def _encoder_tokenizer(family):
@@ -144,8 +153,7 @@ class Models:
         if not options.get("stock_model"):
             settings |= {"truecaser": self.truecaser(), "lstm_hidden_size": 8, "char_filters": 8}
         chosen = {name: value for name, value in (settings | options).items() if value is not None}
-        classes = TaggerDataArguments, TaggerModelArguments, SavingArguments, transformers.TrainingArguments
-        return parse_arguments(classes, [*QUIET, *flags(**chosen)])
+        return parse_arguments(TAGGER_ARGUMENTS, [*QUIET, *flags(**chosen)])
 
     def trainer(self, output, **options):
         data, model, _, training = self.tagger_arguments(output, **options)

@@ -13,9 +13,11 @@ from typing import Any
 
 from ..api import get_tagger, get_truecaser
 from ..errors import InputError
+from ..evaluation.reports import read_sentences
+from ..evaluation.taggers import TypeRules, evaluate_tagger
+from ..evaluation.truecasers import evaluate_truecaser
 from ..formats.plain import read_lines
 from ..formats.sentences import Selection
-from ..inference.evaluation import TypeRules, evaluate_tagger, evaluate_truecaser, read_sentences
 from ..scripting import option
 from . import contenders
 from .processes import run_measured

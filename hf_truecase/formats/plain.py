@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import json
 import lzma
 import zlib
 from collections.abc import Callable, Iterator
@@ -22,3 +23,13 @@ def read_lines(path: str | Path) -> Iterator[str]:
             yield from (without_line_end(line).removeprefix("\ufeff") for line in Source(file, str(path)))
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def read_json_object(path: str) -> dict[str, Any]:
+    try:
+        stored = json.loads("\n".join(read_lines(path)))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: {error.msg}") from None
+    if not isinstance(stored, dict):
+        raise InputError(f"{path}: expected one JSON object")
+    return stored

@@ -1,30 +1,45 @@
-"""An evaluation's scores as a table for the terminal."""
+"""An evaluation's scores as a table."""
 
 from collections.abc import Iterator
 from statistics import fmean
 from typing import Any
 
-_HEADLINES = {"ner": "span F1", "pos": "accuracy", "truecase": "word F1"}
+HEADLINES = {"ner": "span F1", "pos": "accuracy", "truecase": "word F1"}
+_OTHER_F1 = {"untyped": "untyped F1", "characters": "character F1", "with_first_words": "F1 with first words"}
 
 
-def _rows(report: dict[str, Any]) -> Iterator[tuple[str, list[float]]]:
+def casing_name(casing: str) -> str:
+    return casing.replace("_", " ")
+
+
+def _shares(report: dict[str, Any]) -> Iterator[tuple[str, list[float]]]:
     casings, metric = list(report["casings"].values()), report["metric"]
-    yield _HEADLINES[report["task"]], [scores[metric] for scores in casings]
+    yield HEADLINES[report["task"]], [scores[metric] for scores in casings]
     for name in ("precision", "recall"):
         if name in casings[0]:
             yield name, [scores[name] for scores in casings]
-    for part, name in (("untyped", "untyped F1"), ("characters", "character F1")):
+    for part, name in _OTHER_F1.items():
         if part in casings[0]:
             yield name, [scores[part]["f1"] for scores in casings]
     for kind in ("type", "genre"):
         groups = casings[0].get(f"by_{kind}", {})
         for name in groups if len(groups) > 1 else ():
             yield f"{kind} {name}", [scores[f"by_{kind}"][name][metric] for scores in casings]
+    for band in casings[0].get("by_score", {}):
+        if all(scores["by_score"][band]["entities"] for scores in casings):
+            yield f"right if scored {band}", [scores["by_score"][band]["precision"] for scores in casings]
+
+
+def score_cells(report: dict[str, Any]) -> list[list[str]]:
+    """A header and rows, with a column for each casing. All but the counts of errors are percentages."""
+    table = [[f"{report['sentences']} sentences", *map(casing_name, report["casings"]), "average"]]
+    table += [[name, *(f"{100 * value:.1f}" for value in (*values, fmean(values)))] for name, values in _shares(report)]
+    if errors := [scores["errors"] for scores in report["casings"].values() if "errors" in scores]:
+        table.append(["wrong words", *(f"{count:.0f}" for count in (*errors, fmean(errors)))])
+    return table
 
 
 def score_table(report: dict[str, Any]) -> str:
-    """Percentages, with a column for each casing."""
-    table = [[f"{report['sentences']} sentences", *(name.replace("_", " ") for name in report["casings"]), "average"]]
-    table += [[name, *(f"{100 * value:.1f}" for value in (*values, fmean(values)))] for name, values in _rows(report)]
+    table = score_cells(report)
     width = max(len(row[0]) for row in table)
-    return "".join(f"{name:{width}}{''.join(f'{cell:>12}' for cell in cells)}\n" for name, *cells in table)
+    return "\n".join(f"{name:{width}}{''.join(f'{cell:>12}' for cell in cells)}" for name, *cells in table)

@@ -2,10 +2,13 @@
 
 import json
 from collections.abc import Sequence
+from html import escape
+from pathlib import PurePath
 from typing import Any
 
 from ..models.words import word_spans
 from ..text.entities import Entity, iob2_tags
+from .html_page import highlighted, page_bytes
 
 
 def as_jsonl(fields: dict[str, Any], text: str, entities: Sequence[Entity]) -> str:
@@ -31,3 +34,17 @@ def as_conll(text: str, entities: Sequence[Entity], marks_spans: bool) -> str:
     else:
         rows = [(entity["word"], entity["entity_group"]) for entity in entities]
     return "".join(f"{word}\t{tag}\n" for word, tag in rows) + "\n" * bool(rows)
+
+
+def html_heading(file: str) -> bytes:
+    """Without the folder, which is no business of those who get the page."""
+    return page_bytes(f"<h2>{escape(PurePath(file).name)}</h2>\n")
+
+
+def as_html(fields: dict[str, Any], text: str, entities: Sequence[Entity]) -> str:
+    """A paragraph, which opens with its time if it is a cue."""
+    spans = ((found["start"], found["end"], found["entity_group"], f"score {found['score']:.2f}") for found in entities)
+    start, clock = fields.get("start_time"), ""
+    if isinstance(start, int | float) and 0 <= start < 1e9:
+        clock = f"<time>{start // 3600:02.0f}:{start % 3600 // 60:02.0f}:{int(start % 60):02}</time>"
+    return f'<p class="text" dir="auto">{clock}{highlighted(text, spans)}</p>\n'

@@ -5,6 +5,7 @@ import warnings
 from pathlib import Path
 
 from ..errors import InputError
+from ..models.checkpoint_files import DATA_FILES, with_input_truecaser
 from .export_format import MANIFEST_FILE, UnusableExport
 from .loading import locate
 from .onnx_backend import onnx_runtime
@@ -18,7 +19,7 @@ def _exported_folder(location: str, subfolder: str) -> Path | None:
 
         try:
             hf_hub_download(location, MANIFEST_FILE, subfolder=subfolder)
-            location = snapshot_download(location, allow_patterns=["*.json", "*.safetensors", "*.npz", "*.onnx"])
+            location = snapshot_download(location, allow_patterns=with_input_truecaser(DATA_FILES))
         except Exception:  # Loading with torch comes next, and names the cause if the model itself is out of reach.
             return None
     folder = Path(location, subfolder)

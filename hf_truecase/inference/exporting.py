@@ -13,11 +13,12 @@ import numpy as np
 
 from ..errors import InputError
 from ..formats.plain import read_lines
+from ..models.checkpoint_files import INPUT_TRUECASER_FOLDER
 from ..models.featurisers import pad_features
 from ..text.casings import TEST_CASINGS, TRUECASED
 from . import onnx_graphs
 from .export_format import MANIFEST_FILE, UnusableExport, weight_files, write_manifest
-from .loading import INPUT_TRUECASER_FOLDER, is_truecaser, load_model, locate, without_progress_bar
+from .loading import is_truecaser, load_model, locate, without_progress_bar
 from .onnx_backend import onnx_runtime
 from .runtime import SPELLING, TAGS, WORDS, Runtime
 from .tagging import Tagger

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from ..errors import InputError
+from ..formats.html_page import PAGE_END, page_bytes, page_start
 from ..formats.passage import Passage
 from ..formats.source import Reencoder, Source
-from ..formats.tag_output import as_conll, as_jsonl
+from ..formats.tag_output import as_conll, as_html, as_jsonl, html_heading
 from ..text.terms import Terms
 
 if TYPE_CHECKING:
@@ -79,6 +80,7 @@ class Truecasing:
     load: Callable[[], "Truecaser"]
     keep_case: bool = False
     terms: Terms | None = None
+    frame = b"", b""
 
     def __call__(self, source: Source) -> Converter:
         encode = Reencoder(source)
@@ -100,8 +102,14 @@ class Tagging:
     format: str = "jsonl"
     min_score: float = 0.0
 
+    @property
+    def frame(self) -> tuple[bytes, bytes]:
+        """What opens and closes each output."""
+        return (page_bytes(page_start("Entities")), page_bytes(PAGE_END)) if self.format == "html" else (b"", b"")
+
     def __call__(self, source: Source) -> Converter:
-        return self._convert
+        headings = [html_heading(source.name)] if self.format == "html" else []
+        return lambda passages: (headings.pop() if headings else b"") + self._convert(passages)
 
     def _convert(self, passages: Sequence[Passage]) -> bytes:
         tagger, lines = self.load(), []
@@ -109,10 +117,10 @@ class Tagging:
             for fields, text, entities in passage.records(
                 [entity for entity in found if entity["score"] >= self.min_score]
             ):
-                is_conll = self.format == "conll"
-                lines.append(
-                    as_conll(text, entities, tagger.marks_spans) if is_conll else as_jsonl(fields, text, entities)
-                )
+                if self.format == "conll":
+                    lines.append(as_conll(text, entities, tagger.marks_spans))
+                else:
+                    lines.append((as_html if self.format == "html" else as_jsonl)(fields, text, entities))
         # JSON can hold half of a surrogate pair, which UTF-8 cannot; its escape is valid JSON again.
         return "".join(lines).encode("utf-8", "backslashreplace")
 

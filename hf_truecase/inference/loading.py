@@ -9,8 +9,6 @@ from typing import Any
 from ..bundled import BUNDLED, DEFAULT_TRUECASER, pretrained
 from ..errors import InputError
 
-# Where a tagger keeps the truecaser that its test input goes through.
-INPUT_TRUECASER_FOLDER = "input_truecaser"
 _USUAL_PIECE_LIMIT = 512
 
 

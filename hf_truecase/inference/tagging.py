@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from ..api import get_truecaser
+from ..models.checkpoint_files import INPUT_TRUECASER_FOLDER
 from ..models.featurisers import Features, pad_features
 from ..models.letter_case import lower
 from ..models.words import Span, align_pieces, first_pieces, joined_spans
@@ -21,7 +22,6 @@ from ..text.tags import OUTSIDE, continuation, is_span_scheme
 from ..text.windows import model_view, split_windows
 from .backends import open_runtime
 from .batching import groups, length_batches, run_batches
-from .loading import INPUT_TRUECASER_FOLDER
 from .runtime import TAGS, Runtime, labels_of
 from .truecasing import Truecaser
 
@@ -32,6 +32,13 @@ _CAUTION = 10.0
 # A model's weights push Python's own data out of the processor's cache, so each stage does some texts in a row.
 _PIECES_IN_A_TASK = 300
 _WORDS_DECODED_TOGETHER = 1000
+
+
+class TaggedToken(NamedTuple):
+    """The tag of a token's first word, and the chance of each of its words' tags."""
+
+    tag: str
+    chances: Sequence[float]
 
 
 @dataclass
@@ -79,14 +86,16 @@ class Tagger:
 
     def tag_tokens(
         self, sentences: Sequence[Sequence[str]], robust: bool, originals: Sequence[Sequence[str]] | None = None
-    ) -> list[list[str]]:
-        """A tag for each of a corpus's own tokens: that of its first word."""
+    ) -> list[list[TaggedToken]]:
+        """For a corpus's own tokens."""
         texts, cased = ([" ".join(tokens) for tokens in rows] for rows in (sentences, originals or sentences))
-        results = [[OUTSIDE] * len(tokens) for tokens in sentences]
+        results = [[TaggedToken(OUTSIDE, ())] * len(tokens) for tokens in sentences]
         for index, tagged in self._tag(texts, cased, robust):
             starts = [start for start, _ in tagged.words]
-            firsts = [(bisect_left(starts, start), end) for start, end in joined_spans(sentences[index])]
-            results[index] = [tagged.tags[i] if i < len(starts) and starts[i] < end else OUTSIDE for i, end in firsts]
+            for position, span in enumerate(joined_spans(sentences[index])):
+                first, end = (bisect_left(starts, offset) for offset in span)
+                if first < end:
+                    results[index][position] = TaggedToken(tagged.tags[first], tagged.scores[first:end])
         return results
 
     def _tag(

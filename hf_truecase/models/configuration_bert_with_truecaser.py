@@ -60,7 +60,11 @@ class BertWithTruecaserConfig(PreTrainedConfig):
         for part in (self.encoder_config, self.truecaser_config):
             if part is not None:
                 part._name_or_path = ""  # It may be a path on the trainer's machine.
+                vars(part).pop("auto_map", None)
 
     @property
     def labels(self) -> list[str]:
         return [label for _, label in sorted((self.id2label or {}).items())]
+
+
+BertWithTruecaserConfig.register_for_auto_class()

@@ -40,3 +40,6 @@ class TruecaserConfig(PreTrainedConfig):
         self.id2label = {0: "L", 1: "U"}
         self.label2id = {"L": 0, "U": 1}
         super().__post_init__(**kwargs)
+
+
+TruecaserConfig.register_for_auto_class()

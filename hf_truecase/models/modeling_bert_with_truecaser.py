@@ -12,11 +12,19 @@ from .configuration_bert_with_truecaser import WITH_CASE_LOSS, BertWithTruecaser
 from .crf import ConstrainedCRF
 from .featurisers import PAD_ID
 from .layers import IGNORED, BiLSTM, Dropout, gather_rows, initialise
+from .modeling_base import ShareableModel
 from .modeling_truecaser import TruecaserForCharClassification
+from .tokenization_bert_with_truecaser import BertWithTruecaserTokenizer
 
 _CHAR_WINDOW = 3
 _ABOVE_CHANCE = 1.001
 _LATER_PIECE = 1 - 1e-5
+_USAGE = """\
+from transformers import pipeline
+
+tagger = pipeline("ner", name, aggregation_strategy="simple", trust_remote_code=True)
+print([(found["word"], found["entity_group"]) for found in tagger("omar flew to new york.")])
+"""
 
 
 @dataclass
@@ -58,11 +66,13 @@ class CharCNN(nn.Module):
         return gather_rows(features, positions.flatten(1)).view(*positions.shape, -1).amax(2)
 
 
-class BertWithTruecaserForTokenClassification(PreTrainedModel):
+class BertWithTruecaserForTokenClassification(ShareableModel):
     """The tagger of Mayhew et al. (2020). Pass `encoder` and `truecaser` to start from pretrained parts."""
 
     config: BertWithTruecaserConfig
     config_class = BertWithTruecaserConfig
+    own_tokenizer_class = BertWithTruecaserTokenizer
+    usage = _USAGE
     base_model_prefix = "tagger"
     accepts_loss_kwargs = True
     _supports_sdpa = True
@@ -221,3 +231,6 @@ class BertWithTruecaserForTokenClassification(PreTrainedModel):
         chances = torch.where(is_later, chances * _LATER_PIECE, chances).unsqueeze(-1)
         others = (1 - chances) / max(len(labels) - 1, 1)
         return torch.where(nn.functional.one_hot(tags, len(labels)).bool(), chances, others).log()
+
+
+BertWithTruecaserForTokenClassification.register_for_auto_class("AutoModel")

@@ -4,18 +4,28 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import PreTrainedModel
 from transformers.modeling_outputs import TokenClassifierOutput
 
 from .case_counts import LEVELS_PER_DOUBLING, WORD_CLASSES
 from .configuration_truecaser import TruecaserConfig
 from .featurisers import CASELESS, LOWER_HINT, PAD_ID, UPPER_HINT, WORD_FEATURES
 from .layers import IGNORED, BiLSTM, Dropout, gather_rows, initialise
+from .modeling_base import ShareableModel
 from .phrase_counts import LEVELS, PATTERNS, PHRASE_LENGTHS
+from .tokenization_truecaser import TruecaserTokenizer
 
 _HEAD_WIDTH = 7  # Reaches back from the D of McDonald to the space before the word.
 _HINT_LOGIT = 4.0
 _IMPOSSIBLE = -30.0
+_USAGE = """\
+from transformers import AutoModel, AutoTokenizer
+
+tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=True)
+model = AutoModel.from_pretrained(name, trust_remote_code=True)
+text = "omar flew to new york."
+capitals = model(**tokenizer(text, return_tensors="pt")).logits[0].argmax(-1)
+print("".join(char.upper() if capital else char for char, capital in zip(text, capitals)))
+"""
 
 
 class CharEncoder(nn.Module):
@@ -105,11 +115,13 @@ class WordEncoder(nn.Module):
         return torch.where(hinted == 0, guess, _HINT_LOGIT * hinted)
 
 
-class TruecaserForCharClassification(PreTrainedModel):
+class TruecaserForCharClassification(ShareableModel):
     """Gives logits [batch, characters, 2] for L (lower, or without case) and U (upper)."""
 
     config: TruecaserConfig
     config_class = TruecaserConfig
+    own_tokenizer_class = TruecaserTokenizer
+    usage = _USAGE
     base_model_prefix = "truecaser"
     accepts_loss_kwargs = True
     _supports_sdpa = True  # It has no attention, but must not stop a tagger around it from using SDPA.
@@ -150,3 +162,6 @@ class TruecaserForCharClassification(PreTrainedModel):
             count = (labels != IGNORED).sum() if num_items_in_batch is None else torch.as_tensor(num_items_in_batch)
             loss = total / count.clamp(min=1)
         return TokenClassifierOutput(loss=loss, logits=logits)
+
+
+TruecaserForCharClassification.register_for_auto_class("AutoModel")

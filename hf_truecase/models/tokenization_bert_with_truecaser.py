@@ -90,3 +90,6 @@ def _offsets_in_joined(encoding: Any, tokens: list[str]) -> list[Span]:
         (0, 0) if token is None else (starts[token] + start, starts[token] + end)
         for token, (start, end) in zip(encoding.word_ids, encoding.offsets, strict=True)
     ]
+
+
+BertWithTruecaserTokenizer.register_for_auto_class()

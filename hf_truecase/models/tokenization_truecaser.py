@@ -45,3 +45,6 @@ class TruecaserTokenizer(FeaturisingTokenizer):
             encoded.update({name: [row[name] for row in rows] for name in self.extra_fields})
         is_padded = kwargs.get("padding", False) not in (False, "do_not_pad")
         return self._finish(encoded, isinstance(text, str), is_padded, return_tensors)
+
+
+TruecaserTokenizer.register_for_auto_class()

@@ -28,6 +28,7 @@ _SAMPLED_ROWS = 5000
 @dataclass
 class SavingArguments:
     save_fp16: bool = option(False, "Store the final weights in fp16, in shards of 40 MB. They still load in fp32.")
+    card_facts: str | None = option(None, "A JSON file of what the model card cannot know: credits, licences, limits.")
 
 
 def start_run(training: TrainingArguments) -> None:
@@ -95,6 +96,17 @@ def _words_per_row(dataset: Any) -> float:
     return fmean(len(row["tokens"] if "tokens" in row else row["text"].split()) for row in rows)
 
 
+def _save(trainer: Trainer, saving: SavingArguments) -> None:
+    """Not `trainer.save_model`, which adds a pickle of the arguments."""
+    model, folder, storage = trainer.accelerator.unwrap_model(trainer.model), Path(str(trainer.args.output_dir)), {}
+    if saving.save_fp16:
+        weights = model.state_dict().items()
+        halved = {name: value.half() if value.is_floating_point() else value for name, value in weights}
+        storage = {"state_dict": halved, "max_shard_size": _MAX_SHARD_SIZE}
+    trainer.processing_class.save_pretrained(folder)  # type: ignore[union-attr]
+    model.save_pretrained(folder, **storage)
+
+
 def train_and_save(trainer: Trainer, saving: SavingArguments, held_out: Mapping[str, Any]) -> dict[str, float]:
     """Train, write the model to the output folder, and score it on each named data set."""
     if checkpoint := checkpoint_to_resume(trainer.args):
@@ -106,15 +118,7 @@ def train_and_save(trainer: Trainer, saving: SavingArguments, held_out: Mapping[
     trainer.log_metrics("train", metrics)
     trainer.save_metrics("train", metrics)
     if trainer.is_world_process_zero():
-        # Not `trainer.save_model`, which adds a pickle of the arguments.
-        model, tokenizer = trainer.accelerator.unwrap_model(trainer.model), trainer.processing_class
-        storage = {}
-        if saving.save_fp16:
-            weights = model.state_dict().items()
-            halved = {name: value.half() if value.is_floating_point() else value for name, value in weights}
-            storage = {"state_dict": halved, "max_shard_size": _MAX_SHARD_SIZE}
-        model.save_pretrained(trainer.args.output_dir, **storage)
-        tokenizer.save_pretrained(trainer.args.output_dir)  # type: ignore[union-attr,arg-type]
+        _save(trainer, saving)
     for name, dataset in held_out.items():
         if dataset is not None:
             scores = trainer.evaluate(dataset, metric_key_prefix=name)

@@ -65,9 +65,12 @@ class TaggerModelArguments:
     lstm_layers: int = option(1, "Depth of that BiLSTM.")
     dropout: float = option(0.25, "Dropout before and after the BiLSTM.")
     head_learning_rate: float | None = option(None, "Learning rate of all but the encoder. Default: --learning_rate.")
+    temperature: float = option(1.0, "Above 1, the trained model's scores are made less sure. Its tags stay the same.")
 
     def __post_init__(self) -> None:
         self.case_vectors = self.case_vectors or ("none" if self.stock_model else "fixed")
+        if self.temperature <= 0 or (self.stock_model and self.temperature != 1):
+            raise InputError("temperature must be above 0, and 1 for a stock model")
         if self.init_from and (self.encoder or self.stock_model):
             raise InputError("init_from brings its own encoder, and goes with neither encoder nor stock_model")
         if not (self.encoder or self.static_vectors or self.init_from):

@@ -79,7 +79,7 @@ def continue_tagger(arguments: TaggerModelArguments, labels: Sequence[str]) -> t
         raise InputError(
             f"{name}: has no tag {unknown[0]}, which the data holds; its tags are {' '.join(config.labels)}"
         )
-    config.update({"dropout": arguments.dropout, "freeze_encoder": arguments.freeze_encoder})
+    config.update({"_name_or_path": "", "dropout": arguments.dropout, "freeze_encoder": arguments.freeze_encoder})
     static_words, vectors = _static_vectors(arguments)
     if vectors is not None:
         if config.static_vocab_size:

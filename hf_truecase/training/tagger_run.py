@@ -11,13 +11,15 @@ from datasets import Dataset, Features, Value
 from transformers import EvalPrediction, Trainer, TrainerCallback, TrainingArguments
 
 from ..errors import InputError
-from ..formats.sentences import Selection
-from ..inference.loading import INPUT_TRUECASER_FOLDER, load_truecaser
+from ..formats.sentences import Selection, Sentence
+from ..inference.loading import load_truecaser
+from ..models.checkpoint_files import INPUT_TRUECASER_FOLDER
 from ..models.configuration_bert_with_truecaser import WITH_CASE_LOSS
 from ..models.layers import IGNORED
 from ..models.letter_case import apply_case
 from ..text.casings import LOWER_CASE, TEST_CASINGS, TRUECASED
 from .augmentation import augment_casing, training_draws
+from .handover import Handover
 from .metrics import CharacterF1, SpanF1
 from .name_swapping import with_swapped_names
 from .runs import SavingArguments, start_run, train_and_save, with_whole_columns
@@ -125,6 +127,18 @@ def _optimizer(model: Any, head_learning_rate: float | None, training: TrainingA
     )
 
 
+class _Calibration(TrainerCallback):
+    """Divides the score of every path by a temperature, which changes the chances and not the best path."""
+
+    def __init__(self, temperature: float) -> None:
+        self.temperature = temperature
+
+    @torch.no_grad()
+    def on_train_end(self, args: Any, state: Any, control: Any, model: Any = None, **kwargs: Any) -> None:
+        for parameter in (*model.classifier.parameters(), *model.crf.parameters()):
+            parameter /= self.temperature
+
+
 class _InputTruecaserSaver(TrainerCallback):
     """Puts the truecaser that test input goes through into every checkpoint, so that each works on its own."""
 
@@ -201,5 +215,15 @@ def build_trainer(
 def train_tagger(
     data: TaggerDataArguments, arguments: TaggerModelArguments, saving: SavingArguments, training: TrainingArguments
 ) -> dict[str, float]:
+    handover = Handover(training, saving.card_facts, data.task, data.train_files or [str(data.dataset_name)])
     trainer, held_out = build_trainer(data, arguments, training)
-    return train_and_save(trainer, saving, held_out)
+    if arguments.temperature != 1:
+        trainer.add_callback(_Calibration(arguments.temperature))
+    metrics = train_and_save(trainer, saving, held_out)
+    handover.finish(
+        {
+            "Validation" if name == "eval" else "Test": [Sentence(row["original_tokens"], row["tags"]) for row in split]
+            for name, split in held_out.items()
+        }
+    )
+    return metrics

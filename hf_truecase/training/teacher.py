@@ -23,6 +23,7 @@ from .sampling import richest_in_names, sample_passages
 
 logger = logging.getLogger(__name__)
 
+SHARD_NAME = "model-labelled"
 _SHARD_PASSAGES = 2048
 _BATCH_PASSAGES = 32
 
@@ -117,8 +118,8 @@ def label_corpus(arguments: LabellingArguments) -> None:
     teacher = Teacher(arguments)
     folder = Path(arguments.output_dir)
     folder.mkdir(parents=True, exist_ok=True)
-    shards = teacher.write_shards(passages, folder, "model-labelled")
+    shards = teacher.write_shards(passages, folder, SHARD_NAME)
     if templates:
         labelled = (sentence for shard in shards for sentence in read_tagged(shard, Selection()))
         lines = fill_templates(templates, labelled, arguments.listings, arguments.seed)
-        teacher.write_shards(list(lines), folder, "model-labelled-listings")
+        teacher.write_shards(list(lines), folder, f"{SHARD_NAME}-listings")

@@ -10,6 +10,7 @@ from datasets import Dataset
 from transformers import EvalPrediction, Trainer, TrainingArguments
 
 from ..errors import InputError
+from ..formats.sentences import Sentence
 from ..inference.loading import load_truecaser
 from ..models.configuration_truecaser import TruecaserConfig
 from ..models.featurisers import RESERVED_IDS, TruecaserFeaturiser
@@ -19,6 +20,7 @@ from ..models.modeling_truecaser import TruecaserForCharClassification
 from ..models.tokenization_truecaser import TruecaserTokenizer
 from ..scripting import option
 from .counting import FOLDS, CountedCorpus
+from .handover import Handover
 from .metrics import CharacterF1, WordF1
 from .noise import TextNoise
 from .pieces import corpus_pieces, pretrained_pieces
@@ -121,7 +123,9 @@ def _continued_model(arguments: TruecaserArguments, passages: Dataset, name: str
     if config.reads_phrases and not arguments.max_phrases:
         raise InputError(f"{name}: it reads phrase counts, so set max_phrases")
     featurisers = _featurisers(arguments, passages, tokenizer.featuriser.characters, tokenizer.featuriser.pieces)
-    config.update({"dropout": arguments.dropout, "reads_phrases": featurisers[0].phrases is not None})
+    config.update(
+        {"_name_or_path": "", "dropout": arguments.dropout, "reads_phrases": featurisers[0].phrases is not None}
+    )
     model = TruecaserForCharClassification(config)
     inherit_weights(model, trained)
     return model, featurisers
@@ -152,6 +156,7 @@ def train_truecaser(
 ) -> dict[str, float]:
     if noise.hidden_starts and arguments.encoder_type == "char":
         raise InputError("hidden_starts needs the word encoder's casing counts")
+    handover = Handover(training, saving.card_facts, "truecase", arguments.train_files)
     start_run(training)
     training.include_for_metrics = ["inputs"]
     splitting = arguments.language, arguments.max_words, training.seed
@@ -175,4 +180,6 @@ def train_truecaser(
         compute_metrics=_scorer(featuriser.characters),
         preprocess_logits_for_metrics=lambda logits, _: logits.argmax(-1),
     )
-    return train_and_save(trainer, saving, {"eval": validation})
+    metrics = train_and_save(trainer, saving, {"eval": validation})
+    handover.finish({"Validation": [Sentence([text], []) for text in validation["text"]]} if validation else {})
+    return metrics

@@ -8,7 +8,7 @@ GOLD := runs/ner-en-gold
 .PHONY: truecaser-en ner-en
 
 truecaser-en ner-en: %: runs/%/done
-	$(BIN)/hf-truecase export runs/$@ hf_truecase/checkpoints/$@
+	$(RUN)/bundle.py --name $@ --model runs/$@
 
 runs/truecaser-en/done: runs/truecaser-en-base/done
 runs/ner-en-base/done: runs/ner-en-truecaser/done runs/ner-en-labels/done

@@ -1,0 +1,1 @@
+"""Scoring truecasers and taggers on labelled files, in each casing."""

@@ -1,0 +1,51 @@
+"""From a model's name and files to its report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from ..api import get_tagger, get_truecaser
+from ..errors import InputError
+from ..formats.sentences import Selection, Sentence
+from ..inference.loading import is_truecaser
+from ..text.casings import EVALUATED_CASINGS
+from .reports import Scores, read_sentences
+from .taggers import TypeRules, evaluate_tagger
+from .truecasers import evaluate_truecaser
+
+
+@dataclass
+class Evaluation:
+    """The options of `hf-truecase evaluate`. Without a `task`, the model's own is taken."""
+
+    task: str | None = None
+    casings: Sequence[str] = EVALUATED_CASINGS
+    columns: Selection = field(default_factory=Selection)
+    rules: TypeRules = field(default_factory=TypeRules)
+    robust: bool = False
+    unpunctuated: bool = False
+    backend: str | None = None
+    device: str = "cpu"
+
+    def task_of(self, model: str) -> str:
+        if self.task or is_truecaser(model):
+            return self.task or "truecase"
+        return "ner" if get_tagger(model, self.backend, self.device).marks_spans else "pos"
+
+    def read(self, paths: Sequence[str], task: str) -> list[Sentence]:
+        return read_sentences(paths, replace(self.columns, task=None if task == "truecase" else task))
+
+    def score(self, model: str, task: str, sentences: Sequence[Sentence]) -> Scores:
+        loading = model, self.backend, self.device
+        if task == "truecase":
+            report = evaluate_truecaser(get_truecaser(*loading), sentences, self.casings, self.unpunctuated)
+        elif self.unpunctuated:
+            raise InputError("--unpunctuated is for the task truecase")
+        else:
+            report = evaluate_tagger(get_tagger(*loading), sentences, task, self.rules, self.robust, self.casings)
+        return {"model": model} | report
+
+    def compare(self, models: Sequence[str], paths: Sequence[str]) -> list[Scores]:
+        """All models are scored on the first one's task."""
+        task = self.task_of(models[0])
+        sentences = self.read(paths, task)
+        return [self.score(model, task, sentences) for model in models]

@@ -1,0 +1,78 @@
+"""A truecaser's scores, and its commonest errors."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import compress
+
+from ..formats.sentences import Sentence
+from ..text.casings import EVALUATED_CASINGS, LOWER_CASE
+from ..text.scores import character_scores, word_scores
+from ..text.transcripts import spoken_words
+from .reports import Scores, make_report, recase_all, rows_by_genre
+
+_ERRORS_SHOWN, _CONTEXTS_SHOWN, _CONTEXT_WORDS = 30, 2, 6
+
+
+def _as_transcripts(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[list[bool]]]:
+    """Whole documents without punctuation, and for each of their words whether it lies within its sentence."""
+    documents, are_within = list[Sentence](), list[list[bool]]()
+    for sentence in sentences:
+        if sentence.starts_document or not documents:
+            documents.append(Sentence([], [], sentence.genre))
+            are_within.append([])
+        words = spoken_words(sentence.tokens)
+        documents[-1].tokens += words
+        are_within[-1] += (index > 0 for index in range(len(words)))
+    return documents, are_within
+
+
+def _scores(cased: Sequence[str], gold: Sequence[str], sentences: Sequence[Sentence]) -> Scores:
+    by_genre = {
+        name: word_scores([cased[i] for i in rows], [gold[i] for i in rows])
+        for name, rows in rows_by_genre(sentences).items()
+    }
+    errors = sum(sum(map(str.__ne__, mine.split(), theirs.split())) for mine, theirs in zip(cased, gold, strict=True))
+    details = {"errors": errors, "characters": character_scores(cased, gold), "by_genre": by_genre}
+    return word_scores(cased, gold) | details
+
+
+def _commonest_errors(cased: Sequence[str], gold: Sequence[str], are_scored: Sequence[Sequence[bool]]) -> list[Scores]:
+    places = defaultdict(list)
+    for mine, theirs, is_scored in zip(map(str.split, cased), map(str.split, gold), are_scored, strict=True):
+        for index, (written, right) in compress(enumerate(zip(mine, theirs, strict=True)), is_scored):
+            if written != right:
+                before, after = mine[max(index - _CONTEXT_WORDS, 0) : index], mine[index + 1 :][:_CONTEXT_WORDS]
+                places[right, written].append((" ".join(before), " ".join(after)))
+    commonest = sorted(places.items(), key=lambda entry: -len(entry[1]))[:_ERRORS_SHOWN]
+    return [
+        {"right": right, "written": written, "count": len(contexts), "contexts": contexts[:_CONTEXTS_SHOWN]}
+        for (right, written), contexts in commonest
+    ]
+
+
+def evaluate_truecaser(
+    truecaser: Callable[[list[str]], list[str]],
+    sentences: Sequence[Sentence],
+    casings: Sequence[str] = EVALUATED_CASINGS,
+    unpunctuated: bool = False,
+) -> Scores:
+    """Word scores, with character scores beside them. Addresses and marks come out as typed, so casings can differ.
+
+    Without punctuation, where a sentence starts is often a matter of taste. So its first word is scored apart.
+    """
+    units, are_scored = _as_transcripts(sentences) if unpunctuated else (sentences, None)
+    gold = [" ".join(unit.tokens) for unit in units]
+    masks = are_scored or [[True] * len(text.split()) for text in gold]
+
+    def scored_words(texts: Sequence[str]) -> list[str]:
+        return [" ".join(compress(text.split(), mask)) for text, mask in zip(texts, masks, strict=True)]
+
+    outputs = {casing: truecaser(recase_all(gold, casing)) for casing in casings}
+    by_casing = {}
+    for casing, cased in outputs.items():
+        by_casing[casing] = _scores(scored_words(cased), scored_words(gold), units)
+        if unpunctuated:
+            by_casing[casing]["with_first_words"] = _scores(cased, gold, units)
+    shown = LOWER_CASE if LOWER_CASE in outputs else casings[0]
+    examples = {"casing": shown, "errors": _commonest_errors(outputs[shown], gold, masks)}
+    return make_report("truecase", "f1", len(sentences), by_casing, examples)

@@ -1,0 +1,106 @@
+"""What both models share: wherever one is saved or pushed, all that it needs goes with it."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any, ClassVar
+
+import torch
+from huggingface_hub import ModelCardData, snapshot_download
+from transformers import PreTrainedModel
+
+from .checkpoint_files import CARD_FILE, INPUT_TRUECASER_FOLDER
+from .featurisers import FEATURISER_FILE
+from .uploading import upload_checkpoint
+
+_UPLOAD_OPTIONS = ("token", "private", "revision", "commit_message", "commit_description", "create_pr")
+
+
+def code_reference(kind: Any) -> str:
+    return f"{kind.__module__.split('.')[-1]}.{kind.__name__}"
+
+
+class ShareableModel(PreTrainedModel):
+    """
+    Attributes:
+        usage: Lines that run the model called `name`, with or without this package.
+    """
+
+    own_tokenizer_class: ClassVar[Any]
+    usage: ClassVar[str]
+
+    @classmethod
+    def auto_map(cls) -> dict[str, str]:
+        """Tells Transformers which of a checkpoint's own files to run where this package is not installed."""
+        config, model = code_reference(cls.config_class), code_reference(cls)
+        return {"AutoConfig": config, "AutoModel": model, "AutoModelForTokenClassification": model}
+
+    def save_pretrained(self, save_directory: Any, *args: Any, push_to_hub: bool = False, **kwargs: Any) -> None:  # type: ignore[override]
+        """Also saves the tokenizer of the checkpoint that the model came from, into a folder that has none."""
+        folder = Path(save_directory)
+        repo_id = kwargs.pop("repo_id", folder.name)
+        upload_options = {name: kwargs.pop(name) for name in _UPLOAD_OPTIONS if name in kwargs}
+        self.config.auto_map = self.auto_map()
+        super().save_pretrained(save_directory, *args, **kwargs)
+        if not kwargs.get("is_main_process", True) or not (folder / "config.json").exists():
+            return
+        if not (folder / FEATURISER_FILE).exists() and (source := self._source()):
+            self.own_tokenizer_class.from_pretrained(source).save_pretrained(folder)
+            if (source / INPUT_TRUECASER_FOLDER).is_dir():
+                shutil.copytree(source / INPUT_TRUECASER_FOLDER, folder / INPUT_TRUECASER_FOLDER, dirs_exist_ok=True)
+        if push_to_hub:
+            has_tokenizer = (folder / FEATURISER_FILE).exists()
+            tokenizer = self.own_tokenizer_class.from_pretrained(folder) if has_tokenizer else None
+            self.push_to_hub(repo_id, tokenizer=tokenizer, **upload_options)
+
+    def push_to_hub(  # type: ignore[override]
+        self,
+        repo_id: str,
+        *,
+        tokenizer: Any = None,
+        max_shard_size: int | str = "50GB",
+        tags: list[str] | str | None = None,
+        **upload_options: Any,
+    ) -> Any:
+        """Upload the weights, config, tokenizer, code and a card, in one commit. Takes the usual options.
+
+        Args:
+            tokenizer: Needed only for a model that was not loaded from a checkpoint.
+        """
+        with tempfile.TemporaryDirectory() as temporary:
+            folder = Path(temporary)
+            self.save_pretrained(folder, max_shard_size=max_shard_size)
+            if tokenizer is not None:
+                tokenizer.save_pretrained(folder)
+            if not (folder / FEATURISER_FILE).exists():
+                raise ValueError(
+                    "the model cannot run without its tokenizer; call push_to_hub(..., tokenizer=tokenizer)"
+                )
+            # The source's scores are untrue of a model that has been trained since.
+            if (source := self._source()) and (source / CARD_FILE).exists() and self._has_weights_of(source):
+                shutil.copyfile(source / CARD_FILE, folder / CARD_FILE)
+            added = [*(self.model_tags or ()), *([tags] if isinstance(tags, str) else tags or ())]
+            return upload_checkpoint(folder, repo_id, spare_card=self._plain_card(), tags=added, **upload_options)
+
+    def _source(self) -> Path | None:
+        """The folder of the checkpoint that the model came from, if it is at hand and holds this kind of model."""
+        name = self.name_or_path
+        try:
+            if name and not os.path.isdir(name):
+                revision = getattr(self.config, "_commit_hash", None)
+                name = snapshot_download(name, revision=revision, ignore_patterns=["*checkpoint*/*", "*.bin", "*.onnx"])
+            is_whole = name and Path(name, FEATURISER_FILE).exists()
+            stored = self.config_class.get_config_dict(name)[0] if is_whole else {}
+        except Exception:  # It may have been moved, or the Hub may be out of reach. Saving the weights must still work.
+            return None
+        return Path(name) if stored.get("model_type") == self.config.model_type else None
+
+    def _has_weights_of(self, folder: Path) -> bool:
+        stored, mine = self.from_pretrained(folder).state_dict(), self.state_dict()
+        return stored.keys() == mine.keys() and all(torch.equal(stored[key], mine[key].cpu()) for key in mine)
+
+    def _plain_card(self) -> str:
+        metadata = ModelCardData(library_name="transformers", pipeline_tag="token-classification", tags=["hf-truecase"])
+        about = f"A `{type(self).__name__}`. Its training data and scores are not recorded."
+        return f'---\n{metadata}\n---\n\n# Model\n\n{about}\n\n```python\nname = ""\n{self.usage}```\n'

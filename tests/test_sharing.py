@@ -1,0 +1,124 @@
+"""Uploads and downloads, through the real client and a stand-in for the Hub."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+import torch
+from huggingface_hub import ModelCard
+from transformers import AutoModel, AutoTokenizer, Trainer, TrainingArguments, pipeline
+
+import hf_truecase
+from hf_truecase import InputError
+from hf_truecase.sharing.publishing import PublishingArguments, publish_models
+from hf_truecase.training.tagger_run import train_tagger
+
+from .hub import READ_ONLY_TOKEN
+from .tiny import python, run_truecaser
+
+TEXT = "omar flew to new york."
+# Runs each card's example, where an import of the package fails.
+STRANGER = """
+import json, sys
+sys.modules["hf_truecase"] = None
+from transformers import AutoModel
+for code in json.load(sys.stdin):
+    exec(code)
+    assert type(AutoModel.from_pretrained(name, trust_remote_code=True)).__module__.startswith("transformers_modules")
+"""
+
+
+def card_of(hub, repository):
+    return ModelCard(hub.repositories[repository]["README.md"].decode())
+
+
+def stock_entities(path):
+    found = pipeline("ner", path, aggregation_strategy="simple")(TEXT)
+    return str([(entity["word"], entity["entity_group"]) for entity in found])
+
+
+def test_each_way_of_pushing_gives_a_repository_that_runs_without_the_package(hub, models, tmp_path):
+    expected = {}
+    AutoModel.from_pretrained(models.tagger()).push_to_hub("alone")
+    expected["alone"] = stock_entities(models.tagger())
+    AutoModel.from_pretrained(models.truecaser("char")).save_pretrained(tmp_path / "saved", push_to_hub=True)
+    expected["saved"] = hf_truecase.truecase(TEXT, model=models.truecaser("char"))
+
+    arguments = TrainingArguments(tmp_path / "trainer", use_cpu=True, report_to="none")
+    Trainer(AutoModel.from_pretrained(models.tagger("roberta")), arguments).push_to_hub()
+    expected["trainer"] = stock_entities(models.tagger("roberta"))
+
+    options = {"push_to_hub": True, "max_steps": 2, "save_strategy": "steps", "save_steps": 1}
+    train_tagger(*models.tagger_arguments(tmp_path / "tagger", hub_model_id="someone/script", **options))
+    expected["script"] = stock_entities(str(tmp_path / "tagger"))
+    run_truecaser(train_files=models.text, output_dir=tmp_path / "caser", max_phrases=50, **options)
+    expected["caser"] = hf_truecase.truecase(TEXT, model=tmp_path / "caser")
+    for name in ("script", "caser"):
+        assert not [file for file in hub.repositories[f"someone/{name}"] if "/" in file or file.endswith(".bin")]
+
+    publish_models(PublishingArguments("someone"))
+    expected |= {"truecaser-en": "Omar flew to New York.", "ner-en": "[('omar', 'PER'), ('new york', 'LOC')]"}
+
+    cards = {name: card_of(hub, f"someone/{name}").text for name in expected}
+    cards["trainer"] = cards["alone"].replace("alone", "trainer")  # The stock Trainer's card has no example.
+    examples = [re.search(r"(?s)```python\n(.*?)```", card)[1] for card in cards.values()]
+    done = python("-c", STRANGER, input=json.dumps(examples), env=hub.environment(tmp_path / "home", token=None))
+    assert done.stdout.splitlines() == list(expected.values())
+
+
+def test_with_the_package_no_flag_is_needed_and_an_export_is_used(hub, models, cli, tmp_path):
+    assert cli("export", models.tagger(), tmp_path / "fast", "--fp32").status == 0
+    publish_models(PublishingArguments("team/fast", [str(tmp_path / "fast")], private=True))
+    assert hub.private == {"team/fast"}
+    assert type(AutoModel.from_pretrained("team/fast")) is hf_truecase.BertWithTruecaserForTokenClassification
+    assert stock_entities("team/fast") == stock_entities(models.tagger())
+    assert hf_truecase.tag(TEXT, model="team/fast", backend="onnx") == hf_truecase.tag(TEXT, model=tmp_path / "fast")
+
+    AutoModel.from_pretrained("team/fast").push_to_hub("team/fast", max_shard_size="10KB")
+    assert not {"model.safetensors", "export.json", "tags.onnx"} & hub.repositories["team/fast"].keys()
+    assert stock_entities("team/fast") == stock_entities(models.tagger())
+
+
+def test_a_model_that_knows_no_tokenizer_is_not_pushed_without_one(hub, models):
+    model = hf_truecase.TruecaserForCharClassification(hf_truecase.TruecaserConfig.from_pretrained(models.truecaser()))
+    model.name_or_path = ""
+    with pytest.raises(ValueError, match="tokenizer=tokenizer"):
+        model.push_to_hub("new")
+    assert not hub.repositories
+    model.push_to_hub("new", tokenizer=AutoTokenizer.from_pretrained(models.truecaser()), tags=["mine"])
+    assert hf_truecase.truecase(TEXT, model="someone/new").lower() == TEXT
+    assert card_of(hub, "someone/new").data.tags == ["hf-truecase", "mine"]
+
+
+def test_scores_go_with_a_model_only_while_its_weights_are_the_same(hub, models, tmp_path):
+    options = {"validation_files": models.conll, "scenario": "truecase_test", "input_truecaser": models.truecaser()}
+    train_tagger(*models.tagger_arguments(tmp_path, max_steps=1, **options))
+    model = AutoModel.from_pretrained(tmp_path)
+    model.push_to_hub("same")
+    assert card_of(hub, "someone/same").data.eval_results
+    assert hf_truecase.tag(TEXT, model="someone/same") == hf_truecase.tag(TEXT, model=tmp_path)
+    with torch.no_grad():
+        model.classifier.bias += 1
+    model.push_to_hub("changed")
+    assert not card_of(hub, "someone/changed").data.eval_results
+    hub.repositories["someone/changed"]["README.md"] = b"---\nlicense: mit\n---\nMy own words."
+    model.push_to_hub("changed")
+    assert "My own words." in card_of(hub, "someone/changed").text
+
+
+@pytest.mark.parametrize(("token", "cause"), [("", "no Hugging Face token"), (READ_ONLY_TOKEN, "needs write access")])
+def test_a_failed_upload_is_named_and_the_model_stays(hub, models, tmp_path, monkeypatch, token, cause):
+    monkeypatch.setenv("HF_TOKEN", token)
+    with pytest.raises(InputError, match=f"{cause}.*still in {tmp_path}.*scripts/publish.py"):
+        train_tagger(*models.tagger_arguments(tmp_path, max_steps=1, push_to_hub=True))
+    assert not hub.repositories and (tmp_path / "README.md").exists()
+    with pytest.raises(OSError, match=cause):
+        AutoModel.from_pretrained(tmp_path).push_to_hub("refused")
+
+
+def test_the_publishing_script_sends_large_files_apart(hub, models, tmp_path):
+    hub.large_suffixes = (".safetensors",)
+    python("scripts/publish.py", "--models", models.truecaser(), "--repo_id", "me/own", env=hub.environment(tmp_path))
+    weights = Path(models.truecaser(), "model.safetensors").read_bytes()
+    assert hub.repositories["me/own"]["model.safetensors"] == weights and weights in hub.large_files.values()

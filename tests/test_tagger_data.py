@@ -1,0 +1,112 @@
+"""What adds to a tagger's training data, and going on from a trained tagger."""
+
+import json
+
+import numpy as np
+import pytest
+import torch
+from datasets import Dataset
+from transformers import AutoModel, AutoTokenizer
+
+import hf_truecase
+from hf_truecase import InputError
+from hf_truecase.formats.sentences import Selection, Sentence
+from hf_truecase.formats.tagged import read_tagged
+from hf_truecase.formats.vectors import read_vectors
+from hf_truecase.training.conversion import ConversionArguments, convert_corpus
+from hf_truecase.training.listings import fill_templates
+from hf_truecase.training.name_swapping import with_swapped_names
+from hf_truecase.training.name_vectors import NameVectorArguments, write_name_vectors
+from hf_truecase.training.sampling import richest_in_names
+from hf_truecase.training.tagger_run import train_tagger
+from hf_truecase.training.teacher import LabellingArguments, label_corpus
+
+from .tiny import ROOT, TEXTS
+
+NAMES = Sentence(["Li", "Wei", "Oslo", "Acme", "Thai"], ["B-PER", "I-PER", "B-LOC", "B-ORG", "B-MISC"])
+
+
+def test_passages_with_new_names_are_chosen_first():
+    pool = ["it rained all day", "we saw Oslo today", "we saw Oslo again", "we saw Lima today"]
+    assert list(richest_in_names([pool], [8])) == ["we saw Oslo again", "we saw Lima today"]
+
+
+def test_templates_are_filled_with_names():
+    lines = set(fill_templates(["{{LOC}|{PER last}} v {PER full}"], [NAMES], 40, seed=0))
+    assert lines == {"Oslo v Li Wei", "Wei v Li Wei"}
+    with pytest.raises(InputError, match=r"\{TEAM\}"):
+        list(fill_templates(["{TEAM}"], [NAMES], 1, seed=0))
+    committed = (ROOT / "scripts" / "recipes" / "listings.txt").read_text().splitlines()
+    assert not set("{|}") & set("".join(fill_templates(committed, [NAMES], 2000, seed=0)))
+
+
+def test_a_teacher_labels_listings_and_leaves_its_doubts_open(models, tmp_path, write):
+    arguments = LabellingArguments([str(models.text)], [10_000], str(tmp_path / "sure"))
+    arguments.teacher, arguments.listings = models.trained_tagger(stock_model=True), 5
+    arguments.listing_templates = str(write("templates.txt", "Omar flew to {LOC} .\n"))
+    label_corpus(arguments)
+    listings = read_tagged(tmp_path / "sure" / "model-labelled-listings-00000.jsonl", Selection())
+    assert [sentence.tags[3] for sentence in listings] == ["B-LOC"] * 5
+    options = {"teacher": arguments.teacher, "min_confidence": 1.1, "keep_unsure": True}
+    label_corpus(LabellingArguments([str(models.text)], [1], str(tmp_path / "unsure"), **options))
+    (sentence,) = read_tagged(tmp_path / "unsure" / "model-labelled-00000.jsonl", Selection())
+    assert set(sentence.tags) == {"B-?", "I-?"}
+
+
+def test_words_of_an_unknown_type_are_left_open(models, tmp_path, write):
+    data = write("open.conll", "Li\tB-?\nWei\tI-?\nto\tO\nOslo\tB-LOC\n")
+    trainer, _ = models.trainer(tmp_path, train_files=data)
+    assert trainer.model.config.labels == ["O", "B-LOC", "I-LOC"]
+    labels = trainer.data_collator([trainer.train_dataset[0]])["labels"]
+    assert labels[labels >= 0].tolist() == [0, 1]
+
+
+def test_names_are_swapped_within_their_type():
+    rows = [(["to", place, "with", "Omar"], ["O", "B-LOC", "O", "B-PER"]) for place in ("Oslo", "Lima", "@rome") * 9]
+    dataset = Dataset.from_list([{"tokens": tokens, "tags": tags} for tokens, tags in rows])
+    swapped = with_swapped_names(dataset, ["LOC"], seed=0).to_list()
+    assert swapped[:27] == dataset.to_list()
+    assert {" ".join(row["tokens"]) for row in swapped[27:]} == {"to Oslo with Omar", "to Lima with Omar"}
+
+
+def test_a_corpus_is_converted(write, tmp_path):
+    first = "@\tB-PERSON\nann\tB-PERSON\nThe\tB-GPE\nAlps\tI-GPE\nnow\tB-DATE\nRule\tB-LAW\n\n"
+    arguments = ConversionArguments([str(write("a.conll", first + "later\tO\n"))], str(tmp_path / "a.jsonl"))
+    arguments.rename, arguments.articles, arguments.half = ["PERSON=PER", "GPE=LOC", "LAW=?", "*=O"], ["the"], "first"
+    for arguments.handles, handle_tag in (("join", "B-PER"), ("untag", "O")):
+        convert_corpus(arguments)
+        assert json.loads((tmp_path / "a.jsonl").read_text()) == {
+            "tokens": ["@ann", "The", "Alps", "now", "Rule"],
+            "ner_tags": [handle_tag, "O", "B-LOC", "O", "B-?"],
+        }
+
+
+def test_names_that_keep_the_same_company_get_like_vectors(write, tmp_path):
+    lines = [f"we live in {place} by the sea now" for place in ("Oslo", "Lima")]
+    lines += [f"so then {person} said it was late" for person in ("Omar", "Anna")]
+    text = write("text.txt", "\n".join(lines * 20 + ["a rare Bird sang"]))
+    write_name_vectors(NameVectorArguments([str(text)], str(tmp_path / "vectors.txt"), size=2))
+    vectors = read_vectors(tmp_path / "vectors.txt", bool)
+    assert vectors.keys() == {"oslo", "lima", "omar", "anna"}
+    np.testing.assert_allclose(vectors["oslo"], vectors["lima"], atol=0.01)
+    assert np.linalg.norm(vectors["oslo"] - vectors["omar"]) > 0.5
+
+
+def test_going_on_with_static_vectors_starts_from_the_same_model(models, tmp_path, write):
+    options = {"init_from": models.tagger(), "encoder": None, "static_vectors": models.vectors}
+    train_tagger(*models.tagger_arguments(tmp_path, max_steps=1, learning_rate=0, **options))
+    inputs = AutoTokenizer.from_pretrained(tmp_path)(TEXTS[0], return_tensors="pt")
+    assert inputs["static_ids"].min() > 1
+    after, before = (AutoModel.from_pretrained(path)(**inputs).emissions for path in (tmp_path, models.tagger()))
+    torch.testing.assert_close(after, before)
+    with pytest.raises(InputError, match="has no tag B-ORG"):
+        models.trainer(tmp_path, train_files=write("new.conll", "Acme\tB-ORG\nis\tO\n"), **options)
+
+
+def test_a_temperature_lowers_scores_and_keeps_entities(models, tmp_path):
+    options = {"init_from": models.trained_tagger(), "encoder": None, "max_steps": 1, "learning_rate": 0}
+    train_tagger(*models.tagger_arguments(tmp_path, temperature=4, **options))
+    before, after = (hf_truecase.tag(TEXTS[0], model=path) for path in (models.trained_tagger(), tmp_path))
+    assert len(before) == 2
+    for old, new in zip(before, after, strict=True):
+        assert new["score"] < old["score"] and new | {"score": 0} == old | {"score": 0}
