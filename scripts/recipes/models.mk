@@ -38,5 +38,5 @@ $(GOLD)/done: | $(VENV)/dev-installed
 	$(CONVERT) --input_files $(BTC)/h.conll --half second --handles join --output_file $(GOLD)/btc-dev.jsonl
 	$(CONVERT) --input_files data/labelled/slue_voxpopuli/slue-voxpopuli_fine-tune.tsv.gz --text_column normalized_text \
 		--rename PERSON=PER GPE=LOC LOC=LOC FAC=LOC ORG=ORG NORP=MISC LANGUAGE=MISC 'LAW=?' 'EVENT=?' 'PRODUCT=?' \
-		'WORK_OF_ART=?' '*=O' --articles the --output_file $(GOLD)/slue-train.jsonl
+		'WORK_OF_ART=?' '*=O' --articles the --half first --output_file $(GOLD)/slue-train.jsonl
 	touch $@
