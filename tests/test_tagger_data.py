@@ -19,7 +19,7 @@ from hf_truecase.training.name_swapping import with_swapped_names
 from hf_truecase.training.name_vectors import NameVectorArguments, write_name_vectors
 from hf_truecase.training.sampling import richest_in_names
 from hf_truecase.training.tagger_run import train_tagger
-from hf_truecase.training.teacher import LabellingArguments, label_corpus
+from hf_truecase.training.teacher import LabellingArguments, _without_leading_marks, label_corpus
 
 from .tiny import ROOT, TEXTS
 
@@ -51,6 +51,11 @@ def test_a_teacher_labels_listings_and_leaves_its_doubts_open(models, tmp_path, 
     label_corpus(LabellingArguments([str(models.text)], [1], str(tmp_path / "unsure"), **options))
     (sentence,) = read_tagged(tmp_path / "unsure" / "model-labelled-00000.jsonl", Selection())
     assert set(sentence.tags) == {"B-?", "I-?"}
+
+
+def test_a_teachers_entity_starts_at_a_word():
+    tags = _without_leading_marks(["2", ".", "Li", "-", "Wei", "!"], ["O", "B-PER", "I-PER", "I-PER", "I-PER", "B-LOC"])
+    assert tags == ["O", "O", "B-PER", "I-PER", "I-PER", "O"]
 
 
 def test_words_of_an_unknown_type_are_left_open(models, tmp_path, write):

@@ -17,7 +17,7 @@ from ..formats.tagged import read_tagged, write_jsonl
 from ..inference.loading import load_part
 from ..models.words import align_pieces, first_pieces, word_spans
 from ..scripting import option
-from ..text.tags import OUTSIDE, UNKNOWN_TYPE, mentions, to_iob2
+from ..text.tags import OUTSIDE, UNKNOWN_TYPE, Mention, mentions, tags_from_mentions, to_iob2
 from .listings import fill_templates
 from .sampling import richest_in_names, sample_passages
 
@@ -54,6 +54,16 @@ def _open_doubtful(tags: Sequence[str], doubtful: Iterable[int]) -> list[str]:
     return to_iob2([f"I-{UNKNOWN_TYPE}" if index in opened else tag for index, tag in enumerate(tags)])
 
 
+def _without_leading_marks(tokens: Sequence[str], tags: Sequence[str]) -> list[str]:
+    """A teacher that learned `2.` as one token has no sense of that full stop, and may start a name on it."""
+    kept = []
+    for entity_type, start, end in mentions(tags):
+        first = next((index for index in range(start, end) if tokens[index][0].isalnum()), end)
+        if first < end:
+            kept.append(Mention(entity_type, first, end))
+    return tags_from_mentions(kept, len(tokens))
+
+
 class Teacher:
     def __init__(self, arguments: LabellingArguments) -> None:
         self.min_confidence, self.keep_unsure = arguments.min_confidence, arguments.keep_unsure
@@ -86,7 +96,7 @@ class Teacher:
                 by_piece = [self.model.config.id2label[tag] for tag in best[row].tolist()]
                 tags = [by_piece[positions[word]] if word in positions else OUTSIDE for word in range(len(spans))]
                 tokens = [passage[start:end] for start, end in spans]
-                yield {"tokens": tokens, "ner_tags": _open_doubtful(tags, doubtful)}
+                yield {"tokens": tokens, "ner_tags": _without_leading_marks(tokens, _open_doubtful(tags, doubtful))}
 
     def write_shards(self, passages: Sequence[str], folder: Path, name: str) -> list[Path]:
         """Skips those that an earlier run finished."""
