@@ -108,6 +108,16 @@ def test_going_on_with_static_vectors_starts_from_the_same_model(models, tmp_pat
         models.trainer(tmp_path, train_files=write("new.conll", "Acme\tB-ORG\nis\tO\n"), **options)
 
 
+def test_going_on_can_drop_the_truecaser(models, tmp_path):
+    options = {"init_from": models.tagger(), "encoder": None, "max_steps": 1, "learning_rate": 0}
+    train_tagger(*models.tagger_arguments(tmp_path, case_vectors="none", **options))
+    after, before = (AutoModel.from_pretrained(path) for path in (tmp_path, models.tagger()))
+    assert after.truecaser is None and "truecaser_input_ids" not in AutoTokenizer.from_pretrained(tmp_path)("hi")
+    torch.testing.assert_close(after.char_cnn.convolution.weight, before.char_cnn.convolution.weight[:, :-2])
+    with pytest.raises(InputError, match="can only stay so"):
+        models.trainer(tmp_path, case_vectors="gold", **options)
+
+
 def test_a_temperature_lowers_scores_and_keeps_entities(models, tmp_path):
     options = {"init_from": models.trained_tagger(), "encoder": None, "max_steps": 1, "learning_rate": 0}
     train_tagger(*models.tagger_arguments(tmp_path, temperature=4, **options))

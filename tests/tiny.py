@@ -21,7 +21,8 @@ from hf_truecase.training.runs import SavingArguments
 from hf_truecase.training.tagger_arguments import TaggerDataArguments, TaggerModelArguments
 from hf_truecase.training.tagger_building import build_tagger
 from hf_truecase.training.tagger_run import build_trainer
-from hf_truecase.training.truecaser_run import TruecaserArguments, train_truecaser
+from hf_truecase.training.truecaser_arguments import TruecaserArguments
+from hf_truecase.training.truecaser_run import train_truecaser
 
 ROOT = Path(__file__).parent.parent
 LABELS = ["O", "B-LOC", "I-LOC", "B-PER", "I-PER"]

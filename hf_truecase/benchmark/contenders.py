@@ -20,7 +20,7 @@ sys.modules["truecase.TrueCaser"].word_tokenize = functools.partial(nltk.word_to
 Contender = Callable[[list[str]], Any]
 
 
-def _peer_truecaser() -> Contender:
+def peer_truecaser() -> Contender:
     names: dict[str, Any] = {}
     exec(PEER_TRUECASER_SETUP, names)  # The same lines start the peer's own process, when start-up is timed.
     return lambda texts: list(map(names["truecase"].get_true_case, texts))
@@ -47,7 +47,7 @@ def time_contender(name: str, rounds: list[list[str]], sentences: list[str], bat
         result["batch_size"] = min(batch_sizes, key=lambda size: _warm_seconds(_peer_tagger(size), warm_up))
         contender = _peer_tagger(result["batch_size"])
     else:
-        contender = _peer_truecaser() if name == "peer truecase" else tag if name == "tag" else truecase
+        contender = peer_truecaser() if name == "peer truecase" else tag if name == "tag" else truecase
     contender(warm_up[:20])
     result["rates"] = [sum(len(text.split()) for text in texts) / _seconds(contender, texts) for texts in timed]
     if sentences:

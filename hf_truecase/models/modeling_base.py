@@ -36,7 +36,7 @@ class ShareableModel(PreTrainedModel):
         config, model = code_reference(cls.config_class), code_reference(cls)
         return {"AutoConfig": config, "AutoModel": model, "AutoModelForTokenClassification": model}
 
-    def save_pretrained(self, save_directory: Any, *args: Any, push_to_hub: bool = False, **kwargs: Any) -> None:  # type: ignore[override]
+    def save_pretrained(self, save_directory: Any, *args: Any, push_to_hub: bool = False, **kwargs: Any) -> None:
         """Also saves the tokenizer of the checkpoint that the model came from, into a folder that has none."""
         folder = Path(save_directory)
         repo_id = kwargs.pop("repo_id", folder.name)
@@ -85,13 +85,13 @@ class ShareableModel(PreTrainedModel):
 
     def _source(self) -> Path | None:
         """The folder of the checkpoint that the model came from, if it is at hand and holds this kind of model."""
-        name = self.name_or_path
+        name = self.name_or_path or ""
         try:
             if name and not os.path.isdir(name):
                 revision = getattr(self.config, "_commit_hash", None)
                 name = snapshot_download(name, revision=revision, ignore_patterns=["*checkpoint*/*", "*.bin", "*.onnx"])
             is_whole = name and Path(name, FEATURISER_FILE).exists()
-            stored = self.config_class.get_config_dict(name)[0] if is_whole else {}
+            stored = self.config.get_config_dict(name)[0] if is_whole else {}
         except Exception:  # It may have been moved, or the Hub may be out of reach. Saving the weights must still work.
             return None
         return Path(name) if stored.get("model_type") == self.config.model_type else None

@@ -53,9 +53,10 @@ def read_card_facts(path: str | None) -> CardFacts:
         if not isinstance(value, kind := type(usual[name]) if usual[name] is not None else str):
             raise InputError(f"{path}: {name} must be a {kind.__name__}")
     try:
-        facts = CardFacts(**stored | {"data": [DataCredit(**entry) for entry in stored.get("data", ())]})
+        stored["data"] = [DataCredit(**entry) for entry in stored.get("data", ())]
     except TypeError:
         raise InputError(f"{path}: each entry of data has a name, and may have credit, licence and labels") from None
+    facts = CardFacts(**stored)
     for file in facts.tests.values():
         if not Path(str(file)).is_file():
             raise InputError(f"{path}: its test file {file} does not exist")

@@ -55,7 +55,9 @@ class TaggerModelArguments:
     max_static_words: int | None = option(None, "Read this many vectors from each file.")
     freeze_static_vectors: bool = option(True, "Keep the static vectors as they are.")
 
-    case_vectors: str | None = option(None, "Default: fixed, or none for a stock model.", choices=list(CASE_VECTORS))
+    case_vectors: str | None = option(
+        None, "Default: fixed; none for a stock model; its own for init_from.", choices=list(CASE_VECTORS)
+    )
     truecaser: str = option(DEFAULT_TRUECASER, "The truecaser that `fixed` and `finetuned` start from.")
     truecaser_loss_weight: float = option(1.0, "Weight of the truecaser's loss in `finetuned` and `scratch`.")
 
@@ -68,7 +70,8 @@ class TaggerModelArguments:
     temperature: float = option(1.0, "Above 1, the trained model's scores are made less sure. Its tags stay the same.")
 
     def __post_init__(self) -> None:
-        self.case_vectors = self.case_vectors or ("none" if self.stock_model else "fixed")
+        if not self.init_from:
+            self.case_vectors = self.case_vectors or ("none" if self.stock_model else "fixed")
         if self.temperature <= 0 or (self.stock_model and self.temperature != 1):
             raise InputError("temperature must be above 0, and 1 for a stock model")
         if self.init_from and (self.encoder or self.stock_model):

@@ -80,14 +80,19 @@ def continue_tagger(arguments: TaggerModelArguments, labels: Sequence[str]) -> t
             f"{name}: has no tag {unknown[0]}, which the data holds; its tags are {' '.join(config.labels)}"
         )
     config.update({"_name_or_path": "", "dropout": arguments.dropout, "freeze_encoder": arguments.freeze_encoder})
+    old = tokenizer.featuriser
     static_words, vectors = _static_vectors(arguments)
     if vectors is not None:
         if config.static_vocab_size:
             raise InputError(f"{name}: already has static vectors")
         config.static_vocab_size, config.static_vector_size = RESERVED_IDS + len(vectors), vectors.shape[1]
         config.freeze_static_vectors = arguments.freeze_static_vectors
-        old = tokenizer.featuriser
-        tokenizer._use(TaggerFeaturiser(old.characters, static_words, old.truecaser, old.reads_true_case))
+    case_inputs = old.truecaser, old.reads_true_case
+    if arguments.case_vectors == "none":
+        config.case_vectors, config.truecaser_config, case_inputs = "none", None, (None, False)
+    elif arguments.case_vectors not in (None, config.case_vectors):
+        raise InputError(f"{name}: its case vectors are {config.case_vectors}; they can only stay so, or become none")
+    tokenizer._use(TaggerFeaturiser(old.characters, static_words or old.static_words, *case_inputs))
     model = BertWithTruecaserForTokenClassification(config)
     inherit_weights(model, trained)
     _set_static_vectors(model, vectors)

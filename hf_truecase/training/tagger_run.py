@@ -2,18 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from datasets import Dataset, Features, Value
-from transformers import EvalPrediction, Trainer, TrainerCallback, TrainingArguments
+from transformers import EvalPrediction, Trainer, TrainingArguments
 
 from ..errors import InputError
 from ..formats.sentences import Selection, Sentence
-from ..inference.loading import load_truecaser
-from ..models.checkpoint_files import INPUT_TRUECASER_FOLDER
 from ..models.configuration_bert_with_truecaser import WITH_CASE_LOSS
 from ..models.layers import IGNORED
 from ..models.letter_case import apply_case
@@ -25,6 +22,7 @@ from .name_swapping import with_swapped_names
 from .runs import SavingArguments, start_run, train_and_save, with_whole_columns
 from .tagger_arguments import TaggerDataArguments, TaggerModelArguments
 from .tagger_building import build_stock_tagger, build_tagger, continue_tagger
+from .tagger_callbacks import Calibration, InputTruecaserSaver
 from .tagger_data import TaggerCollator, cut_to_length, label_list, load_files, load_named, tags_by_source
 from .truecaser_data import common_characters
 
@@ -127,36 +125,6 @@ def _optimizer(model: Any, head_learning_rate: float | None, training: TrainingA
     )
 
 
-class _Calibration(TrainerCallback):
-    """Divides the score of every path by a temperature, which changes the chances and not the best path."""
-
-    def __init__(self, temperature: float) -> None:
-        self.temperature = temperature
-
-    @torch.no_grad()
-    def on_train_end(self, args: Any, state: Any, control: Any, model: Any = None, **kwargs: Any) -> None:
-        for parameter in (*model.classifier.parameters(), *model.crf.parameters()):
-            parameter /= self.temperature
-
-
-class _InputTruecaserSaver(TrainerCallback):
-    """Puts the truecaser that test input goes through into every checkpoint, so that each works on its own."""
-
-    def __init__(self, name: str) -> None:
-        self.parts = load_truecaser(name)
-
-    def _save(self, args: Any, folder: str = "") -> None:
-        if args.should_save:
-            for part in self.parts:
-                part.save_pretrained(Path(args.output_dir, folder, INPUT_TRUECASER_FOLDER))
-
-    def on_train_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
-        self._save(args)
-
-    def on_save(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
-        self._save(args, f"checkpoint-{state.global_step}")
-
-
 def build_trainer(
     data: TaggerDataArguments, arguments: TaggerModelArguments, training: TrainingArguments
 ) -> tuple[Trainer, dict[str, Any]]:
@@ -207,7 +175,7 @@ def build_trainer(
         compute_metrics=_scorer(labels, data.task),
         preprocess_logits_for_metrics=_best_choices,
         optimizers=(_optimizer(model, arguments.head_learning_rate, training), None),
-        callbacks=[collator, *([_InputTruecaserSaver(data.input_truecaser)] if test_casing == TRUECASED else [])],
+        callbacks=[collator, *([InputTruecaserSaver(data.input_truecaser)] if test_casing == TRUECASED else [])],
     )
     return trainer, splits
 
@@ -218,7 +186,7 @@ def train_tagger(
     handover = Handover(training, saving.card_facts, data.task, data.train_files or [str(data.dataset_name)])
     trainer, held_out = build_trainer(data, arguments, training)
     if arguments.temperature != 1:
-        trainer.add_callback(_Calibration(arguments.temperature))
+        trainer.add_callback(Calibration(arguments.temperature))
     metrics = train_and_save(trainer, saving, held_out)
     handover.finish(
         {
