@@ -48,6 +48,12 @@ def test_types_can_be_renamed_and_chosen(evaluate, models, write):
     assert evaluate(*arguments, "--types", "PER")["casings"]["as_written"]["f1"] == 0.8
 
 
+def test_words_of_an_unknown_type_are_not_scored(evaluate, models, write):
+    path = write("a.conll", LABELLED.replace("Oslo\tB-PER", "Oslo\tB-?"))
+    scores = evaluate(path, "--model", models.trained_tagger())["casings"]["as_written"]
+    assert scores["precision"] == scores["recall"] == pytest.approx(2 / 3)
+
+
 def test_each_casing_is_scored(evaluate, models):
     path = models.trained_tagger(stock_model=True, encoder=models.encoder("bert-cased"))
     report = evaluate(models.conll, "--model", path)

@@ -19,7 +19,8 @@ from hf_truecase.training.name_swapping import with_swapped_names
 from hf_truecase.training.name_vectors import NameVectorArguments, write_name_vectors
 from hf_truecase.training.sampling import richest_in_names
 from hf_truecase.training.tagger_run import train_tagger
-from hf_truecase.training.teacher import LabellingArguments, _without_leading_marks, label_corpus
+from hf_truecase.training.teacher import LabellingArguments, label_corpus
+from hf_truecase.training.tidying import mend_edges
 
 from .tiny import ROOT, TEXTS
 
@@ -53,9 +54,17 @@ def test_a_teacher_labels_listings_and_leaves_its_doubts_open(models, tmp_path, 
     assert set(sentence.tags) == {"B-?", "I-?"}
 
 
-def test_a_teachers_entity_starts_at_a_word():
-    tags = _without_leading_marks(["2", ".", "Li", "-", "Wei", "!"], ["O", "B-PER", "I-PER", "I-PER", "I-PER", "B-LOC"])
-    assert tags == ["O", "O", "B-PER", "I-PER", "I-PER", "O"]
+@pytest.mark.parametrize(
+    ("text", "tags", "mended"),
+    [
+        ("2 . Li Wei !", "O B-PER I-PER I-PER B-LOC", "O O B-PER I-PER O"),
+        ("D . Wei", "B-PER B-PER I-PER", "B-PER I-PER I-PER"),
+        ("Li - Wei", "B-PER B-PER I-PER", "B-? I-? I-?"),
+        ("Oslo . Lima - Omar", "B-LOC O B-LOC O B-PER", "B-LOC O B-LOC O B-PER"),
+    ],
+)
+def test_a_teachers_edges_are_mended(text, tags, mended):
+    assert mend_edges(text.split(), tags.split()) == mended.split()
 
 
 def test_words_of_an_unknown_type_are_left_open(models, tmp_path, write):
@@ -78,7 +87,7 @@ def test_a_corpus_is_converted(write, tmp_path):
     first = "@\tB-PERSON\nann\tB-PERSON\nThe\tB-GPE\nAlps\tI-GPE\nnow\tB-DATE\nRule\tB-LAW\n\n"
     arguments = ConversionArguments([str(write("a.conll", first + "later\tO\n"))], str(tmp_path / "a.jsonl"))
     arguments.rename, arguments.articles, arguments.half = ["PERSON=PER", "GPE=LOC", "LAW=?", "*=O"], ["the"], "first"
-    for arguments.handles, handle_tag in (("join", "B-PER"), ("untag", "O")):
+    for arguments.handles, handle_tag in (("join", "B-PER"), ("open", "B-?")):
         convert_corpus(arguments)
         assert json.loads((tmp_path / "a.jsonl").read_text()) == {
             "tokens": ["@ann", "The", "Alps", "now", "Rule"],
@@ -108,14 +117,17 @@ def test_going_on_with_static_vectors_starts_from_the_same_model(models, tmp_pat
         models.trainer(tmp_path, train_files=write("new.conll", "Acme\tB-ORG\nis\tO\n"), **options)
 
 
-def test_going_on_can_drop_the_truecaser(models, tmp_path):
+def test_going_on_can_drop_or_replace_the_truecaser(models, tmp_path):
     options = {"init_from": models.tagger(), "encoder": None, "max_steps": 1, "learning_rate": 0}
     train_tagger(*models.tagger_arguments(tmp_path, case_vectors="none", **options))
     after, before = (AutoModel.from_pretrained(path) for path in (tmp_path, models.tagger()))
     assert after.truecaser is None and "truecaser_input_ids" not in AutoTokenizer.from_pretrained(tmp_path)("hi")
     torch.testing.assert_close(after.char_cnn.convolution.weight, before.char_cnn.convolution.weight[:, :-2])
-    with pytest.raises(InputError, match="can only stay so"):
-        models.trainer(tmp_path, case_vectors="gold", **options)
+    options |= {"case_vectors": "fixed", "truecaser": models.truecaser("char")}
+    train_tagger(*models.tagger_arguments(tmp_path / "other", **options))
+    replaced, source = (AutoModel.from_pretrained(path) for path in (tmp_path / "other", models.truecaser("char")))
+    torch.testing.assert_close(replaced.truecaser.state_dict(), source.state_dict())
+    assert models.truecaser("char") not in (tmp_path / "other" / "config.json").read_text()
 
 
 def test_a_temperature_lowers_scores_and_keeps_entities(models, tmp_path):

@@ -37,7 +37,7 @@ WELL_CASED = {
         "Then run `git Checkout london` in the shell.",
     ],
     "colour codes": ["\x1b[1;32mWe met in \x1b[0mParis.\x1b[0m"],
-    "unicode": ["We met in\u00a0Paris and\u200b London.", "The word 東京 means Tokyo, and שלום means peace."],
+    "unicode": ["We met in\u00a0Paris and\u200b London.", "We saw 東京 on a sign in Tokyo, and שלום means peace."],
 }
 KEPT_AS_TYPED = ("transcript marks", "addresses and code")
 LOWERED_WORDS = ("We", "So", "Berlin", "What", "See", "Write", "The", "Then")

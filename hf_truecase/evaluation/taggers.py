@@ -13,7 +13,7 @@ from ..inference.tagging import TaggedToken, Tagger
 from ..models.words import joined_spans
 from ..text.casings import EVALUATED_CASINGS
 from ..text.scores import Tally
-from ..text.tags import Mention, mentions
+from ..text.tags import UNKNOWN_TYPE, Mention, mentions
 from .reports import Scores, make_report, recase_all, rows_by_genre
 
 _SCORE_EDGES = (0, 0.65, 0.75, 0.85, 0.95, 1)
@@ -42,11 +42,20 @@ def _mention_sets(tags: Sequence[Sequence[str]], rules: TypeRules) -> list[set[M
     return [{found._replace(type=rules.renamed.get(found.type, found.type)) for found in mentions(row)} for row in tags]
 
 
+def _drop_unjudged(predicted: set[Mention], gold: set[Mention]) -> None:
+    """Words of an unknown type count neither for nor against a model."""
+    for unknown in [mention for mention in gold if mention.type == UNKNOWN_TYPE]:
+        gold.remove(unknown)
+        predicted -= {found for found in predicted if found.start < unknown.end and unknown.start < found.end}
+
+
 def _span_scores(
     predictions: Sequence[Sequence[TaggedToken]], sentences: Sequence[Sentence], rules: TypeRules
 ) -> Scores:
     predicted = _mention_sets([[token.tag for token in row] for row in predictions], rules)
     gold = _mention_sets([sentence.tags for sentence in sentences], rules)
+    for mine, theirs in zip(predicted, gold, strict=True):
+        _drop_unjudged(mine, theirs)
     types = sorted(rules.kept or {mention.type for row in gold for mention in row})
 
     def only(kept: Sequence[str]) -> list[tuple[set[Mention], set[Mention]]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 OUTSIDE = "O"
-# The type of words whose tags are not known. Training leaves them open.
+# The type of words whose tags are not known. Training leaves them open, and scores leave them out.
 UNKNOWN_TYPE = "?"
 # IOB, BIOES and BILOU together.
 _OPENING, _CLOSING, _PREFIXES = "BSU", "ESLU", "BIESLU"

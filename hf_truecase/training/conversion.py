@@ -9,7 +9,7 @@ from ..formats.sentences import Selection, Sentence
 from ..formats.tagged import read_tagged, write_jsonl
 from ..models.letter_case import lower
 from ..scripting import option
-from ..text.tags import OUTSIDE, Mention, mentions, tags_from_mentions, to_iob2
+from ..text.tags import OUTSIDE, UNKNOWN_TYPE, Mention, mentions, tags_from_mentions, to_iob2
 
 
 @dataclass
@@ -20,7 +20,7 @@ class ConversionArguments:
     half: str | None = option(None, "Take only this half of each file's sentences.", choices=["first", "second"])
     rename: list[str] = option([], "OLD=NEW for types. NEW may be O, or ? to leave the words open. OLD may be *.")
     articles: list[str] = option([], "Words to take off the start of an entity, such as `the`.")
-    handles: str | None = option(None, "Join each `@` to its name, or also untag them.", choices=["join", "untag"])
+    handles: str | None = option(None, "Join each `@` to its name, or also leave them open.", choices=["join", "open"])
 
     def __post_init__(self) -> None:
         for rule in self.rename:
@@ -43,7 +43,7 @@ def _kept(sentence: Sentence, renamed: Mapping[str, str], arguments: ConversionA
     for entity_type, start, end in mentions(sentence.tags):
         entity_type = renamed.get(entity_type, renamed.get("*", entity_type))
         start += end - start > 1 and lower(sentence.tokens[start]) in arguments.articles
-        if entity_type != OUTSIDE and not (arguments.handles == "untag" and sentence.tokens[start].startswith("@")):
+        if entity_type != OUTSIDE:
             yield Mention(entity_type, start, end)
 
 
@@ -55,6 +55,9 @@ def convert_corpus(arguments: ConversionArguments) -> None:
         for sentence in {None: sentences, "first": sentences[:middle], "second": sentences[middle:]}[arguments.half]:
             sentence = _join_handles(sentence) if arguments.handles else sentence
             tags = tags_from_mentions(_kept(sentence, renamed, arguments), len(sentence.tokens))
+            if arguments.handles == "open":
+                pairs = zip(sentence.tokens, tags, strict=True)
+                tags = to_iob2([f"B-{UNKNOWN_TYPE}" if token.startswith("@") else tag for token, tag in pairs])
             rows.append({"tokens": sentence.tokens, "ner_tags": tags})
     Path(arguments.output_file).parent.mkdir(parents=True, exist_ok=True)
     write_jsonl(arguments.output_file, rows)

@@ -43,9 +43,7 @@ class TaggerDataArguments:
 
 @dataclass
 class TaggerModelArguments:
-    init_from: str | None = option(
-        None, "Go on from this tagger, with its parts and sizes. static_vectors may be added."
-    )
+    init_from: str | None = option(None, "Go on from this tagger. It may gain static_vectors, or other case_vectors.")
     encoder: str | None = option(None, "A BERT-family model that gives word vectors.")
     freeze_encoder: bool = option(False, "Keep the encoder's weights as they are.")
     stock_model: bool = option(

@@ -22,6 +22,8 @@ from ..models.words import split_words
 from .tagger_arguments import TaggerModelArguments
 from .warm_start import inherit_weights
 
+_READING_TRUE_CASE = ("gold", *WITH_CASE_LOSS)
+
 
 def _label_maps(labels: Sequence[str]) -> dict[str, Any]:
     return {"id2label": dict(enumerate(labels)), "label2id": {label: index for index, label in enumerate(labels)}}
@@ -87,13 +89,16 @@ def continue_tagger(arguments: TaggerModelArguments, labels: Sequence[str]) -> t
             raise InputError(f"{name}: already has static vectors")
         config.static_vocab_size, config.static_vector_size = RESERVED_IDS + len(vectors), vectors.shape[1]
         config.freeze_static_vectors = arguments.freeze_static_vectors
-    case_inputs = old.truecaser, old.reads_true_case
-    if arguments.case_vectors == "none":
-        config.case_vectors, config.truecaser_config, case_inputs = "none", None, (None, False)
-    elif arguments.case_vectors not in (None, config.case_vectors):
-        raise InputError(f"{name}: its case vectors are {config.case_vectors}; they can only stay so, or become none")
+    truecaser, case_inputs = trained.truecaser, (old.truecaser, old.reads_true_case)
+    if arguments.case_vectors:
+        truecaser, truecaser_featuriser = _truecaser(arguments, old.characters)
+        case_inputs = truecaser_featuriser, arguments.case_vectors in _READING_TRUE_CASE
+        config.case_vectors, config.truecaser_config = arguments.case_vectors, truecaser and truecaser.config
     tokenizer._use(TaggerFeaturiser(old.characters, static_words or old.static_words, *case_inputs))
-    model = BertWithTruecaserForTokenClassification(config)
+    config = BertWithTruecaserConfig.from_dict(
+        config.to_dict()
+    )  # Checks the new settings, and clears the parts' paths.
+    model, trained.truecaser = BertWithTruecaserForTokenClassification(config, truecaser=truecaser), None
     inherit_weights(model, trained)
     _set_static_vectors(model, vectors)
     return model, tokenizer
@@ -130,6 +135,6 @@ def build_tagger(
     )
     model = BertWithTruecaserForTokenClassification(config, encoder, truecaser)
     _set_static_vectors(model, vectors)
-    reads_true_case = arguments.case_vectors in ("gold", *WITH_CASE_LOSS)
+    reads_true_case = arguments.case_vectors in _READING_TRUE_CASE
     featuriser = TaggerFeaturiser(characters, static_words, truecaser_featuriser, reads_true_case)
     return model, BertWithTruecaserTokenizer.from_featuriser(featuriser, encoder_tokenizer, lowercase=lowercase)

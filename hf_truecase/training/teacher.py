@@ -2,7 +2,7 @@
 
 import logging
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import MISSING, dataclass
 from itertools import chain
 from pathlib import Path
@@ -17,9 +17,10 @@ from ..formats.tagged import read_tagged, write_jsonl
 from ..inference.loading import load_part
 from ..models.words import align_pieces, first_pieces, word_spans
 from ..scripting import option
-from ..text.tags import OUTSIDE, UNKNOWN_TYPE, Mention, mentions, tags_from_mentions, to_iob2
+from ..text.tags import OUTSIDE, to_iob2
 from .listings import fill_templates
 from .sampling import richest_in_names, sample_passages
+from .tidying import mend_edges, open_doubtful
 
 logger = logging.getLogger(__name__)
 
@@ -36,32 +37,13 @@ class LabellingArguments:
     pool: int = option(1, "Draw this many times the words, and keep the passages that bring the most new names.")
     teacher: str = option("dslim/bert-base-NER", "A cased token-classification model.")
     min_confidence: float = option(0.6, "Drop a passage if the teacher gives any word's tag less than this.")
-    keep_unsure: bool = option(False, "Keep such a passage, and give the doubtful words the type `?`.")
+    keep_unsure: bool = option(False, "Keep such a passage, and give doubtful words and edges the type `?`.")
     listings: int = option(0, "Add this many lines made from templates and the names that were found.")
     listing_templates: str = option("scripts/recipes/listings.txt", "Those templates, one on each line.")
     max_words: int = option(60, "The longest passage.")
     language: str = option("en", "Language code, for splitting sentences.")
     int8: bool = option(False, "On a CPU, run the teacher in int8, which is faster.")
     seed: int = option(0, "Seed of the sample.")
-
-
-def _open_doubtful(tags: Sequence[str], doubtful: Iterable[int]) -> list[str]:
-    """A doubtful word takes its whole entity with it."""
-    opened = set(doubtful)
-    for _, start, end in mentions(tags):
-        if not opened.isdisjoint(range(start, end)):
-            opened.update(range(start, end))
-    return to_iob2([f"I-{UNKNOWN_TYPE}" if index in opened else tag for index, tag in enumerate(tags)])
-
-
-def _without_leading_marks(tokens: Sequence[str], tags: Sequence[str]) -> list[str]:
-    """A teacher that learned `2.` as one token has no sense of that full stop, and may start a name on it."""
-    kept = []
-    for entity_type, start, end in mentions(tags):
-        first = next((index for index in range(start, end) if tokens[index][0].isalnum()), end)
-        if first < end:
-            kept.append(Mention(entity_type, first, end))
-    return tags_from_mentions(kept, len(tokens))
 
 
 class Teacher:
@@ -96,7 +78,8 @@ class Teacher:
                 by_piece = [self.model.config.id2label[tag] for tag in best[row].tolist()]
                 tags = [by_piece[positions[word]] if word in positions else OUTSIDE for word in range(len(spans))]
                 tokens = [passage[start:end] for start, end in spans]
-                yield {"tokens": tokens, "ner_tags": _without_leading_marks(tokens, _open_doubtful(tags, doubtful))}
+                tags = mend_edges(tokens, open_doubtful(tags, doubtful)) if self.keep_unsure else to_iob2(tags)
+                yield {"tokens": tokens, "ner_tags": tags}
 
     def write_shards(self, passages: Sequence[str], folder: Path, name: str) -> list[Path]:
         """Skips those that an earlier run finished."""

@@ -12,7 +12,8 @@ truecaser-en ner-en: %: runs/%/done
 
 runs/truecaser-en/done: runs/truecaser-en-base/done
 runs/ner-en-base/done: runs/ner-en-truecaser/done runs/ner-en-labels/done
-runs/ner-en/done: runs/ner-en-base/done runs/ner-en-name-labels/done runs/name-vectors.txt $(GOLD)/done
+runs/ner-en-names/done: runs/ner-en-base/done runs/ner-en-name-labels/done runs/name-vectors.txt $(GOLD)/done
+runs/ner-en/done: runs/ner-en-names/done runs/truecaser-en/done
 
 runs/truecaser-en-base/done runs/truecaser-en/done runs/ner-en-truecaser/done: runs/%/done: | $(VENV)/dev-installed
 	$(RUN)/run_truecaser.py $(RECIPES)/$*.json
@@ -22,7 +23,7 @@ runs/ner-en-labels/done runs/ner-en-name-labels/done: runs/%/done: | $(VENV)/dev
 	$(RUN)/label_corpus.py $(RECIPES)/$*.json
 	touch $@
 
-runs/ner-en-base/done runs/ner-en/done: runs/%/done: | $(VENV)/dev-installed
+runs/ner-en-base/done runs/ner-en-names/done runs/ner-en/done: runs/%/done: | $(VENV)/dev-installed
 	$(RUN)/run_tagger.py $(RECIPES)/$*.json
 	touch $@
 
