@@ -43,7 +43,7 @@ def test_logits_survive_a_save_and_a_load(checkpoint, tmp_path):
         loaded = auto_class.from_pretrained(tmp_path)
         assert type(loaded) is type(model)
         torch.testing.assert_close(loaded(**inputs).logits, model(**encode(tokenizer, TEXTS)).logits)
-    assert {file.suffix for file in tmp_path.iterdir()} == {".json", ".safetensors"}
+    assert {file.suffix for file in tmp_path.iterdir()} == {".json", ".py", ".safetensors"}
     assert AutoConfig.from_pretrained(tmp_path).format_version == FORMAT_VERSION
     stored = (tmp_path / "config.json").read_text()
     assert json.loads(stored)["format_version"] == FORMAT_VERSION
