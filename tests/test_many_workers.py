@@ -53,7 +53,7 @@ def test_misuse_is_named():
         TagBatch("body")({"text": []})
 
 
-@pytest.mark.filterwarnings("ignore:`use_push_based_shuffle` is deprecated")  # Ray sets it itself, on starting.
+@pytest.mark.filterwarnings("ignore:`\\w+` is deprecated:DeprecationWarning:ray.data.context")  # Ray's own defaults.
 def test_ray_data_map_batches():
     with connected(ClusterArguments(workers=2)) as ray:
         assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]
