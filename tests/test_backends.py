@@ -7,10 +7,11 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import onnx
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from hf_truecase import InputError, pretrained, tag, truecase
 from hf_truecase.api import get_tagger, get_truecaser
@@ -99,6 +100,14 @@ def test_an_export_gives_torchs_results_and_stores_no_weight_twice(models, tmp_p
     matrices = [value for value in load_file(Path(source, "model.safetensors")).values() if value.ndim > 1]
     assert not any(value.numpy().tobytes() in graphs for value in matrices if value.any())
     assert str(Path(__file__).parent.parent).encode() not in graphs
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta", "stock xlm-roberta"])
+def test_attention_is_exported_as_one_kernel(models, tmp_path, kind):
+    source = KINDS[kind](models)
+    export(source, tmp_path)
+    steps = [node.op_type for node in onnx.load(tmp_path / "tags.onnx", load_external_data=False).graph.node]
+    assert steps.count("MultiHeadAttention") == AutoConfig.from_pretrained(models.encoder()).num_hidden_layers
 
 
 def test_int8_is_used_only_if_it_is_close_enough(models, tmp_path, monkeypatch):

@@ -26,6 +26,7 @@ _CONTRIBUTED = "com.microsoft"
 _STORED_TYPES = {"F32": TensorProto.FLOAT, "F16": TensorProto.FLOAT16, "BF16": TensorProto.BFLOAT16}
 # Seven bits: with eight, the 16-bit sums of processors without VNNI overflow.
 _LARGEST_INT8_WEIGHT = 63
+_PLAIN_ATTENTION = ("BertSelfAttention", "RobertaSelfAttention", "XLMRobertaSelfAttention")
 
 
 class _Computation(torch.nn.Module):
@@ -55,7 +56,32 @@ def trace(model: Any, computation: str, example: Mapping[str, np.ndarray]) -> on
     graph = onnx.load_from_string(stored.getvalue())
     for node in graph.graph.node:
         node.doc_string = ""  # It holds paths on this machine.
+    graph.opset_import.append(helper.make_opsetid(_CONTRIBUTED, 1))
+    for name, module in model.named_modules(prefix="model"):
+        if type(module).__name__ in _PLAIN_ATTENTION and not module.is_causal:
+            _fuse_attention(graph.graph, name.removesuffix(".self"), module.num_attention_heads)
     return graph
+
+
+def _fuse_attention(graph: onnx.GraphProto, block: str, heads: int) -> None:
+    """One product for queries, keys and values, and one kernel in place of some thirty small steps."""
+    readers = {name: node for node in graph.node for name in node.input}
+    weights = [f"{block}.self.{part}.weight" for part in ("query", "key", "value")]
+    *products, closing = (readers[readers[name].output[0]] for name in (*weights, f"{block}.output.dense.weight"))
+    biases = [readers[product.output[0]].input[0] for product in products]
+    parts = [f"{block}/{part}" for part in ("queries", "keys", "values")]
+    fused = [
+        helper.make_node("Concat", weights, [f"{block}.weights"], axis=0),
+        helper.make_node("Concat", biases, [f"{block}.biases"], axis=0),
+        helper.make_node("Transpose", [f"{block}.weights"], [f"{block}/turned"], perm=[1, 0]),
+        helper.make_node("MatMul", [products[0].input[0], f"{block}/turned"], [f"{block}/product"]),
+        helper.make_node("Add", [f"{block}.biases", f"{block}/product"], [f"{block}/joined"]),
+        helper.make_node("Split", [f"{block}/joined"], parts, axis=2),
+        helper.make_node("MultiHeadAttention", parts, [closing.input[0]], domain=_CONTRIBUTED, num_heads=heads),
+    ]
+    _replace_nodes(
+        graph, [new for node in graph.node for new in (fused if closing.input[0] in node.output else [node])]
+    )
 
 
 def _stored_weights(folder: Path) -> Iterator[tuple[str, torch.Tensor, TensorProto]]:
@@ -164,4 +190,3 @@ def quantise(model: onnx.ModelProto, prefix: str) -> None:
         elif node.output[0] not in written:
             nodes += _int8_lstm(node) if node.op_type == "LSTM" else [node]
     _replace_nodes(graph, nodes)
-    model.opset_import.append(helper.make_opsetid(_CONTRIBUTED, 1))

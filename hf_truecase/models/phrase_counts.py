@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from .case_counts import LEVELS_PER_DOUBLING
+
 PHRASE_FILE = "phrase_counts.npz"
 PHRASE_LENGTHS = (2, 3)
 # Whether a phrase's first word holds a capital, and whether its last does. A code has a level for each pattern.
@@ -29,7 +31,7 @@ def phrase_keys(hashes: np.ndarray, length: int) -> np.ndarray:
 
 def encode_counts(counts: np.ndarray) -> np.ndarray:
     """A code for each row of `counts` [phrases, PATTERNS], on the scale of the words' own levels."""
-    levels = np.minimum(np.rint(2 * np.log2(1 + counts)), LEVELS - 1).astype(np.int64)
+    levels = np.minimum(np.rint(LEVELS_PER_DOUBLING * np.log2(1 + counts)), LEVELS - 1).astype(np.int64)
     return (levels @ LEVELS ** np.arange(PATTERNS)).astype(np.uint16)
 
 

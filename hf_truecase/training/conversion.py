@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import MISSING, dataclass
-from pathlib import Path
 
 from ..errors import InputError
 from ..formats.sentences import Selection, Sentence
@@ -59,5 +58,4 @@ def convert_corpus(arguments: ConversionArguments) -> None:
                 pairs = zip(sentence.tokens, tags, strict=True)
                 tags = to_iob2([f"B-{UNKNOWN_TYPE}" if token.startswith("@") else tag for token, tag in pairs])
             rows.append({"tokens": sentence.tokens, "ner_tags": tags})
-    Path(arguments.output_file).parent.mkdir(parents=True, exist_ok=True)
     write_jsonl(arguments.output_file, rows)

@@ -6,7 +6,7 @@ from typing import Any
 
 from datasets import Dataset, concatenate_datasets
 
-from ..text.tags import mentions
+from ..text.tags import Mention, mentions, tags_from_mentions
 
 _SWAPPED_SHARE = 0.7
 _LONG_NAME = 3
@@ -39,7 +39,7 @@ def with_swapped_names(dataset: Dataset, types: Sequence[str], seed: int) -> Dat
             if entity_type in types and rng.random() < _SWAPPED_SHARE:
                 name = rng.choice(names[_kind(entity_type, tokens[start:end])])
                 tokens[start:end] = name
-                tags[start:end] = [f"B-{entity_type}"] + [f"I-{entity_type}"] * (len(name) - 1)
+                tags[start:end] = tags_from_mentions([Mention(entity_type, 0, len(name))], len(name))
         if tokens != row["tokens"]:
             copies.append(row | {"tokens": tokens, "tags": tags})
     return concatenate_datasets([dataset, Dataset.from_list(copies, dataset.features)]) if copies else dataset
