@@ -17,7 +17,11 @@ from hf_truecase.training.conversion import ConversionArguments, convert_corpus
 from hf_truecase.training.listings import fill_templates
 from hf_truecase.training.name_swapping import with_swapped_names
 from hf_truecase.training.name_vectors import NameVectorArguments, write_name_vectors
+from hf_truecase.training.pieces import embedding_table
 from hf_truecase.training.sampling import richest_in_names
+from hf_truecase.training.stand_in_vectors import VectorArguments, export_vectors
+from hf_truecase.training.tagger_building import freeze_lowest_layers
+from hf_truecase.training.tagger_data import with_context
 from hf_truecase.training.tagger_run import train_tagger
 from hf_truecase.training.teacher import LabellingArguments, label_corpus
 from hf_truecase.training.tidying import mend_edges
@@ -137,3 +141,59 @@ def test_a_temperature_lowers_scores_and_keeps_entities(models, tmp_path):
     assert len(before) == 2
     for old, new in zip(before, after, strict=True):
         assert new["score"] < old["score"] and new | {"score": 0} == old | {"score": 0}
+
+
+def test_context_joins_sentences_evenly_and_within_documents():
+    lengths = [(4, True), (3, False), (3, False), (2, False), (9, True), (1, True), (1, False)]
+    sentences = [
+        Sentence([str(n)] * size, ["B-X"] * size, starts_document=starts) for n, (size, starts) in enumerate(lengths)
+    ]
+    joined = list(with_context(sentences, 8))
+    assert ["".join(row.tokens) for row in joined] == ["0000111", "22233", "444444444", "56"]
+    assert all(row.tags == ["B-X"] * len(row.tokens) for row in joined)
+
+
+def test_context_reaches_the_train_and_held_out_rows(models, tmp_path):
+    trainer, held_out = models.trainer(tmp_path, context_words=1000, validation_files=models.conll)
+    for split in (trainer.train_dataset, held_out["eval"]):
+        assert len(split) < len(TEXTS) and " ".join(" ".join(row["tokens"]) for row in split) == " ".join(TEXTS)
+
+
+@pytest.mark.parametrize("options", [{}, {"stock_model": True}])
+def test_frozen_layers_stay_as_they_are(models, tmp_path, options):
+    trainer, _ = models.trainer(tmp_path, frozen_layers=1, max_steps=2, **options)
+    before = {name: weight.clone() for name, weight in trainer.model.named_parameters()}
+    trainer.train()
+    changed = {name for name, weight in trainer.model.named_parameters() if not torch.equal(weight, before[name])}
+    assert "classifier.weight" in changed and not any(".embeddings." in name or ".layer.0." in name for name in changed)
+
+
+def test_the_layers_above_the_frozen_ones_train(models):
+    encoder = AutoModel.from_pretrained(models.encoder(), num_hidden_layers=3)
+    freeze_lowest_layers(encoder, 2)
+    training = {name for name, weight in encoder.encoder.named_parameters() if weight.requires_grad}
+    assert training == {f"layer.2.{name}" for name, _ in encoder.encoder.layer[2].named_parameters()}
+
+
+def test_tuning_recall_wins_back_names_that_a_timid_tagger_misses(models, tmp_path):
+    timid = AutoModel.from_pretrained(models.trained_tagger())
+    with torch.no_grad():
+        for weight in (*timid.classifier.parameters(), *timid.crf.parameters()):
+            weight /= 5
+        timid.classifier.bias[0] += 5
+    timid.save_pretrained(tmp_path / "timid")
+    options = {"init_from": tmp_path / "timid", "encoder": None, "validation_files": models.conll}
+    plain, tuned = (
+        train_tagger(
+            *models.tagger_arguments(tmp_path / "out", tune_recall=tunes, max_steps=1, learning_rate=0, **options)
+        )
+        for tunes in (False, True)
+    )
+    assert plain["eval_recall"] < 0.5 and tuned["eval_f1"] == 1
+
+
+def test_stand_in_vectors_for_a_corpus_are_the_means_of_pieces(models, tmp_path, write):
+    export_vectors(VectorArguments(tmp_path / "own.txt", models.encoder(), 4, [write("text.txt", "Oslo, Li ☃\n")]))
+    found, (ids, table) = read_vectors(tmp_path / "own.txt", bool), embedding_table(models.encoder(), 4)
+    assert set(found) == {"oslo", ",", "li"}
+    assert found["li"] == pytest.approx((table[ids["l"]] + table[ids["##i"]]).numpy() / 2, abs=1e-4)

@@ -174,6 +174,9 @@ def test_committed_recipes_are_valid(recipe):
         ({"train_files": "missing.conll"}, "missing.conll: No such file"),
         ({"encoder": None}, "give an encoder"),
         ({"encoder": "no/such-model"}, "no/such-model"),
+        ({"frozen_layers": 9}, "frozen_layers needs an encoder, and must be between 0 and"),
+        ({"tune_recall": True}, "needs validation data"),
+        ({"context_words": -1}, "context_words must not be negative"),
         ({"colour": "red"}, "unknown options: --colour"),
     ],
 )

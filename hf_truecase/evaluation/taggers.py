@@ -5,14 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import fmean
-from typing import Any
 
 from ..errors import InputError
 from ..formats.sentences import Sentence
 from ..inference.tagging import TaggedToken, Tagger
 from ..models.words import joined_spans
 from ..text.casings import EVALUATED_CASINGS
-from ..text.scores import Tally
+from ..text.scores import set_scores
 from ..text.tags import UNKNOWN_TYPE, Mention, mentions
 from .reports import Scores, make_report, recase_all, rows_by_genre
 
@@ -31,11 +30,6 @@ class TypeRules:
 def _recased(sentences: Sequence[Sequence[str]], casing: str) -> list[list[str]]:
     texts = recase_all(map(" ".join, sentences), casing)
     return [[text[slice(*span)] for span in joined_spans(row)] for text, row in zip(texts, sentences, strict=True)]
-
-
-def _match(pairs: Sequence[tuple[set[Any], set[Any]]]) -> dict[str, float]:
-    right = sum(len(predicted & gold) for predicted, gold in pairs)
-    return Tally(right, sum(len(predicted) for predicted, _ in pairs), sum(len(gold) for _, gold in pairs)).scores()
 
 
 def _mention_sets(tags: Sequence[Sequence[str]], rules: TypeRules) -> list[set[Mention]]:
@@ -71,12 +65,12 @@ def _span_scores(
     # Where the model's types and the file's have other names, detection is all that can be scored.
     shares_types = rules.kept or any(mine for mine, _ in pairs)
     untyped = pairs if shares_types else zip(predicted, gold, strict=True)
-    return _match(pairs) | {
-        "untyped": _match(
+    return set_scores(pairs) | {
+        "untyped": set_scores(
             [({found[1:] for found in mine}, {found[1:] for found in theirs}) for mine, theirs in untyped]
         ),
-        "by_type": {name: _match(only([name])) for name in types},
-        "by_genre": {name: _match([pairs[i] for i in rows]) for name, rows in rows_by_genre(sentences).items()},
+        "by_type": {name: set_scores(only([name])) for name in types},
+        "by_genre": {name: set_scores([pairs[i] for i in rows]) for name, rows in rows_by_genre(sentences).items()},
         "by_score": _by_score(pairs, predictions),
     }
 

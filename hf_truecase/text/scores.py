@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass
@@ -16,6 +17,16 @@ class Tally:
             "recall": self.right / max(self.gold, 1),
             "f1": 2 * self.right / max(self.predicted + self.gold, 1),
         }
+
+
+def set_scores(pairs: Iterable[tuple[set[Any], set[Any]]]) -> dict[str, float]:
+    """From what was predicted and what is right, for each sentence."""
+    tally = Tally()
+    for predicted, gold in pairs:
+        tally.right += len(predicted & gold)
+        tally.predicted += len(predicted)
+        tally.gold += len(gold)
+    return tally.scores()
 
 
 def _capital_scores(pairs: Iterable[tuple[str, str]]) -> dict[str, float]:

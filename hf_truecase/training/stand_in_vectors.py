@@ -2,8 +2,14 @@
 
 from dataclasses import MISSING, dataclass
 
+from transformers import AutoTokenizer
+
+from ..formats.tagged import read_cased_lines
 from ..formats.vectors import write_vectors
+from ..inference.loading import load_part
 from ..models.featurisers import SUFFIX_MARK
+from ..models.letter_case import lower
+from ..models.words import split_words
 from ..scripting import option
 from .pieces import embedding_table
 
@@ -13,9 +19,18 @@ class VectorArguments:
     output_file: str = option(MISSING, "Gets the vectors, in GloVe's text format.")
     model: str = option("google-bert/bert-base-uncased", "A WordPiece model.")
     size: int = option(100, "Principal components to keep.")
+    word_files: list[str] = option([], "Write the words of these texts or corpora, each as the mean of its pieces.")
 
 
 def export_vectors(arguments: VectorArguments) -> None:
     ids, vectors = embedding_table(arguments.model, arguments.size)
-    whole_words = (piece for piece in ids if not piece.startswith(SUFFIX_MARK))
-    write_vectors(arguments.output_file, ((word, vectors[ids[word]].tolist()) for word in whole_words))
+    if arguments.word_files:
+        lines = (line for path in arguments.word_files for line in read_cased_lines(path))
+        words = sorted({word for line in lines for word in split_words(lower(line))})
+        encoded = load_part(AutoTokenizer, arguments.model).backend_tokenizer.encode_batch(words)
+        # Special and unknown pieces are not in `ids`.
+        pieces = ([ids[piece] for piece in encoding.tokens if piece in ids] for encoding in encoded)
+        rows = {word: own for word, own in zip(words, pieces, strict=True) if own}
+    else:
+        rows = {piece: [index] for piece, index in ids.items() if not piece.startswith(SUFFIX_MARK)}
+    write_vectors(arguments.output_file, ((word, vectors[own].mean(0).tolist()) for word, own in rows.items()))

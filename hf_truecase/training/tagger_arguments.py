@@ -23,6 +23,9 @@ class TaggerDataArguments:
     labels: list[str] = option([], "All tags, in order: names tags stored as numbers, and saves a pass over a stream.")
     open_missing_types: bool = option(False, "Where a train file lacks an entity type, leave that type unjudged in it.")
     swapped_types: list[str] = option([], "Add a copy of each sentence with other names of these types in it.")
+    context_words: int = option(
+        0, "Join the sentences of each document in the files into rows of about this many words."
+    )
 
     scenario: str = option("cased", "What is done to the data's casing.", choices=list(TEST_CASINGS))
     casings: list[str] = option([LOWER_CASE], "The copies of `concat`, or the choices of `mixed`.", choices=CASINGS)
@@ -37,6 +40,8 @@ class TaggerDataArguments:
             raise InputError("streaming needs dataset_name")
         if (self.open_missing_types or self.swapped_types) and self.task != "ner":
             raise InputError("open_missing_types and swapped_types are for the task ner")
+        if self.context_words < 0 or (self.context_words and self.dataset_name):
+            raise InputError("context_words must not be negative, and needs files, which say where documents start")
         if self.swapped_types and self.streaming:
             raise InputError("swapped_types needs all the names at hand, so it cannot stream")
 
@@ -46,6 +51,7 @@ class TaggerModelArguments:
     init_from: str | None = option(None, "Go on from this tagger. It may gain static_vectors, or other case_vectors.")
     encoder: str | None = option(None, "A BERT-family model that gives word vectors.")
     freeze_encoder: bool = option(False, "Keep the encoder's weights as they are.")
+    frozen_layers: int = option(0, "Keep only its embeddings and this many of its lowest layers as they are.")
     stock_model: bool = option(
         False, "Train the encoder as a stock AutoModelForTokenClassification, without our layers."
     )
@@ -66,12 +72,17 @@ class TaggerModelArguments:
     dropout: float = option(0.25, "Dropout before and after the BiLSTM.")
     head_learning_rate: float | None = option(None, "Learning rate of all but the encoder. Default: --learning_rate.")
     temperature: float = option(1.0, "Above 1, the trained model's scores are made less sure. Its tags stay the same.")
+    tune_recall: bool = option(
+        False, "At the end, shift the score of the tag O to give the best F1 on validation data."
+    )
 
     def __post_init__(self) -> None:
         if not self.init_from:
             self.case_vectors = self.case_vectors or ("none" if self.stock_model else "fixed")
         if self.temperature <= 0 or (self.stock_model and self.temperature != 1):
             raise InputError("temperature must be above 0, and 1 for a stock model")
+        if self.tune_recall and self.stock_model:
+            raise InputError("tune_recall needs the CRF, which a stock model lacks")
         if self.init_from and (self.encoder or self.stock_model):
             raise InputError("init_from brings its own encoder, and goes with neither encoder nor stock_model")
         if not (self.encoder or self.static_vectors or self.init_from):

@@ -138,3 +138,19 @@ def build_tagger(
     reads_true_case = arguments.case_vectors in _READING_TRUE_CASE
     featuriser = TaggerFeaturiser(characters, static_words, truecaser_featuriser, reads_true_case)
     return model, BertWithTruecaserTokenizer.from_featuriser(featuriser, encoder_tokenizer, lowercase=lowercase)
+
+
+def encoder_of(model: Any) -> Any:
+    """Of our tagger, where it may be None, or of a stock one."""
+    return model.encoder if model.base_model is model else model.base_model
+
+
+def freeze_lowest_layers(encoder: Any, count: int) -> None:
+    """With the embeddings frozen too, no gradient is computed below the first layer that trains."""
+    depth = encoder.config.num_hidden_layers if encoder else 0
+    stacks = [part for part in encoder.modules() if isinstance(part, torch.nn.ModuleList)] if encoder else []
+    layers = next((stack for stack in stacks if len(stack) == depth), None)
+    if layers is None or not 0 <= count <= depth:
+        raise InputError(f"frozen_layers needs an encoder, and must be between 0 and its {depth} layers")
+    for part in (getattr(encoder, "embeddings", encoder.get_input_embeddings()), layers[:count]):
+        part.requires_grad_(False)

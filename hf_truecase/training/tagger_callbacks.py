@@ -1,13 +1,25 @@
 """What a tagger's run adds to the stock `Trainer`."""
 
+import logging
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
+from torch.utils.data import DataLoader
 from transformers import TrainerCallback
 
 from ..inference.loading import load_truecaser
 from ..models.checkpoint_files import INPUT_TRUECASER_FOLDER
+from ..models.layers import IGNORED
+from ..text.scores import set_scores
+from ..text.tags import OUTSIDE, Mention, mentions
+
+logger = logging.getLogger(__name__)
+
+# The smallest first, so that it wins a tie.
+_OUTSIDE_SHIFTS = sorted((step / 2 for step in range(-12, 7)), key=abs)
 
 
 class Calibration(TrainerCallback):
@@ -20,6 +32,40 @@ class Calibration(TrainerCallback):
     def on_train_end(self, args: Any, state: Any, control: Any, model: Any = None, **kwargs: Any) -> None:
         for parameter in (*model.classifier.parameters(), *model.crf.parameters()):
             parameter /= self.temperature
+
+
+class RecallTuning(TrainerCallback):
+    """Shifts the score of `O`. A tagger that has learned its training names by heart marks too few new ones."""
+
+    def __init__(self, validation: Any, collator: Any) -> None:
+        self.validation, self.collator = validation, collator
+
+    @torch.no_grad()
+    def on_train_end(self, args: Any, state: Any, control: Any, model: Any = None, **kwargs: Any) -> None:
+        labels, emissions, golds = model.config.labels, [], []
+        model.eval()
+        rows: Any = sorted(self.validation, key=lambda row: row["length"])
+        for batch in DataLoader(rows, args.eval_batch_size, collate_fn=self.collator):
+            inputs = {name: values.to(model.device) for name, values in batch.items()}
+            gold = inputs.pop("labels").gather(1, inputs["word_pieces"])
+            scores = model(**inputs, decode=False).emissions
+            for row, count in enumerate((inputs["word_lengths"] > 0).sum(1).tolist()):
+                emissions.append(scores[row, :count].cpu().numpy())
+                golds.append(gold[row, :count].cpu().numpy())
+        decoder, is_outside = model.crf.decoder(), np.array(labels) == OUTSIDE
+
+        def spans(rows: Iterable[np.ndarray]) -> list[set[Mention]]:
+            kept = (row[gold != IGNORED] for row, gold in zip(rows, golds, strict=True))
+            return [set(mentions([labels[tag] for tag in row])) for row in kept]
+
+        def f1(shift: float) -> float:
+            paths = decoder.decode([row + shift * is_outside for row in emissions])
+            return set_scores(zip(spans(path for path, _ in paths), wanted, strict=True))["f1"]
+
+        wanted = spans(golds)
+        best = max(_OUTSIDE_SHIFTS, key=f1)
+        logger.info("Shifted the score of O by %.1f: validation F1 %.1f, from %.1f", best, 100 * f1(best), 100 * f1(0))
+        model.classifier.bias[labels.index(OUTSIDE)] += best
 
 
 class InputTruecaserSaver(TrainerCallback):

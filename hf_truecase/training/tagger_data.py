@@ -1,10 +1,12 @@
 """Tagger training data: loading it, cutting it to the encoder's length, and making batches."""
 
 import glob
+import math
 import os
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 import torch
@@ -13,7 +15,7 @@ from transformers import TrainerCallback
 
 from ..errors import InputError
 from ..formats.records import TAG_FIELDS, pick_field, sentence_from_record
-from ..formats.sentences import Selection
+from ..formats.sentences import Selection, Sentence
 from ..formats.tagged import read_tagged
 from ..models.featurisers import pad_rows
 from ..models.layers import IGNORED
@@ -28,18 +30,34 @@ from .runs import cached_dataset, file_stamps
 _FEATURES = Features({"tokens": List(Value("string")), "tags": List(Value("string")), "source": Value("int32")})
 
 
-def _file_rows(sources: tuple[Any, ...], selection: Selection) -> Iterator[dict[str, Any]]:
+def with_context(sentences: Sequence[Sentence], words: int) -> Iterator[Sentence]:
+    """Runs of whole sentences of one document. They are alike in length, so that the last has context too."""
+    starts = [index for index, sentence in enumerate(sentences) if sentence.starts_document or not index]
+    for start, end in pairwise([*starts, len(sentences)]):
+        total = sum(len(sentence.tokens) for sentence in sentences[start:end])
+        parts = [Sentence([], []) for _ in range(math.ceil(total / words))]
+        seen = 0
+        for sentence in sentences[start:end]:
+            part = parts[(seen + len(sentence.tokens) // 2) * len(parts) // total]
+            part.tokens += sentence.tokens
+            part.tags += sentence.tags
+            seen += len(sentence.tokens)
+        yield from (part for part in parts if part.tokens)
+
+
+def _file_rows(sources: tuple[Any, ...], selection: Selection, context_words: int) -> Iterator[dict[str, Any]]:
     for source, stamps in enumerate(sources):
         for path, *_ in stamps:
-            for sentence in read_tagged(path, selection):
+            sentences = read_tagged(path, selection)
+            for sentence in with_context(sentences, context_words) if context_words else sentences:
                 yield {"tokens": sentence.tokens, "tags": sentence.tags, "source": source}
 
 
-def load_files(patterns: Sequence[str], selection: Selection) -> Dataset:
+def load_files(patterns: Sequence[str], selection: Selection, context_words: int = 0) -> Dataset:
     """Tagged files as a data set on disk, cached until a file changes. A pattern may hold `*`."""
     matches = [[name] if os.path.exists(name) else sorted(glob.glob(name)) or [name] for name in patterns]
     sources = tuple(tuple(file_stamps(paths)) for paths in matches)
-    return cached_dataset(_file_rows, _FEATURES, sources=sources, selection=selection)
+    return cached_dataset(_file_rows, _FEATURES, sources=sources, selection=selection, context_words=context_words)
 
 
 def _standard_row(record: dict[str, Any], index: int, selection: Selection, name: str) -> dict[str, Any]:

@@ -21,8 +21,8 @@ from .metrics import CharacterF1, SpanF1
 from .name_swapping import with_swapped_names
 from .runs import SavingArguments, start_run, train_and_save, with_whole_columns
 from .tagger_arguments import TaggerDataArguments, TaggerModelArguments
-from .tagger_building import build_stock_tagger, build_tagger, continue_tagger
-from .tagger_callbacks import Calibration, InputTruecaserSaver
+from .tagger_building import build_stock_tagger, build_tagger, continue_tagger, encoder_of, freeze_lowest_layers
+from .tagger_callbacks import Calibration, InputTruecaserSaver, RecallTuning
 from .tagger_data import TaggerCollator, cut_to_length, label_list, load_files, load_named, tags_by_source
 from .truecaser_data import common_characters
 
@@ -44,7 +44,7 @@ def _load_splits(data: TaggerDataArguments) -> dict[str, Any]:
                 splits[name] = Dataset.from_list(list(named[split])) if data.streaming else named[split]
     for name, files in (("train", data.train_files), ("eval", data.validation_files), ("test", data.test_files)):
         if files:
-            splits[name] = load_files(files, selection)
+            splits[name] = load_files(files, selection, data.context_words)
     return splits
 
 
@@ -111,7 +111,7 @@ def _optimizer(model: Any, head_learning_rate: float | None, training: TrainingA
     """An optimizer with its own rate for the new layers, or None for the Trainer's usual one."""
     if head_learning_rate is None:
         return None
-    encoder = model.encoder if model.base_model is model else model.base_model
+    encoder = encoder_of(model)
     pretrained = set(encoder.parameters()) if encoder is not None else set()
     groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
     for parameter in model.parameters():
@@ -156,6 +156,10 @@ def build_trainer(
             for name, split in splits.items()
         }
     model.config.casing_scenario = data.scenario
+    if arguments.frozen_layers:
+        freeze_lowest_layers(encoder_of(model), arguments.frozen_layers)
+    if arguments.tune_recall and (data.task != "ner" or "eval" not in splits):
+        raise InputError("tune_recall is for the task ner, and needs validation data")
 
     has_case_loss = getattr(model.config, "case_vectors", None) in WITH_CASE_LOSS
     training.label_names = ["labels", "true_case"] if has_case_loss else ["labels"]
@@ -177,6 +181,10 @@ def build_trainer(
         optimizers=(_optimizer(model, arguments.head_learning_rate, training), None),
         callbacks=[collator, *([InputTruecaserSaver(data.input_truecaser)] if test_casing == TRUECASED else [])],
     )
+    if arguments.tune_recall:
+        trainer.add_callback(RecallTuning(splits["eval"], collator))
+    if arguments.temperature != 1:
+        trainer.add_callback(Calibration(arguments.temperature))
     return trainer, splits
 
 
@@ -185,8 +193,6 @@ def train_tagger(
 ) -> dict[str, float]:
     handover = Handover(training, saving.card_facts, data.task, data.train_files or [str(data.dataset_name)])
     trainer, held_out = build_trainer(data, arguments, training)
-    if arguments.temperature != 1:
-        trainer.add_callback(Calibration(arguments.temperature))
     metrics = train_and_save(trainer, saving, held_out)
     handover.finish(
         {
