@@ -46,9 +46,13 @@ def parse_arguments(classes: Sequence[Any], argv: Sequence[str], description: st
     return tuple(filled)
 
 
-def run_script(job: Callable[..., object], *classes: Any, description: str | None = None) -> None:
+def start_logging() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger(__package__).setLevel(logging.INFO)
+
+
+def run_script(job: Callable[..., object], *classes: Any, description: str | None = None) -> None:
+    start_logging()
     try:
         job(*parse_arguments(classes, sys.argv[1:], description))
     except InputError as error:

@@ -5,7 +5,7 @@ import pytest
 from .tiny import ROOT
 
 # Each may import only those before it. `api` belongs with `inference`.
-LAYERS = ["models", "text", "formats", "inference", "evaluation", "sharing", "training", "benchmark"]
+LAYERS = ["models", "text", "formats", "inference", "evaluation", "sharing", "training", "reproduction", "benchmark"]
 
 
 @pytest.mark.parametrize("layer", LAYERS)

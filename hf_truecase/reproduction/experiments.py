@@ -1,0 +1,134 @@
+"""What defines a run. Tables share a run by naming the same settings."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+STATIC, BERT, ELMO = "static", "bert", "elmo"
+BIASED = "biased"
+# For WNUT17 the paper joins vectors of 100 and of 300.
+LARGEST_STATIC_SIZE = 400
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """A run is scored on dev after each round, and stops once `patience` rounds have not added `min_gain` points.
+
+    Attributes:
+        round_words: The most words in a round. A smaller corpus has a round for each epoch.
+        averaging: Decay, for each step, of the moving average of the weights. The average is what is scored.
+    """
+
+    learning_rate: float
+    batch_words: int
+    round_words: int
+    min_gain: float = 0.1
+    patience: int = 3
+    averaging: float = 0.996
+    max_rounds: int = 200
+
+
+@dataclass(frozen=True)
+class TruecaserRun:
+    """The 2020 paper's character BiLSTM or, with two layers, the 2019 paper's."""
+
+    corpus: str
+    layers: int = 1
+    seed: int = 1
+    encoders = ()
+
+    @property
+    def name(self) -> str:
+        return f"truecaser-{self.corpus}" + ("-2019" if self.is_2019 else "")
+
+    @property
+    def is_2019(self) -> bool:
+        return self.layers == 2
+
+    @property
+    def tested_on(self) -> tuple[str, ...]:
+        if self.is_2019:
+            return self.corpus, "conll", "pos"
+        return (self.corpus, "genres", "conll", "wnut") if self.corpus in ("wiki", BIASED) else (self.corpus,)
+
+    @property
+    def corpora(self) -> tuple[str, ...]:
+        return tuple("raw_text" if corpus == BIASED else corpus for corpus in self.tested_on)
+
+    def settings(self) -> dict[str, Any]:
+        model = {"char_embedding_size": 50, "hidden_size": 100, "num_hidden_layers": self.layers, "dropout": 0.25}
+        schedule = Schedule(learning_rate=6e-3, batch_words=600, round_words=500_000, averaging=0.998)
+        pass_through = 0.0 if self.is_2019 else 0.2
+        return {"corpus": self.corpus, "pass_through": pass_through, "model": model, "schedule": asdict(schedule)}
+
+
+@dataclass(frozen=True)
+class TaggerRun:
+    """A BiLSTM-CRF over frozen word vectors and characters.
+
+    Attributes:
+        vectors: `static`; `bert`; or `elmo`, which is a cased encoder beside the static vectors.
+        truecaser: Where the case vectors come from or, without them, what truecases the input.
+    """
+
+    corpus: str
+    vectors: str
+    scenario: str
+    case_vectors: str = "none"
+    truecaser: TruecaserRun | None = None
+    seed: int = 1
+
+    @property
+    def name(self) -> str:
+        source = [self.truecaser.corpus] if self.truecaser and self.case_vectors != "none" else []
+        return "-".join([self.corpus, self.vectors, self.scenario, self.case_vectors, *source, str(self.seed)])
+
+    @property
+    def task(self) -> str:
+        return "pos" if self.corpus == "pos" else "ner"
+
+    @property
+    def reads_tweets(self) -> bool:
+        return (self.corpus, self.vectors) == ("conll", ELMO)
+
+    @property
+    def corpora(self) -> tuple[str, ...]:
+        return (self.corpus, "tweets") if self.reads_tweets else (self.corpus,)
+
+    @property
+    def encoders(self) -> tuple[str, ...]:
+        return ("uncased_encoder", "cased_encoder") if self.vectors == ELMO else ("uncased_encoder",)
+
+    def settings(self) -> dict[str, Any]:
+        model = {"char_embedding_size": 16, "char_filters": 64, "lstm_hidden_size": 256, "lstm_layers": 1}
+        gain = 0.03 if self.task == "pos" else 0.1
+        rate = 4e-3 if self.vectors == STATIC else 2e-3
+        return {
+            "corpus": self.corpus,
+            "scenario": self.scenario,
+            "case_vectors": self.case_vectors,
+            "truecaser": self.truecaser and self.truecaser.name,
+            "static_size": 0 if self.vectors == BERT else LARGEST_STATIC_SIZE if self.corpus == "wnut" else 100,
+            "encoder_layers": {STATIC: [], BERT: [9, 10, 11, 12], ELMO: [3, 4]}[self.vectors],
+            "model": model | {"dropout": 0.35},
+            "schedule": asdict(Schedule(rate, batch_words=400, round_words=125_000, min_gain=gain)),
+        }
+
+
+@dataclass(frozen=True)
+class RecipeRun:
+    """A fine-tuned encoder with the bundled truecaser. Its settings are a recipe of `run_tagger.py`."""
+
+    corpus: str
+    seed: int = 1
+    encoders = ("uncased_encoder",)
+
+    @property
+    def name(self) -> str:
+        return f"{self.corpus}-finetuned"
+
+    @property
+    def corpora(self) -> tuple[str, ...]:
+        return (self.corpus,)
+
+
+Run = TruecaserRun | TaggerRun | RecipeRun

@@ -1,0 +1,96 @@
+"""Stand-ins for a tagger's frozen parts, which compute each input once."""
+
+import random
+import sqlite3
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from transformers import AutoConfig, AutoModel
+from transformers.modeling_outputs import BaseModelOutput
+
+from ..inference.batching import length_batches
+from ..inference.loading import load_part, without_progress_bar
+from ..models.featurisers import pad_rows
+
+_BATCH_PIECES = 700
+_SECONDS_TO_WAIT = 600
+
+
+def _key(pieces: Sequence[int]) -> bytes:
+    return np.array(pieces, np.int32).tobytes()
+
+
+class EncoderStore:
+    """The mean of some layers of an encoder, for each sentence, in fp16 in a file that all runs share."""
+
+    def __init__(self, name: str, layers: Sequence[int], path: Path) -> None:
+        config = load_part(AutoConfig, name)
+        self.name, self.size = name, config.hidden_size
+        self.layers = [min(layer, config.num_hidden_layers) for layer in layers]
+        self._file = sqlite3.connect(path, _SECONDS_TO_WAIT)
+        self._file.execute("CREATE TABLE IF NOT EXISTS states (pieces BLOB PRIMARY KEY, vectors BLOB)")
+
+    def close(self) -> None:
+        self._file.close()
+
+    @cached_property
+    def _encoder(self) -> Any:
+        with without_progress_bar():
+            return load_part(AutoModel, self.name, dtype=torch.float32, num_hidden_layers=max(self.layers))
+
+    def _lacks(self, pieces: Sequence[int]) -> bool:
+        return not self._file.execute("SELECT 1 FROM states WHERE pieces = ?", [_key(pieces)]).fetchone()
+
+    @torch.no_grad()
+    def add(self, sentences: Iterable[Sequence[int]]) -> None:
+        missing = sorted(filter(self._lacks, set(map(tuple, sentences))), key=len)
+        batches = list(length_batches(missing, len, _BATCH_PIECES))
+        # Runs that need the same sentences at once each take another order, and so share the work.
+        random.SystemRandom().shuffle(batches)
+        for batch in batches:
+            if rows := list(filter(self._lacks, batch)):
+                pieces = torch.from_numpy(pad_rows(rows, -1))
+                states = self._encoder(pieces.clamp(min=0), pieces >= 0, output_hidden_states=True).hidden_states
+                means = torch.stack([states[layer] for layer in self.layers]).mean(0).half().numpy()
+                entries = [(_key(row), mean[: len(row)].tobytes()) for row, mean in zip(rows, means, strict=True)]
+                with self._file:
+                    self._file.executemany("INSERT OR IGNORE INTO states VALUES (?, ?)", entries)
+
+    def get(self, pieces: Sequence[int]) -> np.ndarray:
+        (vectors,) = self._file.execute("SELECT vectors FROM states WHERE pieces = ?", [_key(pieces)]).fetchone()
+        return np.frombuffer(vectors, np.float16).reshape(len(pieces), self.size)
+
+
+def unpadded(input_ids: Tensor, attention_mask: Tensor) -> list[list[int]]:
+    return [row[:length] for row, length in zip(input_ids.tolist(), attention_mask.sum(1).tolist(), strict=True)]
+
+
+class StoredEncoder(nn.Module):
+    def __init__(self, store: EncoderStore) -> None:
+        super().__init__()
+        self.store = store
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> BaseModelOutput:
+        states = np.zeros((*input_ids.shape, self.store.size), np.float16)
+        for target, pieces in zip(states, unpadded(input_ids, attention_mask), strict=True):
+            target[: len(pieces)] = self.store.get(pieces)
+        return BaseModelOutput(torch.from_numpy(states).float())
+
+
+class RememberingTruecaser(nn.Module):
+    """For a character truecaser, and batches that come again unchanged."""
+
+    def __init__(self, truecaser: nn.Module) -> None:
+        super().__init__()
+        self.truecaser = truecaser
+        self._outputs: dict[tuple[int, bytes], Any] = {}
+
+    def forward(self, input_ids: Tensor, *others: Tensor | None) -> Any:
+        if (key := (len(input_ids), input_ids.numpy().tobytes())) not in self._outputs:
+            self._outputs[key] = self.truecaser(input_ids, *others)
+        return self._outputs[key]

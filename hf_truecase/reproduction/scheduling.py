@@ -1,0 +1,82 @@
+"""Getting runs done, one on each core. Workers share the list through lock files, so any of them may be stopped."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from filelock import FileLock, Timeout
+from transformers import set_seed
+
+from ..errors import InputError
+from .experiments import RecipeRun, Run, TaggerRun, TruecaserRun
+from .fitting import has_stopped_rising
+from .recipes import run_recipe
+from .results import Result, read_result, rounded, write_result
+from .taggers import run_tagger
+from .truecasers import run_truecaser
+from .workspace import Workspace
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Worker:
+    workspace: Workspace
+    results: Path
+
+    def data_of(self, run: Run) -> dict[str, str]:
+        sources = self.workspace.sources
+        encoders = {name: Path(getattr(sources, name)).name for name in run.encoders}
+        return {corpus: sources.digest(corpus) for corpus in run.corpora} | encoders
+
+    def is_finished(self, run: Run) -> bool:
+        made_from = self.workspace.settings(run), self.data_of(run)
+        if not (path := self.results / f"{run.name}.json").exists():
+            return False
+        result = read_result(path)
+        if (result.settings, result.data) != made_from:
+            raise InputError(f"{path}: made with other settings or data; delete it, or name another --results_dir")
+        return True
+
+    def work(self, runs: Sequence[Run], threads: int = 1) -> None:
+        """First what no other worker has in hand; then what had to wait."""
+        torch.set_num_threads(threads)
+        torch.set_flush_denormal(True)
+        for waits in (False, True):
+            for run in runs:
+                with suppress(Timeout), self._lock(run, waits):
+                    if not self.is_finished(run):
+                        if isinstance(run, TaggerRun) and run.truecaser:
+                            self._provide(run.truecaser, waits)
+                        self._run(run)
+
+    def _lock(self, run: Run, waits: bool) -> FileLock:
+        return FileLock(self.workspace.folder / f"{run.name}.lock", blocking=waits)
+
+    def _provide(self, run: TruecaserRun, waits: bool) -> None:
+        """Results are kept in the repository, and weights are not, so a finished run may have to train again."""
+        with self._lock(run, waits):
+            if not (self.is_finished(run) and (self.workspace.truecaser(run) / "model.safetensors").exists()):
+                self._run(run)
+
+    def _run(self, run: Run) -> None:
+        logger.info("%s: starting", run.name)
+        settings, data = self.workspace.settings(run), self.data_of(run)
+        set_seed(run.seed)
+        if isinstance(run, RecipeRun):
+            progress, scores = run_recipe(run, self.workspace, self.workspace.path(run.name, settings, data))
+            stopped = progress.dev_scores[-1] < max(progress.dev_scores)
+        else:
+            checkpoint = self.workspace.path(f"{run.name}.safetensors", settings, data)
+            train: Any = run_truecaser if isinstance(run, TruecaserRun) else run_tagger
+            progress, scores = train(run, self.workspace, checkpoint)
+            stopped = has_stopped_rising(progress.dev_scores, self.workspace.schedule(settings))
+        dev_scores = [round(score, 2) for score in progress.dev_scores]
+        if not self.is_finished(run):
+            result = Result(settings, run.seed, data, dev_scores, stopped, round(progress.seconds), rounded(scores))
+            write_result(self.results / f"{run.name}.json", result)
+        logger.info("%s: finished, %s", run.name, rounded(scores))

@@ -1,0 +1,130 @@
+"""A run of the papers' BiLSTM-CRF over frozen word vectors."""
+
+import random
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any
+
+from datasets import Dataset
+
+from ..formats.sentences import Sentence
+from ..inference.batching import length_batches
+from ..inference.loading import without_progress_bar
+from ..models.words import split_words
+from ..text.casings import AS_WRITTEN, LOWER_CASE, TEST_CASINGS, TRUECASED
+from ..training.augmentation import augment_casing
+from ..training.tagger_arguments import TaggerModelArguments
+from ..training.tagger_building import build_tagger
+from ..training.tagger_data import TaggerCollator, cut_to_length, label_list
+from ..training.truecaser_data import common_characters
+from .experiments import BERT, ELMO, TaggerRun
+from .fitting import Progress, fit, round_share
+from .frozen import RememberingTruecaser, StoredEncoder, unpadded
+from .sources import SPLITS
+from .tagger_scores import ReadyBatch, answers, case_score, detection_score, tag_score
+from .workspace import Workspace
+
+_SCORING_BATCH_WORDS = 1000
+# A scenario that gives test input each casing.
+_GIVING = {AS_WRITTEN: "cased", LOWER_CASE: "uncased", TRUECASED: "truecase_all"}
+
+
+def _word_count(row: dict[str, Any]) -> int:
+    return max(len(split_words(" ".join(row["tokens"]))), 1)
+
+
+def _test_casings(run: TaggerRun) -> list[str]:
+    if (casing := TEST_CASINGS[run.scenario]) != AS_WRITTEN:
+        return [casing]
+    # The 2019 paper's fourth scenario is the model of its first, given truecased input.
+    return [AS_WRITTEN, LOWER_CASE, *([TRUECASED] if run.truecaser and run.case_vectors == "none" else [])]
+
+
+class _Tagger:
+    """A new model, and the making of its batches. They are made once, as no row changes between epochs."""
+
+    def __init__(
+        self, run: TaggerRun, workspace: Workspace, splits: dict[str, list[Sentence]], stack: ExitStack
+    ) -> None:
+        self.run, settings, sources = run, run.settings(), workspace.sources
+        self.truecaser = str(workspace.truecaser(run.truecaser)) if run.truecaser else ""
+        encoder = {BERT: sources.uncased_encoder, ELMO: sources.cased_encoder}.get(run.vectors)
+        size = settings["static_size"]
+        arguments = TaggerModelArguments(
+            encoder=encoder,
+            freeze_encoder=True,
+            static_vectors=[workspace.static_vectors(run.corpora, size)] if size else [],
+            case_vectors=run.case_vectors,
+            truecaser=self.truecaser,
+            **settings["model"],
+        )
+        labels = label_list({tag for split in splits.values() for row in split for tag in row.tags}, run.task)
+        characters = common_characters("".join(sentence.tokens) for sentence in splits["train"])
+        self.model: Any
+        with without_progress_bar():
+            self.model, self.tokenizer = build_tagger(arguments, labels, characters, lowercase=False)
+        if encoder:
+            store = workspace.encoder_store(encoder, settings["encoder_layers"])
+            self.model.encoder = StoredEncoder(stack.enter_context(closing(store)))
+        if run.case_vectors == "fixed":
+            self.model.truecaser = RememberingTruecaser(self.model.truecaser)
+
+    def rows(self, sentences: Sequence[Sentence], scenario: str, is_test: bool) -> list[dict[str, Any]]:
+        numbered = [{"tokens": row.tokens, "tags": row.tags, "source": index} for index, row in enumerate(sentences)]
+        dataset = cut_to_length(Dataset.from_list(numbered), self.tokenizer, self.run.task)
+        return augment_casing(dataset, scenario, seed=self.run.seed, truecaser=self.truecaser, test=is_test).to_list()
+
+    def batches(self, rows: Sequence[dict[str, Any]], room: int) -> list[ReadyBatch]:
+        collate = TaggerCollator(self.tokenizer, self.model.config.label2id)
+        ready = [ReadyBatch(batch, collate(batch)) for batch in length_batches(rows, _word_count, room)]
+        if self.model.encoder:
+            pieces = (unpadded(inputs["input_ids"], inputs["attention_mask"]) for _, inputs in ready)
+            self.model.encoder.store.add(row for batch in pieces for row in batch)
+        return ready
+
+    def held_out(self, sentences: Sequence[Sentence], *casings: str) -> list[ReadyBatch]:
+        rows = [row for casing in casings for row in self.rows(sentences, _GIVING[casing], True)]
+        return self.batches(rows, _SCORING_BATCH_WORDS)
+
+
+def _test_scores(tagger: _Tagger, splits: dict[str, list[Sentence]]) -> dict[str, float]:
+    run, scores, test = tagger.run, {}, splits["test"]
+    casings = _test_casings(run)
+    for casing in casings:
+        found = answers(tagger.model, tagger.held_out(test, casing))
+        scores[casing] = tag_score(found, run.task)
+        if casing == LOWER_CASE and run.case_vectors != "none":
+            scores["char_f1"] = case_score(found)
+        if casing == LOWER_CASE and run.corpus == "genres":
+            for genre in sorted({sentence.genre for sentence in test}):
+                in_genre = [answer for answer in found if test[answer.row["source"]].genre == genre]
+                scores[f"genre/{genre}"] = tag_score(in_genre, run.task)
+        if run.reads_tweets and (casing != LOWER_CASE or AS_WRITTEN not in casings):
+            scores[f"tweets/{casing}"] = detection_score(
+                answers(tagger.model, tagger.held_out(splits["tweets"], casing))
+            )
+    return scores
+
+
+def run_tagger(run: TaggerRun, workspace: Workspace, checkpoint: Path) -> tuple[Progress, dict[str, float]]:
+    """Scores are named for the casing of the test input."""
+    schedule, sources = workspace.schedule(run.settings()), workspace.sources
+    splits = {split: sources.tagged(run.corpus, split) for split in SPLITS}
+    if run.reads_tweets:
+        splits["tweets"] = sources.tagged("tweets", "test")
+    with ExitStack() as stack:
+        tagger = _Tagger(run, workspace, splits, stack)
+        rows = [row | {"row": index} for index, row in enumerate(tagger.rows(splits["train"], run.scenario, False))]
+        random.Random(run.seed).shuffle(rows)
+        train, words = tagger.batches(rows, schedule.batch_words), sum(map(_word_count, rows))
+        dev = tagger.held_out(splits["dev"], TEST_CASINGS[run.scenario])
+        progress = fit(
+            tagger.model,
+            lambda number: (train[at].inputs for at in round_share(len(train), words, schedule, run.seed, number)),
+            lambda: tag_score(answers(tagger.model, dev), run.task),
+            schedule,
+            run.seed,
+            checkpoint,
+        )
+        return progress, _test_scores(tagger, splits)
