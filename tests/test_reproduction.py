@@ -22,9 +22,13 @@ from hf_truecase.reproduction.smoke import smoke_sources
 from hf_truecase.reproduction.sources import Sources
 from hf_truecase.reproduction.tables import TABLES, runs_of, tagger_2020
 from hf_truecase.reproduction.tagger_scores import Answer, case_score, detection_score, tag_score
+from hf_truecase.reproduction.tokens import TokenVectors, by_token
 from hf_truecase.reproduction.workspace import Workspace
+from hf_truecase.training.tagger_arguments import TaggerModelArguments
+from hf_truecase.training.tagger_building import build_tagger
+from hf_truecase.training.tagger_data import TaggerCollator
 
-from .tiny import ROOT, python
+from .tiny import CHARACTERS, LABELS, ROOT, python
 
 ALL_RUNS = runs_of(list(TABLES))
 SCHEDULE = Schedule(learning_rate=0.05, batch_words=1, round_words=10)
@@ -105,6 +109,11 @@ def test_stopping(scores, has_stopped):
     assert has_stopped_rising(scores, SCHEDULE) == has_stopped
 
 
+def test_after_a_slowdown_a_run_has_its_whole_patience_again():
+    slowing = replace(SCHEDULE, slowdowns=1)
+    assert [has_stopped_rising([80] * rounds, slowing) for rounds in (4, 6, 7)] == [False, False, True]
+
+
 def test_the_rounds_of_an_epoch_read_everything_once():
     first, second = (
         [round_share(20, 25, SCHEDULE, 1, number) for number in rounds] for rounds in ((0, 1, 2), (3, 4, 5))
@@ -156,10 +165,25 @@ def test_stored_states_are_the_encoders_own(models, tmp_path):
     second.close()
 
 
+def test_a_tokens_words_are_joined_again(models):
+    arguments = TaggerModelArguments(encoder=models.encoder(), static_vectors=[models.vectors], case_vectors="none")
+    model, tokenizer = build_tagger(arguments, LABELS, CHARACTERS, lowercase=False)
+    rows = [
+        {"tokens": tokens, "original_tokens": tokens, "tags": tags}
+        for tokens, tags in ((["to", "Oslo-Lima", "."], ["O", "B-LOC", "O"]), (["U.S."], ["B-LOC"]))
+    ]
+    batch = by_token(TaggerCollator(tokenizer, model.config.label2id)(rows))
+    # The characters are those of `to Oslo - Lima .` and `U . S .`.
+    assert batch["word_starts"].tolist() == [[0, 3, 15], [0, 0, 0]]
+    assert batch["word_lengths"].tolist() == [[2, 11, 1], [7, 0, 0]]
+    assert batch["labels"].gather(1, batch["word_pieces"])[0].tolist() == [0, 1, 0]
+    parts = model.static_vectors(torch.tensor(tokenizer("Oslo-Lima")["static_ids"]))
+    torch.testing.assert_close(TokenVectors(model.static_vectors)(batch["static_ids"])[0, 1], parts.mean(0))
+
+
 def test_the_papers_measures():
-    row = {"original_tokens": ["Li", "met", "U.S.", "Danes"]}
-    capitals = [char.isupper() for char in "Li Met u . S . danes"] + [True]  # The last is padding.
-    found = [Answer(row, ["B-ORG", "O", "B-LOC", "B-MISC"], ["B-PER", "O", "B-LOC", "O"], capitals)]
+    capitals = {0, 3, 11}, {0, 7, 11, 15}
+    found = [Answer({}, ["B-ORG", "O", "B-LOC", "B-MISC"], ["B-PER", "O", "B-LOC", "O"], capitals)]
     assert tag_score(found, "ner") == pytest.approx(40)
     assert tag_score(found, "pos") == 50
     assert detection_score(found) == 100

@@ -16,6 +16,7 @@ class Schedule:
     Attributes:
         round_words: The most words in a round. A smaller corpus has a round for each epoch.
         averaging: Decay, for each step, of the moving average of the weights. The average is what is scored.
+        slowdowns: How often such a stall cuts the learning rate to a fifth, before one stops the run.
     """
 
     learning_rate: float
@@ -25,6 +26,7 @@ class Schedule:
     patience: int = 3
     averaging: float = 0.996
     max_rounds: int = 200
+    slowdowns: int = 0
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class TruecaserRun:
 
     def settings(self) -> dict[str, Any]:
         model = {"char_embedding_size": 50, "hidden_size": 100, "num_hidden_layers": self.layers, "dropout": 0.25}
-        schedule = Schedule(learning_rate=6e-3, batch_words=600, round_words=500_000, averaging=0.998)
+        schedule = Schedule(learning_rate=6e-3, batch_words=600, round_words=500_000, averaging=0.998, slowdowns=1)
         pass_through = 0.0 if self.is_2019 else 0.2
         return {"corpus": self.corpus, "pass_through": pass_through, "model": model, "schedule": asdict(schedule)}
 

@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 Batch = Mapping[str, Tensor]
 _MAX_GRADIENT_NORM = 1.0
 _WARMUP_STEPS = 30
+_SLOWDOWN = 0.2
 
 
 @dataclass
@@ -33,10 +34,19 @@ class Progress:
     seconds: float = 0.0
 
 
+def _stalls(scores: list[float], schedule: Schedule) -> int:
+    """How often `patience` rounds have added too little. A model that still finds nothing has not begun to rise."""
+    count, start = 0, 1
+    while start + schedule.patience <= len(scores):
+        best = max(scores[:start])
+        has_stalled = best > 0 and max(scores[start : start + schedule.patience]) < best + schedule.min_gain
+        count += has_stalled
+        start += schedule.patience if has_stalled else 1
+    return count
+
+
 def has_stopped_rising(scores: list[float], schedule: Schedule) -> bool:
-    """A model that has yet to find anything has not begun to rise."""
-    earlier, latest = scores[: -schedule.patience], scores[-schedule.patience :]
-    return max(earlier, default=0) > 0 and max(latest) < max(earlier) + schedule.min_gain
+    return _stalls(scores, schedule) > schedule.slowdowns
 
 
 class _Learner:
@@ -56,9 +66,9 @@ class _Learner:
         for weight, value in zip(self.weights, values, strict=True):
             weight.copy_(value)
 
-    def step(self, batch: Batch) -> None:
+    def step(self, batch: Batch, learning_rate: float) -> None:
         steps = self.progress.steps = self.progress.steps + 1
-        self.optimizer.param_groups[0]["lr"] = self.schedule.learning_rate * min(steps / _WARMUP_STEPS, 1)
+        self.optimizer.param_groups[0]["lr"] = learning_rate * min(steps / _WARMUP_STEPS, 1)
         self.model(**batch).loss.backward()
         nn.utils.clip_grad_norm_(self.weights, _MAX_GRADIENT_NORM)
         self.optimizer.step()
@@ -117,8 +127,9 @@ def fit(
             break
         started = time.process_time()
         set_seed(seed * schedule.max_rounds + done)
+        learning_rate = schedule.learning_rate * _SLOWDOWN ** _stalls(progress.dev_scores, schedule)
         for batch in batches_of_round(done):
-            learner.step(batch)
+            learner.step(batch, learning_rate)
         learner.judge(dev_score)
         progress.seconds += time.process_time() - started
         learner.save(checkpoint)

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import torch
+from torch import Tensor
 
-from ..models.layers import IGNORED
-from ..models.letter_case import UPPER, case_labels
-from ..models.words import split_words
+from ..models.letter_case import UPPER
 from ..text.scores import set_scores
 from ..text.tags import mentions
 from .fitting import Batch
@@ -21,12 +20,16 @@ class ReadyBatch(NamedTuple):
 
 @dataclass
 class Answer:
-    """For one row: its tokens' tags, and for each character of its words whether the case vector says capital."""
+    """For one row: its tokens' tags, and the places of the capitals by its case vectors and in truth."""
 
     row: dict[str, Any]
     predicted: list[str]
     gold: list[str]
-    capitals: list[bool]
+    capitals: tuple[set[int], set[int]]
+
+
+def _places(marks: Tensor) -> set[int]:
+    return set(marks.nonzero().flatten().tolist())
 
 
 @torch.no_grad()
@@ -34,16 +37,13 @@ def answers(model: Any, batches: Sequence[ReadyBatch]) -> list[Answer]:
     labels, found = model.config.labels, []
     for rows, inputs in batches:
         output = model(**{name: values for name, values in inputs.items() if name != "labels"})
-        gold = inputs["labels"].gather(1, inputs["word_pieces"])
-        starts_token = (gold != IGNORED) & (inputs["word_lengths"] > 0)
-        for index, row in enumerate(rows):
-            mine, theirs = (
-                [labels[tag] for tag in tags[index, starts_token[index]].tolist()] for tags in (output.tags, gold)
-            )
-            vectors = output.case_vectors
-            found.append(
-                Answer(row, mine, theirs, [] if vectors is None else (vectors[index, :, UPPER] > 0.5).tolist())
-            )
+        tags = output.tags.tolist(), inputs["labels"].gather(1, inputs["word_pieces"]).tolist()
+        true_case = inputs["true_case"] - 1
+        guessed = true_case * 0 if output.case_vectors is None else output.case_vectors.argmax(-1) * (true_case >= 0)
+        for index, count in enumerate((inputs["word_lengths"] > 0).sum(1).tolist()):
+            mine, theirs = ([labels[tag] for tag in side[index][:count]] for side in tags)
+            capitals = _places(guessed[index] == UPPER), _places(true_case[index] == UPPER)
+            found.append(Answer(rows[index], mine, theirs, capitals))
     return found
 
 
@@ -70,9 +70,4 @@ def detection_score(found: Sequence[Answer]) -> float:
 
 def case_score(found: Sequence[Answer]) -> float:
     """Character F1 of the case vectors."""
-    pairs = []
-    for answer in found:
-        gold = case_labels(" ".join(split_words(" ".join(answer.row["original_tokens"]))))
-        mine, theirs = ({at for at, mark in enumerate(marks[: len(gold)]) if mark} for marks in (answer.capitals, gold))
-        pairs.append((mine, theirs))
-    return _f1(pairs)
+    return _f1([answer.capitals for answer in found])

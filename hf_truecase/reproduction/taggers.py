@@ -11,7 +11,6 @@ from datasets import Dataset
 from ..formats.sentences import Sentence
 from ..inference.batching import length_batches
 from ..inference.loading import without_progress_bar
-from ..models.words import split_words
 from ..text.casings import AS_WRITTEN, LOWER_CASE, TEST_CASINGS, TRUECASED
 from ..training.augmentation import augment_casing
 from ..training.tagger_arguments import TaggerModelArguments
@@ -23,6 +22,7 @@ from .fitting import Progress, fit, round_share
 from .frozen import RememberingTruecaser, StoredEncoder, unpadded
 from .sources import SPLITS
 from .tagger_scores import ReadyBatch, answers, case_score, detection_score, tag_score
+from .tokens import TokenVectors, by_token
 from .workspace import Workspace
 
 _SCORING_BATCH_WORDS = 1000
@@ -31,7 +31,7 @@ _GIVING = {AS_WRITTEN: "cased", LOWER_CASE: "uncased", TRUECASED: "truecase_all"
 
 
 def _word_count(row: dict[str, Any]) -> int:
-    return max(len(split_words(" ".join(row["tokens"]))), 1)
+    return len(row["tokens"])
 
 
 def _test_casings(run: TaggerRun) -> list[str]:
@@ -64,6 +64,11 @@ class _Tagger:
         self.model: Any
         with without_progress_bar():
             self.model, self.tokenizer = build_tagger(arguments, labels, characters, lowercase=False)
+        # The true case is what case vectors are scored against. Only `gold` reads it as input.
+        self.tokenizer.featuriser.reads_true_case = True
+        self.tokenizer._use(self.tokenizer.featuriser)
+        if size:
+            self.model.static_vectors = TokenVectors(self.model.static_vectors)
         if encoder:
             store = workspace.encoder_store(encoder, settings["encoder_layers"])
             self.model.encoder = StoredEncoder(stack.enter_context(closing(store)))
@@ -77,7 +82,7 @@ class _Tagger:
 
     def batches(self, rows: Sequence[dict[str, Any]], room: int) -> list[ReadyBatch]:
         collate = TaggerCollator(self.tokenizer, self.model.config.label2id)
-        ready = [ReadyBatch(batch, collate(batch)) for batch in length_batches(rows, _word_count, room)]
+        ready = [ReadyBatch(batch, by_token(collate(batch))) for batch in length_batches(rows, _word_count, room)]
         if self.model.encoder:
             pieces = (unpadded(inputs["input_ids"], inputs["attention_mask"]) for _, inputs in ready)
             self.model.encoder.store.add(row for batch in pieces for row in batch)
@@ -115,7 +120,7 @@ def run_tagger(run: TaggerRun, workspace: Workspace, checkpoint: Path) -> tuple[
         splits["tweets"] = sources.tagged("tweets", "test")
     with ExitStack() as stack:
         tagger = _Tagger(run, workspace, splits, stack)
-        rows = [row | {"row": index} for index, row in enumerate(tagger.rows(splits["train"], run.scenario, False))]
+        rows = tagger.rows(splits["train"], run.scenario, False)
         random.Random(run.seed).shuffle(rows)
         train, words = tagger.batches(rows, schedule.batch_words), sum(map(_word_count, rows))
         dev = tagger.held_out(splits["dev"], TEST_CASINGS[run.scenario])
