@@ -185,3 +185,9 @@ def test_a_named_data_set_with_its_own_columns(dataset, models, tmp_path, stream
     assert sorted(seen) == squeezed(TEXTS + LOWERED)
     assert trainer.model.config.labels == LABELS
     assert texts(held_out["eval"]) == TEXTS
+
+
+def test_truecasing_scenarios_let_no_typed_case_through():
+    typed = ["Ask @AnnaBerg or see https://Example.com/Oslo", "ask @annaberg or see https://example.com/oslo"]
+    first, second = augment_casing(Dataset.from_dict({"text": typed}), "truecase_all")["text"]
+    assert first == second

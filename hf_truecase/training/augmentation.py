@@ -13,6 +13,7 @@ from ..bundled import DEFAULT_TRUECASER
 from ..errors import InputError
 from ..formats.records import TOKEN_FIELDS, pick_field
 from ..inference.loading import locate, weight_stamps
+from ..models.letter_case import lower
 from ..models.words import joined_spans
 from ..text.casings import AS_WRITTEN, CASINGS, LOWER_CASE, TEST_CASINGS, TRUECASED, recase
 
@@ -69,7 +70,8 @@ def _draw_batch(batch: Any, indices: list[int], column: str, draw: CasingDraw, e
 
 
 def _truecase_batch(batch: Any, indices: list[int], column: str, truecaser: str, stamps: object) -> dict[str, Any]:
-    texts = truecase(list(map(_as_text, batch[column])), model=truecaser)
+    # Lower-cased first, as a tagger's test input is: addresses and handles would keep their case.
+    texts = truecase([lower(_as_text(value)) for value in batch[column]], model=truecaser)
     values = [_with_text(value, text) for value, text in zip(batch[column], texts, strict=True)]
     return {column: values, f"original_{column}": batch.get(f"original_{column}", batch[column])}
 
