@@ -4,6 +4,7 @@ import logging
 import multiprocessing
 import tempfile
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,12 +39,6 @@ class ReproductionArguments:
             raise InputError("workers must be at least 1")
 
 
-def _work_in_child(job: tuple[Worker, Sequence[Run], int]) -> None:
-    start_logging()
-    worker, runs, threads = job
-    worker.work(runs, threads)
-
-
 def _run_all(worker: Worker, runs: Sequence[Run], workers: int | None) -> None:
     worker.workspace.folder.mkdir(parents=True, exist_ok=True)
     # Missing data and clashing results show now, and not hours later.
@@ -56,8 +51,9 @@ def _run_all(worker: Worker, runs: Sequence[Run], workers: int | None) -> None:
     if count == 1:
         worker.work(pending, threads)
         return
-    with multiprocessing.get_context("spawn").Pool(count) as pool:
-        list(pool.imap_unordered(_work_in_child, [(worker, pending, threads)] * count))
+    with ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), start_logging) as pool:
+        for job in [pool.submit(worker.work, pending, threads) for _ in range(count)]:
+            job.result()
 
 
 def reproduce(arguments: ReproductionArguments, sources: Sources, clone: Path) -> None:
