@@ -21,12 +21,12 @@ from hf_truecase.training.pieces import embedding_table
 from hf_truecase.training.sampling import richest_in_names
 from hf_truecase.training.stand_in_vectors import VectorArguments, export_vectors
 from hf_truecase.training.tagger_building import freeze_lowest_layers
-from hf_truecase.training.tagger_data import with_context
+from hf_truecase.training.tagger_data import TaggerCollator, with_context
 from hf_truecase.training.tagger_run import train_tagger
 from hf_truecase.training.teacher import LabellingArguments, label_corpus
 from hf_truecase.training.tidying import mend_edges
 
-from .tiny import ROOT, TEXTS
+from .tiny import LABELS, ROOT, TEXTS
 
 NAMES = Sentence(["Li", "Wei", "Oslo", "Acme", "Thai"], ["B-PER", "I-PER", "B-LOC", "B-ORG", "B-MISC"])
 
@@ -173,6 +173,22 @@ def test_the_layers_above_the_frozen_ones_train(models):
     freeze_lowest_layers(encoder, 2)
     training = {name for name, weight in encoder.encoder.named_parameters() if weight.requires_grad}
     assert training == {f"layer.2.{name}" for name, _ in encoder.encoder.layer[2].named_parameters()}
+
+
+@pytest.mark.parametrize(
+    ("token", "tag", "opens", "expected"),
+    [
+        ("@li_wei", "O", True, ["O"]),
+        ("@li_wei", "O", False, ["O"] * 4),
+        ("@li_wei", "B-PER", True, ["B-PER", *["I-PER"] * 3]),
+        ("li@oslo", "O", True, ["O"] * 3),
+    ],
+)
+def test_only_the_name_of_an_unmarked_handle_is_left_open(models, token, tag, opens, expected):
+    label_ids = {label: index for index, label in enumerate(LABELS)}
+    collate = TaggerCollator(AutoTokenizer.from_pretrained(models.encoder()), label_ids, open_handles=opens)
+    (labels,) = collate([{"tokens": [token], "tags": [tag], "row": 0}])["labels"].tolist()
+    assert [LABELS[label] for label in labels if label >= 0] == expected
 
 
 def test_tuning_recall_wins_back_names_that_a_timid_tagger_misses(models, tmp_path):

@@ -1,6 +1,7 @@
 """What both kinds of training run share: checking options, resuming, scoring and saving."""
 
 import copy
+import glob
 import logging
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -41,6 +42,11 @@ def start_run(training: TrainingArguments) -> None:
     torch.set_flush_denormal(True)
     set_seed(training.seed)
     logger.info("Process %d of %d, on %s", training.process_index + 1, training.world_size, training.device)
+
+
+def matching_files(pattern: str) -> list[str]:
+    """A file's own name wins over reading it as a pattern, as it may hold `[`."""
+    return [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern))
 
 
 def file_stamps(paths: Sequence[str]) -> list[tuple[str, int, int]]:

@@ -22,6 +22,7 @@ class TaggerDataArguments:
     tag_column: str | None = option(None, "The tags' field or column number; also upos or xpos. Default: detected.")
     labels: list[str] = option([], "All tags, in order: names tags stored as numbers, and saves a pass over a stream.")
     open_missing_types: bool = option(False, "Where a train file lacks an entity type, leave that type unjudged in it.")
+    open_handles: bool = option(False, "Where a token `@name` is tagged O, leave the name unjudged in training.")
     swapped_types: list[str] = option([], "Add a copy of each sentence with other names of these types in it.")
     context_words: int = option(
         0, "Join the sentences of each document in the files into rows of about this many words."
@@ -40,6 +41,8 @@ class TaggerDataArguments:
             raise InputError("streaming needs dataset_name")
         if (self.open_missing_types or self.swapped_types) and self.task != "ner":
             raise InputError("open_missing_types and swapped_types are for the task ner")
+        if self.open_handles and self.task != "ner":
+            raise InputError("open_handles is for the task ner")
         if self.context_words < 0 or (self.context_words and self.dataset_name):
             raise InputError("context_words must not be negative, and needs files, which say where documents start")
         if self.swapped_types and self.streaming:

@@ -63,8 +63,9 @@ class RecallTuning(TrainerCallback):
             return set_scores(zip(spans(path for path, _ in paths), wanted, strict=True))["f1"]
 
         wanted = spans(golds)
-        best = max(_OUTSIDE_SHIFTS, key=f1)
-        logger.info("Shifted the score of O by %.1f: validation F1 %.1f, from %.1f", best, 100 * f1(best), 100 * f1(0))
+        points = {shift: 100 * f1(shift) for shift in _OUTSIDE_SHIFTS}
+        best = max(points, key=points.__getitem__)
+        logger.info("Shifted the score of O by %.1f: validation F1 %.1f, from %.1f", best, points[best], points[0])
         model.classifier.bias[labels.index(OUTSIDE)] += best
 
 

@@ -1,6 +1,5 @@
 """Tagger training data: loading it, cutting it to the encoder's length, and making batches."""
 
-import glob
 import math
 import os
 from bisect import bisect_right
@@ -24,7 +23,7 @@ from ..models.tokenization_bert_with_truecaser import BertWithTruecaserTokenizer
 from ..models.words import align_pieces, first_pieces, joined_spans, word_spans
 from ..text.tags import OUTSIDE, UNKNOWN_TYPE, continuation, to_iob2
 from .augmentation import CasingDraw
-from .runs import cached_dataset, file_stamps
+from .runs import cached_dataset, file_stamps, matching_files
 
 # `source` numbers the file or pattern that a row came from.
 _FEATURES = Features({"tokens": List(Value("string")), "tags": List(Value("string")), "source": Value("int32")})
@@ -55,8 +54,7 @@ def _file_rows(sources: tuple[Any, ...], selection: Selection, context_words: in
 
 def load_files(patterns: Sequence[str], selection: Selection, context_words: int = 0) -> Dataset:
     """Tagged files as a data set on disk, cached until a file changes. A pattern may hold `*`."""
-    matches = [[name] if os.path.exists(name) else sorted(glob.glob(name)) or [name] for name in patterns]
-    sources = tuple(tuple(file_stamps(paths)) for paths in matches)
+    sources = tuple(tuple(file_stamps(matching_files(name) or [name])) for name in patterns)
     return cached_dataset(_file_rows, _FEATURES, sources=sources, selection=selection, context_words=context_words)
 
 
@@ -152,6 +150,7 @@ class TaggerCollator(TrainerCallback):
     Attributes:
         open_tags: For each source, the tags that its `O` words may have too.
         redraws: The scenario's draws, one for each copy of the data, if casing is to be drawn afresh each epoch.
+        open_handles: Whether the name in an `O` token `@name` goes without a label.
     """
 
     tokenizer: Any
@@ -159,6 +158,7 @@ class TaggerCollator(TrainerCallback):
     open_tags: dict[int, list[bool]] = field(default_factory=dict)
     redraws: Sequence[CasingDraw] = ()
     epoch: int = 0
+    open_handles: bool = False
 
     def on_epoch_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
         self.epoch = int(state.epoch or 0)
@@ -191,7 +191,8 @@ class TaggerCollator(TrainerCallback):
             if tag[1:] == f"-{UNKNOWN_TYPE}":
                 continue
             if token == previous_token:
-                if "row" in row:
+                is_open = self.open_handles and tag == OUTSIDE and row["tokens"][token].startswith("@")
+                if "row" in row and not is_open:
                     labels[position] = self.label_ids[continuation(tag)]
                 continue
             if tag.startswith("I-") and continuation(previous_tag) != tag and f"B-{tag[2:]}" in self.label_ids:

@@ -168,7 +168,8 @@ def build_trainer(
     if data.streaming:  # Batches differ in width, so one process cannot read and deal them for all.
         training.accelerator_config.dispatch_batches = False  # type: ignore[union-attr]
     open_tags = {source: [tag not in own for tag in labels] for source, own in labels_by_source.items()}
-    collator = TaggerCollator(tokenizer, model.config.label2id, open_tags, draws if data.redraw_each_epoch else ())
+    redraws = draws if data.redraw_each_epoch else ()
+    collator = TaggerCollator(tokenizer, model.config.label2id, open_tags, redraws, open_handles=data.open_handles)
     trainer = Trainer(
         model=model,
         args=training,
