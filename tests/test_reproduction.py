@@ -7,7 +7,6 @@ from types import SimpleNamespace
 
 import pytest
 import torch
-from scipy import stats
 from transformers import AutoModel, AutoTokenizer
 
 from hf_truecase import InputError
@@ -82,6 +81,32 @@ def test_a_result_from_other_data_is_neither_used_nor_replaced(worker, write):
     worker.workspace.sources.wiki[2] = str(write("other.txt", "We left Oslo .\n"))
     with pytest.raises(InputError, match=r"truecaser-wiki\.json: made with other settings or data"):
         worker.work([TruecaserRun("wiki")])
+
+
+def test_a_corpus_that_changes_gets_another_digest(write):
+    sources = Sources(tweets=[str(write("tweets.conll", "Oslo B-LOC\n"))])
+    before = sources.digest("tweets")
+    write("tweets.conll", "Oslo B-ORG\nand O\n")
+    assert sources.digest("tweets") != before
+
+
+def test_a_missing_gpu_is_named(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert ReproductionArguments().device == "cpu"
+    with pytest.raises(InputError, match="torch finds no GPU"):
+        ReproductionArguments(device="cuda")
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_each_kind_of_run_trains_on_a_gpu(worker):
+    worker.workspace.device = "cuda"
+    taggers = [tagger_2020("wnut", "bert", "uncased", regime, "wiki")[0] for regime in ("fixed", "scratch")]
+    worker.work([*taggers, RecipeRun("conll")])
+    results = read_results(worker.results)
+    assert [result.device for result in results.values()] == [torch.cuda.get_device_name()] * 4
+    shutil.rmtree(worker.results)
+    worker.work(taggers)  # From their checkpoints.
+    assert all(read_results(worker.results)[run.name] == results[run.name] for run in taggers)
 
 
 def test_bad_input_is_named_before_any_run(tmp_path, write, monkeypatch):
@@ -191,9 +216,10 @@ def test_the_papers_measures():
 
 
 def test_the_interval_is_welchs():
-    first, second = [88.1, 88.6, 88.2], [87.0, 87.9, 86.4]
-    low, high = stats.ttest_ind(first, second, equal_var=False).confidence_interval()
-    assert claims.half_interval(first, second) == pytest.approx((high - low) / 2)
+    # The tables' t is 2.776 for four degrees of freedom, and 4.303 for two.
+    assert claims.half_interval([1, 2, 3], [5, 6, 7]) == pytest.approx(2.776 * (2 / 3) ** 0.5, abs=1e-3)
+    assert claims.half_interval([1, 2, 3], [5, 5, 5]) == pytest.approx(4.303 * (1 / 3) ** 0.5, abs=1e-3)
+    assert claims.half_interval([1, 1, 1], [5, 5, 5]) == 0
 
 
 def _results(scores):
@@ -236,8 +262,8 @@ def test_the_page_marks_what_is_partial():
     results = _results(
         {run: {"lower": 40.0}, replace(run, seed=2): {"lower": 42.0}, RecipeRun("wnut"): {"lower": 50.0}}
     )
-    results["wnut-finetuned"].stopped_rising = False
+    results["wnut-finetuned-1"].stopped_rising = False
     page = page_text(results, "plot.svg")
     assert "| Scratch | **41.0** ±1.4, 2 of 3 seeds (47.7) | not run (36.2) |" in page
-    assert "**50.0**, still rising (47.7)" in page
+    assert "**50.0**, 1 of 3 seeds, still rising (47.7)" in page
     assert "| WNUT17, `scratch` | -6.7 | 3.0: no |" in page

@@ -1,6 +1,6 @@
 """Whether each claim of the papers held, by rules that do not depend on the results."""
 
-import math
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, variance
@@ -53,11 +53,12 @@ def _complete(results: Results, *cells: Cell) -> list[list[float]] | None:
 
 def half_interval(first: Sequence[float], second: Sequence[float]) -> float:
     """Half the width of Welch's 95% interval for the difference of two means."""
-    errors = [variance(scores) / len(scores) for scores in (first, second)]
-    if not sum(errors):
+    if not variance(first) + variance(second):
         return 0.0
-    freedom = sum(errors) ** 2 / (errors[0] ** 2 / (len(first) - 1) + errors[1] ** 2 / (len(second) - 1))
-    return float(stats.t.ppf(0.975, freedom)) * math.sqrt(sum(errors))
+    # SciPy warns of lost precision where one side's scores are all the same.
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        low, high = stats.ttest_ind(first, second, equal_var=False).confidence_interval()
+    return float(high - low) / 2
 
 
 def _outcome(gain: float, margin: float) -> str:

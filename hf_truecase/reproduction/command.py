@@ -8,6 +8,8 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+import torch
+
 from ..errors import InputError
 from ..inference.batching import allowed_cores
 from ..scripting import option, start_logging
@@ -31,12 +33,16 @@ class ReproductionArguments:
     )
     work_dir: str = option("runs/reproduction", "Gets checkpoints, vectors and stored encoder output: a few GB.")
     workers: int | None = option(None, "Runs at a time. Default: one on each core.")
+    device: str | None = option(None, "Where to train. Default: cuda, if there is a GPU.", choices=["cpu", "cuda"])
     page_only: bool = option(False, "Build the page from the stored results, and run nothing.")
     smoke: bool = option(False, "Run every row on made-up data, in a temporary folder unless results_dir is given.")
 
     def __post_init__(self) -> None:
         if self.workers is not None and self.workers < 1:
             raise InputError("workers must be at least 1")
+        self.device = self.device or ("cuda" if torch.cuda.is_available() else "cpu")
+        if self.device == "cuda" and not torch.cuda.is_available():
+            raise InputError("device is cuda, but torch finds no GPU")
 
 
 def _run_all(worker: Worker, runs: Sequence[Run], workers: int | None) -> None:
@@ -66,7 +72,7 @@ def reproduce(arguments: ReproductionArguments, sources: Sources, clone: Path) -
             results = Path(arguments.results_dir or temporary)
             page = results / page.name
         if not arguments.page_only:
-            workspace = Workspace(work, sources, clone / "scripts" / "recipes", arguments.smoke)
+            workspace = Workspace(work, sources, clone / "scripts" / "recipes", arguments.smoke, str(arguments.device))
             _run_all(Worker(workspace, results), runs_of(arguments.tables), arguments.workers)
         write_page(read_results(results), page)
         print(page.read_text(encoding="utf-8") if page.is_relative_to(temporary) else page)

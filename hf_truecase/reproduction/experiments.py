@@ -103,7 +103,8 @@ class TaggerRun:
     def settings(self) -> dict[str, Any]:
         model = {"char_embedding_size": 16, "char_filters": 64, "lstm_hidden_size": 256, "lstm_layers": 1}
         gain = 0.03 if self.task == "pos" else 0.1
-        rate = 4e-3 if self.vectors == STATIC else 2e-3
+        # Over static vectors dev scores rise slowly and unevenly, and three flat rounds come well before the top.
+        rate, patience = (4e-3, 6) if self.vectors == STATIC else (2e-3, 3)
         return {
             "corpus": self.corpus,
             "scenario": self.scenario,
@@ -112,7 +113,7 @@ class TaggerRun:
             "static_size": 0 if self.vectors == BERT else LARGEST_STATIC_SIZE if self.corpus == "wnut" else 100,
             "encoder_layers": {STATIC: [], BERT: [9, 10, 11, 12], ELMO: [3, 4]}[self.vectors],
             "model": model | {"dropout": 0.35},
-            "schedule": asdict(Schedule(rate, batch_words=400, round_words=125_000, min_gain=gain)),
+            "schedule": asdict(Schedule(rate, batch_words=400, round_words=125_000, min_gain=gain, patience=patience)),
         }
 
 
@@ -122,11 +123,16 @@ class RecipeRun:
 
     corpus: str
     seed: int = 1
+    opens_handles: bool = False
     encoders = ("uncased_encoder",)
 
     @property
+    def recipe(self) -> str:
+        return f"{self.corpus}-finetuned.json"
+
+    @property
     def name(self) -> str:
-        return f"{self.corpus}-finetuned"
+        return "-".join([self.corpus, "finetuned", *(["open"] if self.opens_handles else []), str(self.seed)])
 
     @property
     def corpora(self) -> tuple[str, ...]:

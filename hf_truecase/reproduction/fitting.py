@@ -27,6 +27,10 @@ _WARMUP_STEPS = 30
 _SLOWDOWN = 0.2
 
 
+def moved(batch: Batch, device: torch.device) -> dict[str, Tensor]:
+    return {name: values.to(device) for name, values in batch.items()}
+
+
 @dataclass
 class Progress:
     dev_scores: list[float] = field(default_factory=list)
@@ -69,7 +73,7 @@ class _Learner:
     def step(self, batch: Batch, learning_rate: float) -> None:
         steps = self.progress.steps = self.progress.steps + 1
         self.optimizer.param_groups[0]["lr"] = learning_rate * min(steps / _WARMUP_STEPS, 1)
-        self.model(**batch).loss.backward()
+        self.model(**moved(batch, self.weights[0].device)).loss.backward()
         nn.utils.clip_grad_norm_(self.weights, _MAX_GRADIENT_NORM)
         self.optimizer.step()
         self.optimizer.zero_grad()
@@ -103,7 +107,7 @@ class _Learner:
             states: list[dict[str, Tensor]] = [{} for _ in self.weights]
             for key in stored.offset_keys():
                 index, name = key.split()
-                states[int(index)][name] = stored.get_tensor(key).clone()
+                states[int(index)][name] = stored.get_tensor(key).to(self.weights[0].device, copy=True)
         current, self.average, self.best = ([own.pop(name) for own in states] for name in ("weight", "average", "best"))
         self.use(current)
         self.optimizer.state.update(zip(self.weights, states, strict=True))

@@ -17,7 +17,7 @@ from ..inference.batching import length_batches
 from ..inference.loading import load_part, without_progress_bar
 from ..models.featurisers import pad_rows
 
-_BATCH_PIECES = 700
+_CPU_BATCH_PIECES, _GPU_BATCH_PIECES = 700, 16_000
 _SECONDS_TO_WAIT = 600
 
 
@@ -28,9 +28,9 @@ def _key(pieces: Sequence[int]) -> bytes:
 class EncoderStore:
     """The mean of some layers of an encoder, for each sentence, in fp16 in a file that all runs share."""
 
-    def __init__(self, name: str, layers: Sequence[int], path: Path) -> None:
+    def __init__(self, name: str, layers: Sequence[int], path: Path, device: str = "cpu") -> None:
         config = load_part(AutoConfig, name)
-        self.name, self.size = name, config.hidden_size
+        self.name, self.size, self.device = name, config.hidden_size, device
         self.layers = [min(layer, config.num_hidden_layers) for layer in layers]
         self._file = sqlite3.connect(path, _SECONDS_TO_WAIT)
         self._file.execute("CREATE TABLE IF NOT EXISTS states (pieces BLOB PRIMARY KEY, vectors BLOB)")
@@ -41,7 +41,8 @@ class EncoderStore:
     @cached_property
     def _encoder(self) -> Any:
         with without_progress_bar():
-            return load_part(AutoModel, self.name, dtype=torch.float32, num_hidden_layers=max(self.layers))
+            encoder = load_part(AutoModel, self.name, dtype=torch.float32, num_hidden_layers=max(self.layers))
+        return encoder.to(self.device)
 
     def _lacks(self, pieces: Sequence[int]) -> bool:
         return not self._file.execute("SELECT 1 FROM states WHERE pieces = ?", [_key(pieces)]).fetchone()
@@ -49,14 +50,14 @@ class EncoderStore:
     @torch.no_grad()
     def add(self, sentences: Iterable[Sequence[int]]) -> None:
         missing = sorted(filter(self._lacks, set(map(tuple, sentences))), key=len)
-        batches = list(length_batches(missing, len, _BATCH_PIECES))
+        batches = list(length_batches(missing, len, _CPU_BATCH_PIECES if self.device == "cpu" else _GPU_BATCH_PIECES))
         # Runs that need the same sentences at once each take another order, and so share the work.
         random.SystemRandom().shuffle(batches)
         for batch in batches:
             if rows := list(filter(self._lacks, batch)):
-                pieces = torch.from_numpy(pad_rows(rows, -1))
+                pieces = torch.from_numpy(pad_rows(rows, -1)).to(self.device)
                 states = self._encoder(pieces.clamp(min=0), pieces >= 0, output_hidden_states=True).hidden_states
-                means = torch.stack([states[layer] for layer in self.layers]).mean(0).half().numpy()
+                means = torch.stack([states[layer] for layer in self.layers]).mean(0).half().cpu().numpy()
                 entries = [(_key(row), mean[: len(row)].tobytes()) for row, mean in zip(rows, means, strict=True)]
                 with self._file:
                     self._file.executemany("INSERT OR IGNORE INTO states VALUES (?, ?)", entries)
@@ -79,7 +80,7 @@ class StoredEncoder(nn.Module):
         states = np.zeros((*input_ids.shape, self.store.size), np.float16)
         for target, pieces in zip(states, unpadded(input_ids, attention_mask), strict=True):
             target[: len(pieces)] = self.store.get(pieces)
-        return BaseModelOutput(torch.from_numpy(states).float())
+        return BaseModelOutput(torch.from_numpy(states).to(input_ids.device).float())
 
 
 class RememberingTruecaser(nn.Module):
@@ -91,6 +92,6 @@ class RememberingTruecaser(nn.Module):
         self._outputs: dict[tuple[int, bytes], Any] = {}
 
     def forward(self, input_ids: Tensor, *others: Tensor | None) -> Any:
-        if (key := (len(input_ids), input_ids.numpy().tobytes())) not in self._outputs:
+        if (key := (len(input_ids), input_ids.cpu().numpy().tobytes())) not in self._outputs:
             self._outputs[key] = self.truecaser(input_ids, *others)
         return self._outputs[key]

@@ -58,7 +58,8 @@ def page_text(results: Results, plot: str) -> str:
         plot=plot,
         planned=len(runs),
         finished=len(finished),
-        hours=sum(result.seconds for result in finished) / 3600,
+        cpu_runs=[result for result in finished if result.device == "cpu"],
+        gpus=sorted({result.device for result in finished} - {"cpu"}),
     )
 
 

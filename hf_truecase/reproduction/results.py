@@ -19,7 +19,8 @@ class Result:
         data: A digest of each corpus that was read, and the name of each encoder.
         dev_scores: The score after each round. The test scores are those of the best round's weights.
         stopped_rising: Whether the run ended because its dev score did, and not at a limit.
-        seconds: Processor time spent in training.
+        seconds: Processor time spent in training. A process that drives a GPU is busy for about all of its run.
+        device: `cpu`, or the GPU's name.
     """
 
     settings: dict[str, Any]
@@ -29,6 +30,7 @@ class Result:
     stopped_rising: bool
     seconds: int
     scores: dict[str, float]
+    device: str = "cpu"
 
 
 def rounded(scores: Mapping[str, float]) -> dict[str, float]:

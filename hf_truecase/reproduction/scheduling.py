@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from transformers import set_seed
 
 from ..errors import InputError
-from .experiments import RecipeRun, Run, TaggerRun, TruecaserRun
+from .experiments import RecipeRun, Run, Schedule, TaggerRun, TruecaserRun
 from .fitting import has_stopped_rising
 from .recipes import run_recipe
 from .results import Result, read_result, rounded, write_result
@@ -46,6 +46,8 @@ class Worker:
         """First what no other worker has in hand; then what had to wait."""
         torch.set_num_threads(threads)
         torch.set_flush_denormal(True)
+        if self.workspace.device != "cpu":
+            torch.set_float32_matmul_precision("high")
         for waits in (False, True):
             for run in runs:
                 with suppress(Timeout), self._lock(run, waits):
@@ -69,7 +71,7 @@ class Worker:
         set_seed(run.seed)
         if isinstance(run, RecipeRun):
             progress, scores = run_recipe(run, self.workspace, self.workspace.path(run.name, settings, data))
-            stopped = progress.dev_scores[-1] < max(progress.dev_scores)
+            stopped = progress.dev_scores[-1] < max(progress.dev_scores[:-1], default=0) + Schedule.min_gain
         else:
             checkpoint = self.workspace.path(f"{run.name}.safetensors", settings, data)
             train: Any = run_truecaser if isinstance(run, TruecaserRun) else run_tagger
@@ -77,6 +79,8 @@ class Worker:
             stopped = has_stopped_rising(progress.dev_scores, self.workspace.schedule(settings))
         dev_scores = [round(score, 2) for score in progress.dev_scores]
         if not self.is_finished(run):
-            result = Result(settings, run.seed, data, dev_scores, stopped, round(progress.seconds), rounded(scores))
+            device = "cpu" if self.workspace.device == "cpu" else torch.cuda.get_device_name()
+            seconds = round(progress.seconds)
+            result = Result(settings, run.seed, data, dev_scores, stopped, seconds, rounded(scores), device)
             write_result(self.results / f"{run.name}.json", result)
         logger.info("%s: finished, %s", run.name, rounded(scores))

@@ -1,15 +1,16 @@
 """The data and encoders that the experiments read."""
 
-import glob
 import hashlib
 import os
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from ..errors import InputError
 from ..evaluation.reports import read_sentences
 from ..formats.sentences import Selection, Sentence
 from ..scripting import option
+from ..training.runs import file_stamps, matching_files
 
 SPLITS = ("train", "dev", "test")
 _SPLIT_CORPORA = ("conll", "wnut", "genres", "pos", "wiki")
@@ -17,6 +18,14 @@ _SPLIT_CORPORA = ("conll", "wnut", "genres", "pos", "wiki")
 
 def _labelled(folder: str, *names: str) -> list[str]:
     return [f"data/labelled/{folder}/{name}" for name in names]
+
+
+@cache
+def _digest(*stamps: tuple[str, int, int]) -> str:
+    content = hashlib.sha256()
+    for path, *_ in stamps:
+        content.update(Path(path).read_bytes())
+    return content.hexdigest()[:16]
 
 
 @dataclass
@@ -49,7 +58,7 @@ class Sources:
             patterns = [patterns[SPLITS.index(split)]]
         found = []
         for pattern in patterns:
-            if not (matches := [pattern] if os.path.isfile(pattern) else sorted(glob.glob(pattern))):
+            if not (matches := list(filter(os.path.isfile, matching_files(pattern)))):
                 raise InputError(f"{pattern}: no such file; say where it is with --{corpus}")
             found += matches
         return found
@@ -60,7 +69,4 @@ class Sources:
 
     def digest(self, corpus: str) -> str:
         """Tells one copy of a corpus from another, wherever it lies."""
-        content = hashlib.sha256()
-        for path in self.files(corpus):
-            content.update(Path(path).read_bytes())
-        return content.hexdigest()[:16]
+        return _digest(*file_stamps(self.files(corpus)))

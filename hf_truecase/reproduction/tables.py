@@ -49,7 +49,8 @@ def tagger_2020(corpus: str, vectors: str, scenario: str, case_vectors: str, sou
     truecaser = TruecaserRun(source) if case_vectors in ("fixed", "finetuned") else None
     run = TaggerRun(corpus, vectors, scenario, case_vectors, truecaser)
     is_compared = scenario == "uncased" and case_vectors != "gold" and corpus != "genres"
-    return [replace(run, seed=seed) for seed in SEEDS] if is_compared else [run]
+    is_noisy = (corpus, scenario) == ("wnut", "cased")
+    return [replace(run, seed=seed) for seed in SEEDS] if is_compared or is_noisy else [run]
 
 
 def tagger_2019(corpus: str, scenario: str) -> list[TaggerRun]:
@@ -179,6 +180,15 @@ def _tweets() -> Table:
     return Table("Tweets: mention detection F1 of the CoNLL taggers", ["Scenario", "BTC section F"], rows)
 
 
+def _recipes() -> Table:
+    rows: dict[str, Sequence[Cell | None]] = {}
+    for run, best in ((RecipeRun("conll"), 91.2), (RecipeRun("wnut"), 47.7), (RecipeRun("wnut", 1, True), 47.7)):
+        runs = [replace(run, seed=seed) for seed in SEEDS]
+        flag = " --open_handles" if run.opens_handles else ""
+        rows[f"`{run.recipe}{flag}`"] = [Cell(runs, "dev"), Cell(runs, LOWER_CASE, best)]
+    return Table("NER F1 on lower-cased text", ["Recipe", "Dev", "Test"], rows)
+
+
 TABLES = {
     "2020-4": _table_4(),
     "2020-5": _table_5(),
@@ -199,14 +209,7 @@ TABLES = {
         (88.66, 97.45, 97.35, 97.36, 95.21, 97.38),
     ),
     "2019-tweets": _tweets(),
-    "recipes": Table(
-        "Lower-cased test sets",
-        ["Recipe", "NER F1"],
-        {
-            f"`{run.name}.json`": [Cell([run], LOWER_CASE, best)]
-            for run, best in ((RecipeRun("conll"), 91.2), (RecipeRun("wnut"), 47.7))
-        },
-    ),
+    "recipes": _recipes(),
 }
 
 

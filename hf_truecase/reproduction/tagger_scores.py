@@ -10,7 +10,7 @@ from torch import Tensor
 from ..models.letter_case import UPPER
 from ..text.scores import set_scores
 from ..text.tags import mentions
-from .fitting import Batch
+from .fitting import Batch, moved
 
 
 class ReadyBatch(NamedTuple):
@@ -36,10 +36,11 @@ def _places(marks: Tensor) -> set[int]:
 def answers(model: Any, batches: Sequence[ReadyBatch]) -> list[Answer]:
     labels, found = model.config.labels, []
     for rows, inputs in batches:
-        output = model(**{name: values for name, values in inputs.items() if name != "labels"})
+        output = model(**moved(inputs, model.device) | {"labels": None})
         tags = output.tags.tolist(), inputs["labels"].gather(1, inputs["word_pieces"]).tolist()
         true_case = inputs["true_case"] - 1
-        guessed = true_case * 0 if output.case_vectors is None else output.case_vectors.argmax(-1) * (true_case >= 0)
+        case_vectors = output.case_vectors
+        guessed = true_case * 0 if case_vectors is None else case_vectors.argmax(-1).cpu() * (true_case >= 0)
         for index, count in enumerate((inputs["word_lengths"] > 0).sum(1).tolist()):
             mine, theirs = ([labels[tag] for tag in side[index][:count]] for side in tags)
             capitals = _places(guessed[index] == UPPER), _places(true_case[index] == UPPER)

@@ -74,6 +74,7 @@ class _Tagger:
             self.model.encoder = StoredEncoder(stack.enter_context(closing(store)))
         if run.case_vectors == "fixed":
             self.model.truecaser = RememberingTruecaser(self.model.truecaser)
+        self.model.to(workspace.device)
 
     def rows(self, sentences: Sequence[Sentence], scenario: str, is_test: bool) -> list[dict[str, Any]]:
         numbered = [{"tokens": row.tokens, "tags": row.tags, "source": index} for index, row in enumerate(sentences)]

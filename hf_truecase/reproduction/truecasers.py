@@ -38,7 +38,9 @@ def run_truecaser(run: TruecaserRun, workspace: Workspace, checkpoint: Path) -> 
     words = sum(line.count(" ") + 1 for line in lines)
     featuriser = TruecaserFeaturiser(common_characters(_sample(lines, _SENTENCES_FOR_CHARACTERS)))
     config = TruecaserConfig(vocab_size=RESERVED_IDS + len(featuriser.characters), **settings["model"])
-    model, tokenizer = TruecaserForCharClassification(config), TruecaserTokenizer.from_featuriser(featuriser)
+    model: Any = TruecaserForCharClassification(config)
+    tokenizer = TruecaserTokenizer.from_featuriser(featuriser)
+    model.to(workspace.device)
     collate = TruecaserCollator(featuriser, [featuriser], TextNoise(), settings["pass_through"])
     truecaser, metric = Truecaser(torch_runtime(model, tokenizer)), word_scores if run.is_2019 else character_scores
 

@@ -29,17 +29,18 @@ class Workspace:
     sources: Sources
     recipes: Path
     is_smoke: bool = False
+    device: str = "cpu"
 
     def path(self, name: str, *made_from: Any) -> Path:
         """The name has a digest of what the file is made from, so that other data never meets an old file."""
         digest = hashlib.sha256(json.dumps(made_from, sort_keys=True).encode()).hexdigest()[:8]
         return self.folder / f"{digest}-{name}"
 
-    def recipe(self, run: RecipeRun) -> str:
-        return str(self.recipes / f"{run.name}.json")
-
     def settings(self, run: Run) -> dict[str, Any]:
-        return read_json_object(self.recipe(run)) if isinstance(run, RecipeRun) else run.settings()
+        if not isinstance(run, RecipeRun):
+            return run.settings()
+        handles = {"open_handles": True} if run.opens_handles else {}
+        return read_json_object(str(self.recipes / run.recipe)) | handles | {"seed": run.seed}
 
     def schedule(self, settings: dict[str, Any]) -> Schedule:
         return Schedule(**settings["schedule"] | ({"max_rounds": 1} if self.is_smoke else {}))
@@ -75,4 +76,4 @@ class Workspace:
         return self._once(path, lambda path: export_vectors(VectorArguments(path, encoder, size, files)))
 
     def encoder_store(self, encoder: str, layers: Sequence[int]) -> EncoderStore:
-        return EncoderStore(encoder, layers, self.path("states.sqlite", encoder, layers))
+        return EncoderStore(encoder, layers, self.path("states.sqlite", encoder, layers), self.device)
