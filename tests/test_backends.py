@@ -17,7 +17,7 @@ from hf_truecase import InputError, pretrained, tag, truecase
 from hf_truecase.api import get_tagger, get_truecaser
 from hf_truecase.inference import batching, exporting
 from hf_truecase.inference.exporting import export
-from hf_truecase.inference.loading import load_model
+from hf_truecase.inference.loading import load_model, load_part
 from hf_truecase.inference.tagging import Tagger
 from hf_truecase.inference.torch_backend import torch_runtime
 from hf_truecase.inference.truecasing import Truecaser
@@ -175,6 +175,12 @@ def test_half_precision_keeps_the_crf_in_fp32():
     assert spans(Tagger(torch_runtime(model, tokenizer))(TEXTS[:2])) == spans(tag(TEXTS[:2]))
     truecaser = Truecaser(torch_runtime(*load_model("truecaser-en", wants_truecaser=True, dtype="float16")))
     assert truecaser(TEXTS[:2]) == truecase(TEXTS[:2])
+
+
+def test_no_model_asks_the_hub_for_gpu_kernels(models):
+    assert AutoModel.from_pretrained(models.encoder()).use_kernels
+    loaded = load_part(AutoModel, models.encoder()), AutoModel.from_pretrained(models.truecaser())
+    assert not any(model.use_kernels for model in loaded)
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

@@ -30,6 +30,9 @@ def load_part(auto_class: Any, name: str | os.PathLike[str], **options: Any) -> 
     location = locate(name)
     # Without this, Transformers would stop to ask about a model's own code, and read the answer from the user's pipe.
     options.setdefault("trust_remote_code", False)
+    if auto_class.__name__.startswith("AutoModel"):
+        # On a GPU it would fetch kernels from the Hub at each change of mode, and fail without a network.
+        options.setdefault("use_kernels", False)
     try:
         return auto_class.from_pretrained(location, **options)
     except Exception as error:  # A damaged file can raise anything, and `tokenizers` raises a bare Exception.

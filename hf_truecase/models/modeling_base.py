@@ -36,6 +36,11 @@ class ShareableModel(PreTrainedModel):
         config, model = code_reference(cls.config_class), code_reference(cls)
         return {"AutoConfig": config, "AutoModel": model, "AutoModelForTokenClassification": model}
 
+    @classmethod
+    def from_pretrained(cls, *args: Any, **kwargs: Any) -> Any:
+        """Hub kernels are off unless asked for: on a GPU, Transformers fails where it cannot download them."""
+        return super().from_pretrained(*args, **{"use_kernels": False} | kwargs)
+
     def save_pretrained(self, save_directory: Any, *args: Any, push_to_hub: bool = False, **kwargs: Any) -> None:
         """Also saves the tokenizer of the checkpoint that the model came from, into a folder that has none."""
         folder = Path(save_directory)
