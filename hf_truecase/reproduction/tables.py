@@ -182,7 +182,8 @@ def _tweets() -> Table:
 
 def _recipes() -> Table:
     rows: dict[str, Sequence[Cell | None]] = {}
-    for run, best in ((RecipeRun("conll"), 91.2), (RecipeRun("wnut"), 47.7), (RecipeRun("wnut", 1, True), 47.7)):
+    for run in (RecipeRun("conll"), RecipeRun("wnut"), RecipeRun("wnut", opens_handles=True)):
+        best = {"conll": 91.2, "wnut": 47.7}[run.corpus]
         runs = [replace(run, seed=seed) for seed in SEEDS]
         flag = " --open_handles" if run.opens_handles else ""
         rows[f"`{run.recipe}{flag}`"] = [Cell(runs, "dev"), Cell(runs, LOWER_CASE, best)]
