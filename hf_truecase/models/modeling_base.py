@@ -39,7 +39,8 @@ class ShareableModel(PreTrainedModel):
     @classmethod
     def from_pretrained(cls, *args: Any, **kwargs: Any) -> Any:
         """Hub kernels are off unless asked for: on a GPU, Transformers fails where it cannot download them."""
-        return super().from_pretrained(*args, **{"use_kernels": False} | kwargs)
+        kwargs.setdefault("use_kernels", False)
+        return super().from_pretrained(*args, **kwargs)
 
     def save_pretrained(self, save_directory: Any, *args: Any, push_to_hub: bool = False, **kwargs: Any) -> None:
         """Also saves the tokenizer of the checkpoint that the model came from, into a folder that has none."""
