@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from transformers import set_seed
 
 from ..formats.atomic import atomic_write
+from ..training.runs import moved
 from .experiments import Schedule
 
 logger = logging.getLogger(__name__)
@@ -25,10 +26,6 @@ Batch = Mapping[str, Tensor]
 _MAX_GRADIENT_NORM = 1.0
 _WARMUP_STEPS = 30
 _SLOWDOWN = 0.2
-
-
-def moved(batch: Batch, device: torch.device) -> dict[str, Tensor]:
-    return {name: values.to(device) for name, values in batch.items()}
 
 
 @dataclass

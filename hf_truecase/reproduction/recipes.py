@@ -17,7 +17,7 @@ from .fitting import Progress
 from .workspace import Workspace
 
 _FIELDS_OF_SPLITS = {"train": "train_files", "dev": "validation_files", "test": "test_files"}
-_SMOKE_SETTINGS = {"num_train_epochs": 1, "frozen_layers": 0, "lstm_hidden_size": 8}
+_SMOKE_SETTINGS = {"num_train_epochs": 1, "lstm_hidden_size": 8}
 
 
 class _EpochTimer(TrainerCallback):

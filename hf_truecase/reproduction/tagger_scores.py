@@ -10,7 +10,8 @@ from torch import Tensor
 from ..models.letter_case import UPPER
 from ..text.scores import set_scores
 from ..text.tags import mentions
-from .fitting import Batch, moved
+from ..training.runs import moved
+from .fitting import Batch
 
 
 class ReadyBatch(NamedTuple):

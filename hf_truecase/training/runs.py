@@ -44,6 +44,10 @@ def start_run(training: TrainingArguments) -> None:
     logger.info("Process %d of %d, on %s", training.process_index + 1, training.world_size, training.device)
 
 
+def moved(batch: Mapping[str, torch.Tensor], device: torch.device) -> dict[str, torch.Tensor]:
+    return {name: values.to(device) for name, values in batch.items()}
+
+
 def matching_files(pattern: str) -> list[str]:
     """A file's own name wins over reading it as a pattern, as it may hold `[`."""
     return [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern))

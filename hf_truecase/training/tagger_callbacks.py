@@ -15,6 +15,7 @@ from ..models.checkpoint_files import INPUT_TRUECASER_FOLDER
 from ..models.layers import IGNORED
 from ..text.scores import set_scores
 from ..text.tags import OUTSIDE, Mention, mentions
+from .runs import moved
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +47,7 @@ class RecallTuning(TrainerCallback):
         model.eval()
         rows: Any = sorted(self.validation, key=lambda row: row["length"])
         for batch in DataLoader(rows, args.eval_batch_size, collate_fn=self.collator):
-            inputs = {name: values.to(model.device) for name, values in batch.items()}
+            inputs = moved(batch, model.device)
             gold = inputs.pop("labels").gather(1, inputs["word_pieces"])
             scores = model(**inputs, decode=False).emissions
             for row, count in enumerate((inputs["word_lengths"] > 0).sum(1).tolist()):
