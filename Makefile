@@ -10,12 +10,13 @@ demo: $(VENV)/core-installed
 	$(BIN)/hf-truecase tag docs/sample.txt
 
 test: $(VENV)/dev-installed
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadscope
 
 lint: $(VENV)/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 include scripts/recipes/models.mk
 

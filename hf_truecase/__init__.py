@@ -4,12 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .api import tag, truecase
-from .bundled import pretrained
-from .errors import InputError
-from .registration import register_with_transformers
+from .errors import InputError, missing_module, require_transformers
+from .integrations.batches import TagBatch, TruecaseBatch
+from .integrations.registration import register_with_transformers
+from .runtime.checkpoints import pretrained
+from .tasks.tagger import Tagger
+from .tasks.truecaser import Truecaser
+from .version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from .inference.batch_calls import TagBatch, TruecaseBatch
     from .models.configuration_bert_with_truecaser import BertWithTruecaserConfig
     from .models.configuration_truecaser import TruecaserConfig
     from .models.modeling_bert_with_truecaser import BertWithTruecaserForTokenClassification
@@ -19,29 +22,8 @@ if TYPE_CHECKING:
     from .training.augmentation import augment_casing
     from .training.metrics import CharacterF1, SpanF1, WordF1
 
-__version__ = "0.1.0"
-__all__ = [
-    "BertWithTruecaserConfig",
-    "BertWithTruecaserForTokenClassification",
-    "BertWithTruecaserTokenizer",
-    "CharacterF1",
-    "InputError",
-    "SpanF1",
-    "TagBatch",
-    "TruecaseBatch",
-    "TruecaserConfig",
-    "TruecaserForCharClassification",
-    "TruecaserTokenizer",
-    "WordF1",
-    "augment_casing",
-    "pretrained",
-    "tag",
-    "truecase",
-]
-
+# These import Transformers or `datasets`, which takes seconds.
 _LAZY_MODULES = {
-    "TagBatch": "inference.batch_calls",
-    "TruecaseBatch": "inference.batch_calls",
     "BertWithTruecaserConfig": "models.configuration_bert_with_truecaser",
     "BertWithTruecaserForTokenClassification": "models.modeling_bert_with_truecaser",
     "BertWithTruecaserTokenizer": "models.tokenization_bert_with_truecaser",
@@ -49,21 +31,24 @@ _LAZY_MODULES = {
     "TruecaserForCharClassification": "models.modeling_truecaser",
     "TruecaserTokenizer": "models.tokenization_truecaser",
     "augment_casing": "training.augmentation",
-    "CharacterF1": "training.metrics",
-    "SpanF1": "training.metrics",
-    "WordF1": "training.metrics",
+    **dict.fromkeys(("CharacterF1", "SpanF1", "WordF1"), "training.metrics"),
 }
+
+__all__ = ["InputError", "TagBatch", "Tagger", "TruecaseBatch", "Truecaser", "pretrained", "tag", "truecase"]
+__all__ += ["BertWithTruecaserConfig", "BertWithTruecaserForTokenClassification", "BertWithTruecaserTokenizer"]
+__all__ += ["TruecaserConfig", "TruecaserForCharClassification", "TruecaserTokenizer"]
+__all__ += ["CharacterF1", "SpanF1", "WordF1", "augment_casing"]
 
 
 def __getattr__(name: str) -> Any:
     if name not in _LAZY_MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if _LAZY_MODULES[name].startswith("models"):
+        require_transformers(name)
     try:
         return getattr(import_module(f".{_LAZY_MODULES[name]}", __name__), name)
     except ModuleNotFoundError as error:
-        if not _LAZY_MODULES[name].startswith("training"):
-            raise
-        raise ModuleNotFoundError(f"{name} needs {error.name}, which the train extra installs") from error
+        raise missing_module(error.name, name) from error
 
 
 register_with_transformers()

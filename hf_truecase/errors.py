@@ -1,4 +1,8 @@
-"""The error for faults that the user can mend."""
+"""The errors for faults that the user can mend."""
+
+from importlib.util import find_spec
+
+_EXTRAS = {"train": ("accelerate", "datasets", "evaluate", "onnx", "sentencex"), "ray": ("ray",)}
 
 
 class InputError(ValueError):
@@ -17,3 +21,20 @@ def located(error: InputError, name: object) -> InputError:
     if str(error).startswith((f"{name}:", f"{name}, line")):
         return error
     return InputError(f"{name}{',' if isinstance(error, LineError) else ':'} {error}")
+
+
+def missing_module(name: str | None, user: str = "this") -> ModuleNotFoundError:
+    extra = next((extra for extra, modules in _EXTRAS.items() if name in modules), None)
+    source = f"the {extra} extra installs" if extra else "a full install of hf-truecase brings"
+    return ModuleNotFoundError(f"{user} needs {name}, which {source}", name=name)
+
+
+def require_transformers(user: str = "this") -> None:
+    """A light install lacks these, and another library may have held Transformers back."""
+    for name in ("torch", "transformers", "torchcrf"):
+        if not find_spec(name):
+            raise missing_module(name, user)
+    from transformers import __version__
+
+    if tuple(map(int, __version__.split(".")[:2])) < (5, 27):
+        raise ImportError(f"{user} needs transformers 5.27 or later, but {__version__} is installed")

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import field
 from typing import Any
 
-from .errors import InputError
-from .formats.plain import read_json_object
+from .errors import InputError, missing_module
+from .storage.reading import read_json_object
 
 
 def option(default: Any, help: str, **metadata: Any) -> Any:
@@ -55,8 +55,8 @@ def run_script(job: Callable[..., object], *classes: Any, description: str | Non
     start_logging()
     try:
         job(*parse_arguments(classes, sys.argv[1:], description))
-    except InputError as error:
-        sys.exit(f"error: {error}")
+    except (InputError, ModuleNotFoundError) as error:
+        sys.exit(f"error: {error if isinstance(error, InputError) else missing_module(error.name)}")
     except OSError as error:
         if not error.strerror:
             raise

@@ -1,7 +1,7 @@
 """Time the bundled models beside their peers, and print a table of ratios. Run it on a quiet machine."""
 
-from hf_truecase.benchmark.comparison import BenchmarkArguments, run_benchmark
 from hf_truecase.scripting import run_script
+from research.benchmark.comparison import BenchmarkArguments, run_benchmark
 
 if __name__ == "__main__":
     run_script(run_benchmark, BenchmarkArguments, description=__doc__)

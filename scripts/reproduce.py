@@ -3,9 +3,9 @@
 from functools import partial
 from pathlib import Path
 
-from hf_truecase.reproduction.command import ReproductionArguments, reproduce
-from hf_truecase.reproduction.sources import Sources
 from hf_truecase.scripting import run_script
+from research.reproduction.command import ReproductionArguments, reproduce
+from research.reproduction.sources import Sources
 
 if __name__ == "__main__":
     job = partial(reproduce, clone=Path(__file__).resolve().parent.parent)

@@ -4,8 +4,8 @@ from transformers import TrainingArguments
 
 from hf_truecase.scripting import run_script
 from hf_truecase.training.runs import SavingArguments
-from hf_truecase.training.tagger_arguments import TaggerDataArguments, TaggerModelArguments
-from hf_truecase.training.tagger_run import train_tagger
+from hf_truecase.training.tagger.arguments import TaggerDataArguments, TaggerModelArguments
+from hf_truecase.training.tagger.run import train_tagger
 
 if __name__ == "__main__":
     classes = TaggerDataArguments, TaggerModelArguments, SavingArguments, TrainingArguments

@@ -3,10 +3,10 @@
 from transformers import TrainingArguments
 
 from hf_truecase.scripting import run_script
-from hf_truecase.training.noise import TextNoise
 from hf_truecase.training.runs import SavingArguments
-from hf_truecase.training.truecaser_arguments import TruecaserArguments
-from hf_truecase.training.truecaser_run import train_truecaser
+from hf_truecase.training.truecaser.building import TruecaserArguments
+from hf_truecase.training.truecaser.data import TextNoise
+from hf_truecase.training.truecaser.run import train_truecaser
 
 if __name__ == "__main__":
     run_script(train_truecaser, TruecaserArguments, TextNoise, SavingArguments, TrainingArguments, description=__doc__)

@@ -14,14 +14,14 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from hf_truecase import InputError, pretrained, tag, truecase
-from hf_truecase.api import get_tagger, get_truecaser
-from hf_truecase.inference import batching, exporting
-from hf_truecase.inference.exporting import export
-from hf_truecase.inference.loading import load_model, load_part
-from hf_truecase.inference.tagging import Tagger
-from hf_truecase.inference.torch_backend import torch_runtime
-from hf_truecase.inference.truecasing import Truecaser
 from hf_truecase.models.letter_case import apply_case
+from hf_truecase.runtime import backend as backends
+from hf_truecase.runtime import exporting
+from hf_truecase.runtime.checkpoints import Kind, load_model, load_part
+from hf_truecase.runtime.exporting import export
+from hf_truecase.runtime.torch_backend import torch_classifier, torch_truecaser
+from hf_truecase.tasks.tagger import Tagger
+from hf_truecase.tasks.truecaser import Truecaser
 
 from .tiny import python
 
@@ -52,8 +52,8 @@ def both_tasks(backend=None):
 
 
 def test_the_bundled_models_default_to_onnx_and_agree_with_torch():
-    assert get_truecaser().runtime.backend == get_tagger().runtime.backend == "onnx"
-    assert get_truecaser(backend="torch").runtime.backend == "torch"
+    assert Truecaser.from_pretrained().model.backend.name == Tagger.from_pretrained().model.backend.name == "onnx"
+    assert Truecaser.from_pretrained(backend="torch").model.backend.name == "torch"
     assert truecase(TEXTS) == truecase(TEXTS, backend="torch")
     assert spans(tag(TEXTS[:2])) == spans(tag(TEXTS[:2], backend="torch"))
 
@@ -144,7 +144,7 @@ def test_an_input_truecaser_is_exported_too(models, tmp_path):
 def test_a_stale_export_is_never_used(models, tmp_path, changed):
     folder = shutil.copytree(models.truecaser(), tmp_path / "model")
     export(str(folder), folder)
-    assert Truecaser.load(folder).runtime.backend == "onnx"
+    assert Truecaser.from_pretrained(folder).model.backend.name == "onnx"
     if changed == "model.safetensors":
         save_file({name: -value for name, value in load_file(folder / changed).items()}, folder / changed)
     elif changed == "words.onnx":
@@ -170,10 +170,10 @@ def test_bad_back_ends_and_devices_are_named(models, cli):
 
 
 def test_half_precision_keeps_the_crf_in_fp32():
-    model, tokenizer = load_model("ner-en", wants_truecaser=False, dtype="float16")
+    model, tokenizer = load_model("ner-en", Kind.TAGGER, dtype="float16")
     assert (model.classifier.weight.dtype, model.crf.transitions.dtype) == (torch.float16, torch.float32)
-    assert spans(Tagger(torch_runtime(model, tokenizer))(TEXTS[:2])) == spans(tag(TEXTS[:2]))
-    truecaser = Truecaser(torch_runtime(*load_model("truecaser-en", wants_truecaser=True, dtype="float16")))
+    assert spans(Tagger(torch_classifier(model, tokenizer))(TEXTS[:2])) == spans(tag(TEXTS[:2]))
+    truecaser = Truecaser(torch_truecaser(*load_model("truecaser-en", Kind.TRUECASER, dtype="float16")))
     assert truecaser(TEXTS[:2]) == truecase(TEXTS[:2])
 
 
@@ -210,13 +210,14 @@ def test_calls_after_a_fork(backend, monkeypatch):
 
 
 def test_the_number_of_threads_changes_nothing():
-    assert get_truecaser()(TEXTS * 20, threads=3) == get_truecaser()(TEXTS * 20, threads=1)
-    assert get_tagger()(TEXTS, threads=3) == get_tagger()(TEXTS, threads=1)
+    truecaser, tagger = Truecaser.from_pretrained().model, Tagger.from_pretrained().model
+    assert Truecaser(truecaser, threads=3)(TEXTS * 20) == Truecaser(truecaser, threads=1)(TEXTS * 20)
+    assert Tagger(tagger, threads=3)(TEXTS) == Tagger(tagger, threads=1)(TEXTS)
 
 
 @pytest.mark.parametrize(("quota", "asked", "cores"), [("max 100000", "", 6), ("150000 100000", "", 2), ("", "3", 3)])
 def test_allowed_cores(monkeypatch, write, quota, asked, cores):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(6), raising=False)
-    monkeypatch.setattr(batching, "_CGROUP", write("cpu.max", quota).parent)
+    monkeypatch.setattr(backends, "_CGROUP", write("cpu.max", quota).parent)
     monkeypatch.setenv("OMP_NUM_THREADS", asked)
-    assert batching.allowed_cores() == cores
+    assert backends.allowed_cores() == cores

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from hf_truecase.benchmark.comparison import BenchmarkArguments, run_benchmark
-from hf_truecase.benchmark.contenders import time_contender
+from research.benchmark.comparison import BenchmarkArguments, run_benchmark
+from research.benchmark.contenders import time_contender
 
 
 def test_each_round_gives_a_rate():

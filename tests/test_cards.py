@@ -4,8 +4,8 @@ import pytest
 from huggingface_hub import ModelCard
 
 from hf_truecase import InputError
-from hf_truecase.bundled import BUNDLED
-from hf_truecase.training.tagger_run import train_tagger
+from hf_truecase.runtime.checkpoints import BUNDLED
+from hf_truecase.training.tagger.run import train_tagger
 
 from .tiny import CONLL, ROOT, run_truecaser
 

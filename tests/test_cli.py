@@ -13,8 +13,8 @@ import termios
 import pytest
 from safetensors.torch import load_file, save_file
 
-from hf_truecase.formats.source import Source
-from hf_truecase.inference.truecasing import Truecaser
+from hf_truecase.storage.reading import Source
+from hf_truecase.tasks.truecaser import Truecaser
 
 from .tiny import ROOT
 
@@ -39,7 +39,7 @@ def test_output_keeps_the_encoding_and_line_ends(cli, encoding, line_end, last):
 
 def test_a_named_encoding(cli):
     text = "we read привет today\n".encode("koi8-r")
-    assert_one_line(cli("truecase", stdin=text), "name its encoding")
+    assert_one_line(cli("truecase", stdin=text), "name its --encoding")
     assert cli("truecase", "--encoding", "koi8-r", stdin=text).output.decode("koi8-r").lower() == text.decode("koi8-r")
     assert_one_line(cli("truecase", "--encoding", "klingon"), "unknown encoding 'klingon'")
 
@@ -95,7 +95,7 @@ def test_a_broken_run_loses_nothing(cli, write, tmp_path, monkeypatch, fault):
     def fail(*arguments):
         raise KeyboardInterrupt if fault == "interrupt" else OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(*((Truecaser, "__call__") if fault == "interrupt" else (os, "fsync")), fail)
+    monkeypatch.setattr(*((Truecaser, "edits") if fault == "interrupt" else (os, "fsync")), fail)
     path = write("a.txt", BEFORE)
     result = cli("truecase", path, "-o", path)
     assert (result.status, "a.txt: No space left" in result.errors) == (
@@ -117,7 +117,7 @@ def test_a_live_pipe_is_answered_and_a_closed_one_ends_quietly():
 
 
 def test_a_terminal_gets_a_progress_bar(cli, write, tmp_path, monkeypatch):
-    monkeypatch.setattr("hf_truecase.cli._PROGRESS_DELAY_SECONDS", 0)
+    monkeypatch.setattr("hf_truecase.cli.files._PROGRESS_DELAY_SECONDS", 0)
     arguments = "truecase", write("a.txt", BEFORE), "-o", tmp_path / "b.txt"
     assert cli(*arguments).errors == ""
     screen, terminal = pty.openpty()
@@ -130,8 +130,7 @@ def test_a_terminal_gets_a_progress_bar(cli, write, tmp_path, monkeypatch):
 
 
 def test_a_text_past_the_limit_is_refused(cli, monkeypatch):
-    for module in ("source", "documents"):
-        monkeypatch.setattr(f"hf_truecase.formats.{module}.MAX_TEXT_LENGTH", 100)
+    monkeypatch.setattr("hf_truecase.storage.reading.MAX_TEXT_LENGTH", 100)
     assert_one_line(cli("truecase", stdin=b"a " * 100), "line 1: longer than the limit of 100 characters")
     assert_one_line(cli("truecase", "--lines", "joined", stdin=b"a\n" * 100), "limit of 100 characters")
 

@@ -5,9 +5,9 @@ import gzip
 import pytest
 
 from hf_truecase import InputError
-from hf_truecase.formats.sentences import Selection
-from hf_truecase.formats.tagged import read_cased, read_cased_lines, read_tagged
-from hf_truecase.formats.vectors import read_vectors
+from hf_truecase.corpora.sentences import Selection
+from hf_truecase.corpora.tagged import read_cased, read_cased_lines, read_tagged
+from hf_truecase.corpora.vectors import read_vectors
 
 CONLLU = """# newdoc id = email-enron-1
 # text = Ann's here

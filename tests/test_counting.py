@@ -10,8 +10,8 @@ from transformers import AutoModel, AutoTokenizer
 import hf_truecase
 from hf_truecase import InputError
 from hf_truecase.models.phrase_counts import word_hash
-from hf_truecase.training.counting import CountedCorpus
-from hf_truecase.training.noise import TextNoise
+from hf_truecase.training.corpus.counting import CountedCorpus
+from hf_truecase.training.truecaser.data import TextNoise
 
 from .tiny import TEXTS, run_truecaser
 

@@ -1,19 +1,22 @@
 """The manual's examples, run as a reader would run them, on tiny files and models under the names that it uses."""
 
 import gzip
+import os
 import re
 import runpy
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 import hf_truecase
-from hf_truecase.cli_parser import build_parser
+from hf_truecase.cli import build_parser
 
 from .tiny import CONLL, ROOT, TEXTS
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 # Their commands need the real corpora, a quiet machine or a cluster. Other tests run those scripts.
 PYTHON_ONLY = {"accuracy.md", "bundled-models.md", "methods.md", "performance.md", "reproduction.md", "scaling.md"}
 EXAMPLE = re.compile(r"(?s)```(python|sh)\n(.*?)```")
@@ -68,6 +71,14 @@ def test_examples_run_and_hold(page, workspace, hub, cli, monkeypatch):
             for line in code.replace("\\\n", " ").splitlines():
                 if words := shlex.split(line, comments=True):
                     run_command(words, cli, monkeypatch)
+
+
+def test_the_quick_start_shows_what_its_commands_print(tmp_path):
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    sessions = re.findall(r"(?s)```console\n(.*?)```", (ROOT / "docs" / "quick-start.md").read_text())
+    steps = [step.split("\n", 1) for session in sessions for step in session.split("$ ")[1:]]
+    printed = [subprocess.check_output(line, shell=True, cwd=tmp_path, env=environment, text=True) for line, _ in steps]
+    assert printed == [shown for _, shown in steps] != []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -3,9 +3,9 @@ import tracemalloc
 
 import pytest
 
-from hf_truecase.formats.vectors import read_vectors
-from hf_truecase.training.entity_corpus import CorpusArguments, commonest_spellings, prepare_corpus
-from hf_truecase.training.stand_in_vectors import VectorArguments, export_vectors
+from hf_truecase.corpora.vectors import read_vectors
+from hf_truecase.training.corpus.embeddings import VectorArguments, export_vectors
+from hf_truecase.training.corpus.entity_corpus import CorpusArguments, commonest_spellings, prepare_corpus
 
 from .tiny import flags, python
 

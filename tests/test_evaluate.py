@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from hf_truecase.evaluation.reports import read_sentences
+from hf_truecase.corpora.sentences import Selection
+from hf_truecase.evaluation.scoring import read_sentences
 from hf_truecase.evaluation.truecasers import evaluate_truecaser
-from hf_truecase.formats.sentences import Selection
 
 # The model finds Omar and Oslo in both sentences. The labels disagree with it on one type and on one boundary.
 LABELLED = """# genre = news

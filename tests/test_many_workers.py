@@ -14,9 +14,10 @@ import pytest
 from datasets import Dataset
 from pyarrow import parquet
 
-from hf_truecase import InputError, TagBatch, TruecaseBatch, api, tag, truecase
-from hf_truecase.inference.cluster import ClusterArguments, connected, convert_on_ray
-from hf_truecase.inference.shards import ShardedJob, convert_shard, plan_shards
+from hf_truecase import InputError, TagBatch, TruecaseBatch, tag, truecase
+from hf_truecase.integrations.ray_cluster import ClusterArguments, connected, convert_on_ray
+from hf_truecase.integrations.shards import ShardedJob, convert_shard, plan_shards
+from hf_truecase.runtime import loading
 
 from .tiny import ROOT, flags
 
@@ -32,10 +33,10 @@ def expected_rows():
 def test_callables_pickle_small_and_load_their_model_once():
     call = TruecaseBatch("body", "cased", words=["gRPC"])
     assert call({"body": ["we use grpc", None]}) == {"body": ["we use grpc", None], "cased": ["We use gRPC", None]}
-    loads = api._load.cache_info().misses
+    loads = loading._open.cache_info().misses
     assert len(stored := pickle.dumps(call)) < 1000
     assert pickle.loads(stored)({"body": ["grpc"]})["cased"] == ["gRPC"]
-    assert api._load.cache_info().misses == loads
+    assert loading._open.cache_info().misses == loads
 
 
 @pytest.mark.parametrize("processes", [None, 2])

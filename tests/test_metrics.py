@@ -1,5 +1,8 @@
 import evaluate
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from seqeval.metrics import f1_score
 
 from hf_truecase import CharacterF1, SpanF1, WordF1
 
@@ -27,3 +30,10 @@ def test_span_f1_reads_every_scheme():
 def test_span_f1_refuses_pos_tags():
     with pytest.raises(ValueError, match="accuracy"):
         SpanF1().compute(predictions=[["NOUN"]], references=[["NOUN"]])
+
+
+@given(pairs=st.lists(st.tuples(*[st.sampled_from(["O", "B-PER", "I-PER", "B-LOC", "I-LOC"])] * 2), min_size=1))
+def test_span_f1_agrees_with_seqeval(pairs):
+    predicted, gold = ([list(tags)] for tags in zip(*pairs, strict=True))
+    expected = f1_score(gold, predicted, zero_division=0)
+    assert SpanF1().compute(predictions=predicted, references=gold)["f1"] == pytest.approx(expected)

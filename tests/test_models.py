@@ -6,7 +6,7 @@ import torch
 from transformers import AutoConfig, AutoModel, AutoModelForTokenClassification, AutoTokenizer, pipeline
 
 import hf_truecase
-from hf_truecase.models.format_version import FORMAT_VERSION
+from hf_truecase.models.checkpoint_files import FORMAT_VERSION
 from hf_truecase.models.layers import Dropout
 from hf_truecase.models.words import word_spans
 from hf_truecase.text.tags import mentions

@@ -10,7 +10,7 @@ import pytest
 from transformers import HfArgumentParser, TrainingArguments, pipeline
 
 import hf_truecase
-from hf_truecase.cli_parser import build_parser
+from hf_truecase.cli import build_parser
 
 from .tiny import ROOT
 

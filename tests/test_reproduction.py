@@ -10,22 +10,19 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from hf_truecase import InputError
-from hf_truecase.reproduction import claims, scheduling
-from hf_truecase.reproduction.command import ReproductionArguments, reproduce
-from hf_truecase.reproduction.experiments import RecipeRun, Schedule, TaggerRun, TruecaserRun
-from hf_truecase.reproduction.fitting import fit, has_stopped_rising, round_share
-from hf_truecase.reproduction.frozen import EncoderStore, StoredEncoder
-from hf_truecase.reproduction.page import page_text
-from hf_truecase.reproduction.results import Result, read_results
-from hf_truecase.reproduction.smoke import smoke_sources
-from hf_truecase.reproduction.sources import Sources
-from hf_truecase.reproduction.tables import TABLES, runs_of, tagger_2020
-from hf_truecase.reproduction.tagger_scores import Answer, case_score, detection_score, tag_score
-from hf_truecase.reproduction.tokens import TokenVectors, by_token
-from hf_truecase.reproduction.workspace import Workspace
-from hf_truecase.training.tagger_arguments import TaggerModelArguments
-from hf_truecase.training.tagger_building import build_tagger
-from hf_truecase.training.tagger_data import TaggerCollator
+from hf_truecase.training.tagger.arguments import TaggerModelArguments
+from hf_truecase.training.tagger.building import build_tagger
+from hf_truecase.training.tagger.data import TaggerCollator
+from research.reproduction import claims, scheduling
+from research.reproduction.command import ReproductionArguments, reproduce
+from research.reproduction.experiments import RecipeRun, Result, Schedule, TaggerRun, TruecaserRun, read_results
+from research.reproduction.fitting import fit, has_stopped_rising, round_share
+from research.reproduction.frozen import EncoderStore, StoredEncoder, TokenVectors, by_token
+from research.reproduction.page import page_text
+from research.reproduction.sources import Sources, smoke_sources
+from research.reproduction.tables import TABLES, runs_of, tagger_2020
+from research.reproduction.taggers import Answer, case_score, detection_score, tag_score
+from research.reproduction.workspace import Workspace
 
 from .tiny import CHARACTERS, LABELS, ROOT, python
 

@@ -5,9 +5,9 @@ from datasets import ClassLabel, Dataset, DatasetDict, List
 from transformers import AutoTokenizer
 
 from hf_truecase import InputError, augment_casing, truecase
-from hf_truecase.inference.loading import load_model
-from hf_truecase.inference.tagging import Tagger
-from hf_truecase.inference.torch_backend import torch_runtime
+from hf_truecase.runtime.checkpoints import Kind, load_model
+from hf_truecase.runtime.torch_backend import torch_classifier
+from hf_truecase.tasks.tagger import Tagger
 
 from .tiny import LABELS, SENTENCES, TEXTS
 
@@ -149,9 +149,9 @@ def test_what_the_model_gets_in_training_at_test_and_in_use(models, tmp_path, sc
     trainer.evaluate(held_out["test"])
     assert sorted(seen) == at_test
 
-    model, tokenizer = load_model(next(tmp_path.glob("checkpoint-*")), wants_truecaser=False)
+    model, tokenizer = load_model(next(tmp_path.glob("checkpoint-*")), Kind.TAGGER)
     seen = seen_by(model, tokenizer)
-    Tagger(torch_runtime(model, tokenizer)).tag_tokens([text.split() for text in TEXTS], robust=False)
+    Tagger(torch_classifier(model, tokenizer)).tag_tokens([text.split() for text in TEXTS], robust=False)
     assert sorted(seen) == at_test
 
 

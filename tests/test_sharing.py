@@ -11,8 +11,8 @@ from transformers import AutoModel, AutoTokenizer, Trainer, TrainingArguments, p
 
 import hf_truecase
 from hf_truecase import InputError
-from hf_truecase.sharing.publishing import PublishingArguments, publish_models
-from hf_truecase.training.tagger_run import train_tagger
+from hf_truecase.training.publishing import PublishingArguments, publish_models
+from hf_truecase.training.tagger.run import train_tagger
 
 from .hub import READ_ONLY_TOKEN
 from .tiny import python, run_truecaser

@@ -10,21 +10,18 @@ from transformers import AutoModel, AutoTokenizer
 
 import hf_truecase
 from hf_truecase import InputError
-from hf_truecase.formats.sentences import Selection, Sentence
-from hf_truecase.formats.tagged import read_tagged
-from hf_truecase.formats.vectors import read_vectors
-from hf_truecase.training.conversion import ConversionArguments, convert_corpus
-from hf_truecase.training.listings import fill_templates
-from hf_truecase.training.name_swapping import with_swapped_names
-from hf_truecase.training.name_vectors import NameVectorArguments, write_name_vectors
-from hf_truecase.training.pieces import embedding_table
-from hf_truecase.training.sampling import richest_in_names
-from hf_truecase.training.stand_in_vectors import VectorArguments, export_vectors
-from hf_truecase.training.tagger_building import freeze_lowest_layers
-from hf_truecase.training.tagger_data import TaggerCollator, with_context
-from hf_truecase.training.tagger_run import train_tagger
-from hf_truecase.training.teacher import LabellingArguments, label_corpus
-from hf_truecase.training.tidying import mend_edges
+from hf_truecase.corpora.sentences import Selection, Sentence
+from hf_truecase.corpora.tagged import read_tagged
+from hf_truecase.corpora.vectors import read_vectors
+from hf_truecase.training.corpus.conversion import ConversionArguments, convert_corpus
+from hf_truecase.training.corpus.embeddings import VectorArguments, embedding_table, export_vectors
+from hf_truecase.training.corpus.name_vectors import NameVectorArguments, write_name_vectors
+from hf_truecase.training.corpus.passages import richest_in_names
+from hf_truecase.training.corpus.synthetic import fill_templates, with_swapped_names
+from hf_truecase.training.corpus.teacher import LabellingArguments, Teacher, fix_boundaries, label_corpus
+from hf_truecase.training.tagger.building import freeze_lowest_layers
+from hf_truecase.training.tagger.data import TaggerCollator, with_context
+from hf_truecase.training.tagger.run import train_tagger
 
 from .tiny import LABELS, ROOT, TEXTS
 
@@ -68,7 +65,7 @@ def test_a_teacher_labels_listings_and_leaves_its_doubts_open(models, tmp_path, 
     ],
 )
 def test_a_teachers_edges_are_mended(text, tags, mended):
-    assert mend_edges(text.split(), tags.split()) == mended.split()
+    assert fix_boundaries(text.split(), tags.split()) == mended.split()
 
 
 def test_words_of_an_unknown_type_are_left_open(models, tmp_path, write):
@@ -213,3 +210,9 @@ def test_stand_in_vectors_for_a_corpus_are_the_means_of_pieces(models, tmp_path,
     found, (ids, table) = read_vectors(tmp_path / "own.txt", bool), embedding_table(models.encoder(), 4)
     assert set(found) == {"oslo", ",", "li"}
     assert found["li"] == pytest.approx((table[ids["l"]] + table[ids["##i"]]).numpy() / 2, abs=1e-4)
+
+
+def test_a_teacher_labels_all_of_a_passage_that_is_longer_than_it_reads(models, tmp_path):
+    arguments = LabellingArguments([], [], str(tmp_path), models.trained_tagger(stock_model=True), min_confidence=0)
+    (row,) = Teacher(arguments).label(["Omar flew to Oslo . " * 40])
+    assert len(row["tokens"]) == 200 and set(row["ner_tags"][-10:]) != {"O"}

@@ -4,8 +4,8 @@ import pytest
 from transformers import pipeline
 
 from hf_truecase import pretrained, tag
-from hf_truecase.inference.tagging import Tagger
 from hf_truecase.models.words import word_spans
+from hf_truecase.tasks.tagger import Tagger
 from hf_truecase.text.casings import recase
 from hf_truecase.text.entities import TaggedText, named_entities
 
@@ -82,12 +82,12 @@ def test_robust_ner_rescues_a_cased_model(models, cli):
     assert b'"word": "new york"' in cli("tag", "--model", path, stdin=text.encode()).output
 
 
-def test_only_doubtful_text_is_truecased(models):
-    recase_for = Tagger.load(models.stock_tagger("bert-cased")).recase
+def test_only_badly_cased_text_is_truecased(models):
+    recase_for = Tagger.from_pretrained(models.stock_tagger("bert-cased")).recase
     well_cased = ["We saw the Table and a bill from Smith.", "She said that rose met Anna."]
     assert recase_for(well_cased, robust=True) == well_cased
-    doubtful = ["we flew to paris.", "We flew to paris.", "WE FLEW TO PARIS.", "We Flew To Paris."]
-    assert recase_for(doubtful, robust=True) == ["We flew to Paris."] * 4
+    unreliable = ["we flew to paris.", "We flew to paris.", "WE FLEW TO PARIS.", "We Flew To Paris."]
+    assert recase_for(unreliable, robust=True) == ["We flew to Paris."] * 4
     mixed = "We saw the Table. WE FLEW TO PARIS."
     assert recase_for([mixed], robust=True) == ["We saw the Table. We flew to Paris."]
     paragraphs = "We saw the Table\n \nWE FLEW TO PARIS"
@@ -95,4 +95,6 @@ def test_only_doubtful_text_is_truecased(models):
 
 
 def test_an_uncased_model_gets_the_text_as_it_is(models):
-    assert Tagger.load(models.stock_tagger("bert")).recase(["we flew to paris."], robust=True) == ["we flew to paris."]
+    assert Tagger.from_pretrained(models.stock_tagger("bert")).recase(["we flew to paris."], robust=True) == [
+        "we flew to paris."
+    ]

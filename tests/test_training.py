@@ -14,11 +14,10 @@ import hf_truecase
 from hf_truecase import InputError
 from hf_truecase.models.featurisers import TruecaserFeaturiser
 from hf_truecase.scripting import parse_arguments
-from hf_truecase.training.noise import TextNoise
-from hf_truecase.training.tagger_run import train_tagger
-from hf_truecase.training.teacher import LabellingArguments, label_corpus
-from hf_truecase.training.truecaser_arguments import TruecaserArguments
-from hf_truecase.training.truecaser_data import TruecaserCollator
+from hf_truecase.training.corpus.teacher import LabellingArguments, label_corpus
+from hf_truecase.training.tagger.run import train_tagger
+from hf_truecase.training.truecaser.building import TruecaserArguments
+from hf_truecase.training.truecaser.data import TextNoise, TruecaserCollator
 
 from .tiny import QUIET, ROOT, TAGGER_ARGUMENTS, TEXTS, TRUECASER_ARGUMENTS, flags, python, run_truecaser
 

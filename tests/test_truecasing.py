@@ -3,7 +3,7 @@
 import pytest
 from transformers import pipeline
 
-from hf_truecase import InputError, pretrained, truecase
+from hf_truecase import InputError, Truecaser, pretrained, truecase
 from hf_truecase.text.casings import recase
 
 WELL_CASED = {
@@ -120,3 +120,11 @@ def test_the_pipeline(models):
     assert pipeline("truecasing", models.truecaser())("we left") == truecase("we left", model=models.truecaser())
     with pytest.raises(InputError, match="not a truecaser"):
         pipeline("truecasing", models.tagger())
+
+
+def test_an_object_prepares_its_options_once(write):
+    words = write("words.txt", "gRPC\n")
+    truecaser = Truecaser.from_pretrained(words=words, keep_case=True)
+    words.unlink()
+    assert truecaser("we use grpc a LOT") == "We use gRPC a LOT"
+    assert truecaser(["grpc", ""]) == ["gRPC", ""]

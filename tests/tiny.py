@@ -16,13 +16,13 @@ from hf_truecase.models.case_counts import CaseCounts
 from hf_truecase.models.featurisers import RESERVED_IDS, TruecaserFeaturiser
 from hf_truecase.models.words import split_words
 from hf_truecase.scripting import parse_arguments
-from hf_truecase.training.noise import TextNoise
 from hf_truecase.training.runs import SavingArguments
-from hf_truecase.training.tagger_arguments import TaggerDataArguments, TaggerModelArguments
-from hf_truecase.training.tagger_building import build_tagger
-from hf_truecase.training.tagger_run import build_trainer
-from hf_truecase.training.truecaser_arguments import TruecaserArguments
-from hf_truecase.training.truecaser_run import train_truecaser
+from hf_truecase.training.tagger.arguments import TaggerDataArguments, TaggerModelArguments
+from hf_truecase.training.tagger.building import build_tagger
+from hf_truecase.training.tagger.run import build_trainer
+from hf_truecase.training.truecaser.building import TruecaserArguments
+from hf_truecase.training.truecaser.data import TextNoise
+from hf_truecase.training.truecaser.run import train_truecaser
 
 ROOT = Path(__file__).parent.parent
 LABELS = ["O", "B-LOC", "I-LOC", "B-PER", "I-PER"]

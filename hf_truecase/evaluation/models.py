@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from ..api import get_tagger, get_truecaser
+from ..corpora.sentences import Selection, Sentence
 from ..errors import InputError
-from ..formats.sentences import Selection, Sentence
-from ..inference.loading import is_truecaser
+from ..runtime.checkpoints import Kind, kind_of
+from ..tasks.tagger import Tagger
+from ..tasks.truecaser import Truecaser
 from ..text.casings import EVALUATED_CASINGS
-from .reports import Scores, read_sentences
+from .scoring import Scores, read_sentences
 from .taggers import TypeRules, evaluate_tagger
 from .truecasers import evaluate_truecaser
 
@@ -26,22 +27,25 @@ class Evaluation:
     backend: str | None = None
     device: str = "cpu"
 
+    def _tagger(self, model: str) -> Tagger:
+        return Tagger.from_pretrained(model, backend=self.backend, device=self.device)
+
     def task_of(self, model: str) -> str:
-        if self.task or is_truecaser(model):
+        if self.task or kind_of(model) == Kind.TRUECASER:
             return self.task or "truecase"
-        return "ner" if get_tagger(model, self.backend, self.device).marks_spans else "pos"
+        return "ner" if self._tagger(model).marks_spans else "pos"
 
     def read(self, paths: Sequence[str], task: str) -> list[Sentence]:
         return read_sentences(paths, replace(self.columns, task=None if task == "truecase" else task))
 
     def score(self, model: str, task: str, sentences: Sequence[Sentence]) -> Scores:
-        loading = model, self.backend, self.device
         if task == "truecase":
-            report = evaluate_truecaser(get_truecaser(*loading), sentences, self.casings, self.unpunctuated)
+            truecaser = Truecaser.from_pretrained(model, backend=self.backend, device=self.device)
+            report = evaluate_truecaser(truecaser, sentences, self.casings, self.unpunctuated)
         elif self.unpunctuated:
             raise InputError("--unpunctuated is for the task truecase")
         else:
-            report = evaluate_tagger(get_tagger(*loading), sentences, task, self.rules, self.robust, self.casings)
+            report = evaluate_tagger(self._tagger(model), sentences, task, self.rules, self.robust, self.casings)
         return {"model": model} | report
 
     def compare(self, models: Sequence[str], paths: Sequence[str]) -> list[Scores]:

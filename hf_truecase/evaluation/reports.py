@@ -1,45 +1,58 @@
-"""What the scoring of both kinds of model shares."""
+"""An evaluation's scores as a table, and as a web page."""
 
-import random
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 from statistics import fmean
-from typing import Any
 
-from ..formats.sentences import Selection, Sentence
-from ..formats.tagged import read_cased, read_tagged
-from ..text.casings import recase
+from ..documents.pages import page_bytes, template
+from .scoring import Scores
 
-Scores = dict[str, Any]
-
-
-def read_sentences(paths: Sequence[str], selection: Selection) -> list[Sentence]:
-    """Where a file names no genre, its name up to the first dot stands in."""
-    sentences = []
-    for path in paths:
-        in_file = read_tagged(path, selection) if selection.task else read_cased(path, selection.text_column)
-        in_file[0].starts_document = True
-        for sentence in in_file:
-            sentence.genre = sentence.genre or Path(path).name.split(".")[0]
-            sentences.append(sentence)
-    return sentences
+HEADLINES = {"ner": "span F1", "pos": "accuracy", "truecase": "word F1"}
+_OTHER_F1 = {"untyped": "untyped F1", "characters": "character F1", "with_first_words": "F1 with first words"}
 
 
-def recase_all(texts: Iterable[str], casing: str) -> list[str]:
-    """Random casing differs from text to text, and is the same in every run."""
-    rng = random.Random(0)
-    return [recase(text, casing, rng) for text in texts]
+def casing_name(casing: str) -> str:
+    return casing.replace("_", " ")
 
 
-def rows_by_genre(sentences: Sequence[Sentence]) -> dict[str, list[int]]:
-    groups = defaultdict(list)
-    for index, sentence in enumerate(sentences):
-        groups[sentence.genre].append(index)
-    return dict(sorted(groups.items()))
+def _shares(report: Scores) -> Iterator[tuple[str, list[float]]]:
+    casings, metric = list(report["casings"].values()), report["metric"]
+    yield HEADLINES[report["task"]], [scores[metric] for scores in casings]
+    for name in ("precision", "recall"):
+        if name in casings[0]:
+            yield name, [scores[name] for scores in casings]
+    for part, name in _OTHER_F1.items():
+        if part in casings[0]:
+            yield name, [scores[part]["f1"] for scores in casings]
+    for kind in ("type", "genre"):
+        groups = casings[0].get(f"by_{kind}", {})
+        for name in groups if len(groups) > 1 else ():
+            yield f"{kind} {name}", [scores[f"by_{kind}"][name][metric] for scores in casings]
+    for band in casings[0].get("by_score", {}):
+        if all(scores["by_score"][band]["entities"] for scores in casings):
+            yield f"right if scored {band}", [scores["by_score"][band]["precision"] for scores in casings]
 
 
-def make_report(task: str, metric: str, sentences: int, by_casing: dict[str, Scores], examples: Scores) -> Scores:
-    average = fmean(scores[metric] for scores in by_casing.values())
-    report = {"task": task, "metric": metric, "sentences": sentences, "casings": by_casing}
-    return report | {"average": average, "examples": examples}
+def score_cells(report: Scores) -> list[list[str]]:
+    """A header and rows, with a column for each casing. All but the counts of errors are percentages."""
+    table = [[f"{report['sentences']} sentences", *map(casing_name, report["casings"]), "average"]]
+    table += [[name, *(f"{100 * value:.1f}" for value in (*values, fmean(values)))] for name, values in _shares(report)]
+    if errors := [scores["errors"] for scores in report["casings"].values() if "errors" in scores]:
+        table.append(["wrong words", *(f"{count:.0f}" for count in (*errors, fmean(errors)))])
+    return table
+
+
+def score_table(report: Scores) -> str:
+    table = score_cells(report)
+    width = max(len(row[0]) for row in table)
+    return "\n".join(f"{name:{width}}{''.join(f'{cell:>12}' for cell in cells)}" for name, *cells in table)
+
+
+def report_page(reports: Sequence[Scores], files: Sequence[str]) -> bytes:
+    """`reports` are of one task."""
+    headline = HEADLINES[reports[0]["task"]]
+    title, names = f"{headline[0].upper()}{headline[1:]} in each casing", [PurePath(file).name for file in files]
+    page = template("report.html")
+    return page_bytes(
+        page.render(title=title, files=names, reports=reports, score_cells=score_cells, casing_name=casing_name)
+    )

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import fmean
 
+from ..corpora.sentences import Sentence
 from ..errors import InputError
-from ..formats.sentences import Sentence
-from ..inference.tagging import TaggedToken, Tagger
 from ..models.words import joined_spans
+from ..tasks.tagger import TaggedToken, Tagger
 from ..text.casings import EVALUATED_CASINGS
 from ..text.scores import set_scores
 from ..text.tags import UNKNOWN_TYPE, Mention, mentions
-from .reports import Scores, make_report, recase_all, rows_by_genre
+from .scoring import Scores, make_report, recase_all, rows_by_genre
 
 _SCORE_EDGES = (0, 0.65, 0.75, 0.85, 0.95, 1)
 _SENTENCES_SHOWN = 50
@@ -53,22 +53,16 @@ def _span_scores(
     types = sorted(rules.kept or {mention.type for row in gold for mention in row})
 
     def only(kept: Sequence[str]) -> list[tuple[set[Mention], set[Mention]]]:
-        return [
-            (
-                {mention for mention in mine if mention.type in kept},
-                {mention for mention in theirs if mention.type in kept},
-            )
-            for mine, theirs in zip(predicted, gold, strict=True)
-        ]
+        sides = ([{mention for mention in row if mention.type in kept} for row in side] for side in (predicted, gold))
+        return list(zip(*sides, strict=True))
 
     pairs = only(types)
     # Where the model's types and the file's have other names, detection is all that can be scored.
     shares_types = rules.kept or any(mine for mine, _ in pairs)
     untyped = pairs if shares_types else zip(predicted, gold, strict=True)
+    edges = [({found[1:] for found in mine}, {found[1:] for found in theirs}) for mine, theirs in untyped]
     return set_scores(pairs) | {
-        "untyped": set_scores(
-            [({found[1:] for found in mine}, {found[1:] for found in theirs}) for mine, theirs in untyped]
-        ),
+        "untyped": set_scores(edges),
         "by_type": {name: set_scores(only([name])) for name in types},
         "by_genre": {name: set_scores([pairs[i] for i in rows]) for name, rows in rows_by_genre(sentences).items()},
         "by_score": _by_score(pairs, predictions),
@@ -104,6 +98,11 @@ def _by_score(
     return bands
 
 
+def _in_text(tokens: Sequence[str], found: Sequence[Mention]) -> tuple[str, list[tuple[int, int, str, None]]]:
+    places = joined_spans(tokens)
+    return " ".join(tokens), [(places[start][0], places[end - 1][1], label, None) for label, start, end in found]
+
+
 def _changed_sentences(
     inputs: Mapping[str, Sequence[Sequence[str]]], outputs: Mapping[str, Sequence[Sequence[TaggedToken]]], task: str
 ) -> Scores:
@@ -116,7 +115,9 @@ def _changed_sentences(
             disputed = [at for at, tags in enumerate(zip(*versions, strict=True)) if len(set(tags)) > 1]
             marked = [[Mention(tags[at], at, at + 1) for at in disputed] for tags in versions]
         if any(found != marked[0] for found in marked):
-            changed.append({name: (inputs[name][index], found) for name, found in zip(outputs, marked, strict=True)})
+            changed.append(
+                {name: _in_text(inputs[name][index], found) for name, found in zip(outputs, marked, strict=True)}
+            )
     return {"changed": len(changed), "sentences": changed[:_SENTENCES_SHOWN]}
 
 

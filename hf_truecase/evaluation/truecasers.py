@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import compress
 
-from ..formats.sentences import Sentence
+from ..corpora.sentences import Sentence
 from ..text.casings import EVALUATED_CASINGS, LOWER_CASE
+from ..text.marks import spoken_words
 from ..text.scores import character_scores, word_scores
-from ..text.transcripts import spoken_words
-from .reports import Scores, make_report, recase_all, rows_by_genre
+from .scoring import Scores, make_report, recase_all, rows_by_genre
 
 _ERRORS_SHOWN, _CONTEXTS_SHOWN, _CONTEXT_WORDS = 30, 2, 6
 
@@ -42,7 +42,7 @@ def _commonest_errors(cased: Sequence[str], gold: Sequence[str], are_scored: Seq
         for index, (written, right) in compress(enumerate(zip(mine, theirs, strict=True)), is_scored):
             if written != right:
                 before, after = mine[max(index - _CONTEXT_WORDS, 0) : index], mine[index + 1 :][:_CONTEXT_WORDS]
-                places[right, written].append((" ".join(before), " ".join(after)))
+                places[right, written].append((" ".join(before), written, " ".join(after)))
     commonest = sorted(places.items(), key=lambda entry: -len(entry[1]))[:_ERRORS_SHOWN]
     return [
         {"right": right, "written": written, "count": len(contexts), "contexts": contexts[:_CONTEXTS_SHOWN]}

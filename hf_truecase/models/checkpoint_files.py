@@ -1,21 +1,25 @@
-"""The files that make up a checkpoint, as patterns within its folder."""
+"""The files that make up a checkpoint, as patterns within its folder, and the version of their format."""
 
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
 from .featurisers import FEATURISER_FILE
 from .phrase_counts import PHRASE_FILE
 
-CARD_FILE = "README.md"
+CARD_FILE, CONFIG_FILE, TOKENIZER_CONFIG_FILE = "README.md", "config.json", "tokenizer_config.json"
+MANIFEST_FILE, EXPORT_TOKENIZER_FILE = "export.json", "export_tokenizer.json"
 # Where a tagger keeps the truecaser that its test input goes through.
 INPUT_TRUECASER_FOLDER = "input_truecaser"
 WEIGHT_FILES = ("model*.safetensors", "model.safetensors.index.json")
-EXPORT_FILES = ("*.onnx", "export.json", "export_tokenizer.json")
+EXPORT_FILES = ("*.onnx", MANIFEST_FILE, EXPORT_TOKENIZER_FILE)
 TOKENIZER_FILES = (
-    *(FEATURISER_FILE, PHRASE_FILE, "tokenizer.json", "tokenizer_config.json"),
+    *(FEATURISER_FILE, PHRASE_FILE, "tokenizer.json", TOKENIZER_CONFIG_FILE),
     *("special_tokens_map.json", "added_tokens.json", "vocab.*", "merges.txt", "*.model"),  # Other libraries' taggers.
 )
-DATA_FILES = ("config.json", CARD_FILE, *WEIGHT_FILES, *TOKENIZER_FILES, *EXPORT_FILES)
+CODE_FILES = ("*.py",)
+DATA_FILES = (CONFIG_FILE, CARD_FILE, "LICENSE*", "NOTICE*", *WEIGHT_FILES, *TOKENIZER_FILES, *EXPORT_FILES)
+FORMAT_VERSION = 1
 
 
 def with_input_truecaser(patterns: Iterable[str]) -> list[str]:
@@ -24,3 +28,20 @@ def with_input_truecaser(patterns: Iterable[str]) -> list[str]:
 
 def files_matching(folder: Path, patterns: Iterable[str]) -> list[Path]:
     return sorted({file for pattern in patterns for file in folder.glob(pattern) if file.is_file()})
+
+
+def copy_checkpoint(source: Path, target: Path, patterns: Iterable[str] = DATA_FILES) -> None:
+    """As it is, so that fp16 stays fp16, and with any input truecaser."""
+    for file in files_matching(source, with_input_truecaser(patterns)):
+        (copy := target / file.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
+
+
+def check_format_version(version: int) -> None:
+    if not isinstance(version, int) or version < 1:
+        raise ValueError(f"format_version must be a positive whole number, not {version!r}")
+    if version > FORMAT_VERSION:
+        raise ValueError(
+            f"the checkpoint has format version {version}, and this release reads up to {FORMAT_VERSION}; "
+            "upgrade hf-truecase"
+        )

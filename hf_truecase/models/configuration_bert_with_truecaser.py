@@ -5,8 +5,8 @@ from typing import Any
 from transformers import AutoConfig, PreTrainedConfig
 from transformers.configuration_utils import SubConfigSpec
 
+from .checkpoint_files import FORMAT_VERSION, check_format_version
 from .configuration_truecaser import TruecaserConfig
-from .format_version import FORMAT_VERSION, check_format_version
 
 CASE_VECTORS = ("none", "gold", "fixed", "finetuned", "scratch")
 WITH_TRUECASER = ("fixed", "finetuned", "scratch")

@@ -4,7 +4,7 @@ from typing import Any
 
 from transformers import PreTrainedConfig
 
-from .format_version import FORMAT_VERSION, check_format_version
+from .checkpoint_files import FORMAT_VERSION, check_format_version
 
 
 class TruecaserConfig(PreTrainedConfig):

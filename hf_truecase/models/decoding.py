@@ -10,15 +10,9 @@ _LOWEST_EMISSION = -200.0
 
 def forbidden_moves(labels: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """The tags that cannot start an IOB2 sequence [tags], and the moves that it cannot hold [from, to]."""
-    inside = [label.startswith("I-") and f"B-{label[2:]}" in labels for label in labels]
-    moves = [
-        [
-            is_inside and source not in (target, f"B-{target[2:]}")
-            for target, is_inside in zip(labels, inside, strict=True)
-        ]
-        for source in labels
-    ]
-    return np.array(inside), np.array(moves)
+    inside = np.array([label.startswith("I-") and f"B-{label[2:]}" in labels for label in labels])
+    opens_another = [[source not in (target, f"B-{target[2:]}") for target in labels] for source in labels]
+    return inside, inside & np.array(opens_another)
 
 
 class Decoder:

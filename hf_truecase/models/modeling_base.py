@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 
 import torch
 from huggingface_hub import ModelCardData, snapshot_download
-from transformers import PreTrainedModel
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from .checkpoint_files import CARD_FILE, INPUT_TRUECASER_FOLDER
+from .checkpoint_files import CARD_FILE, CODE_FILES, CONFIG_FILE, DATA_FILES, INPUT_TRUECASER_FOLDER, copy_checkpoint
 from .featurisers import FEATURISER_FILE
 from .uploading import upload_checkpoint
 
@@ -27,7 +27,7 @@ class ShareableModel(PreTrainedModel):
         usage: Lines that run the model called `name`, with or without this package.
     """
 
-    own_tokenizer_class: ClassVar[Any]
+    own_tokenizer_class: ClassVar[type[PreTrainedTokenizerBase]]
     usage: ClassVar[str]
 
     @classmethod
@@ -42,19 +42,20 @@ class ShareableModel(PreTrainedModel):
         kwargs.setdefault("use_kernels", False)
         return super().from_pretrained(*args, **kwargs)
 
-    def save_pretrained(self, save_directory: Any, *args: Any, push_to_hub: bool = False, **kwargs: Any) -> None:
+    def save_pretrained(
+        self, save_directory: str | os.PathLike[str], *args: Any, push_to_hub: bool = False, **kwargs: Any
+    ) -> None:
         """Also saves the tokenizer of the checkpoint that the model came from, into a folder that has none."""
         folder = Path(save_directory)
         repo_id = kwargs.pop("repo_id", folder.name)
         upload_options = {name: kwargs.pop(name) for name in _UPLOAD_OPTIONS if name in kwargs}
         self.config.auto_map = self.auto_map()
         super().save_pretrained(save_directory, *args, **kwargs)
-        if not kwargs.get("is_main_process", True) or not (folder / "config.json").exists():
+        if not kwargs.get("is_main_process", True) or not (folder / CONFIG_FILE).exists():
             return
         if not (folder / FEATURISER_FILE).exists() and (source := self._source()):
             self.own_tokenizer_class.from_pretrained(source).save_pretrained(folder)
-            if (source / INPUT_TRUECASER_FOLDER).is_dir():
-                shutil.copytree(source / INPUT_TRUECASER_FOLDER, folder / INPUT_TRUECASER_FOLDER, dirs_exist_ok=True)
+            copy_checkpoint(source / INPUT_TRUECASER_FOLDER, folder / INPUT_TRUECASER_FOLDER, DATA_FILES + CODE_FILES)
         if push_to_hub:
             has_tokenizer = (folder / FEATURISER_FILE).exists()
             tokenizer = self.own_tokenizer_class.from_pretrained(folder) if has_tokenizer else None
@@ -64,7 +65,7 @@ class ShareableModel(PreTrainedModel):
         self,
         repo_id: str,
         *,
-        tokenizer: Any = None,
+        tokenizer: PreTrainedTokenizerBase | None = None,
         max_shard_size: int | str = "50GB",
         tags: list[str] | str | None = None,
         **upload_options: Any,

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from tokenizers import Tokenizer, models
+from tokenizers import Encoding, Tokenizer, models
 from transformers import TokenizersBackend
 
 from .featurisers import PAD_ID, UNKNOWN_ID, TaggerFeaturiser
@@ -83,7 +83,7 @@ class BertWithTruecaserTokenizer(FeaturisingTokenizer):
         return self._finish(encoded, is_single, is_padded, return_tensors)
 
 
-def _offsets_in_joined(encoding: Any, tokens: list[str]) -> list[Span]:
+def _offsets_in_joined(encoding: Encoding, tokens: list[str]) -> list[Span]:
     """The backend counts a split input's offsets from the start of each token."""
     starts = [start for start, _ in joined_spans(tokens)]
     return [

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import Any
 
 import regex
 
@@ -23,7 +22,7 @@ _BEYOND_LATIN = re.compile(rf"[^\t\r\n -~‐-‧{_LATIN}]")
 _LATIN_WORD = re.compile(rf"([{_LATIN}]{{1,64}}|\S)")
 
 
-def _word_finder(text: str) -> Any:
+def _word_finder(text: str) -> re.Pattern[str]:
     is_simple = not _BEYOND_LATIN.search(text) and not any(map(text.__contains__, ("'t", "'T", "’t", "’T")))
     return _LATIN_WORD if is_simple else _WORD
 

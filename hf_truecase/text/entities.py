@@ -1,16 +1,14 @@
 """From tagged words to the entities that users get."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, NotRequired, TypedDict
 
 import regex
 
 from ..models.words import Span
 from .protected import protected_spans
 from .tags import OUTSIDE, Mention, mentions, tags_from_mentions
-
-Entity = dict[str, Any]
 
 _EDGE = regex.compile(r"[\p{P}\p{So}\p{Sk}\p{M}<>=|]")
 _ABBREVIATION = regex.compile(r"(?r)(?<!\w)\p{L}\.\p{L}\.$")
@@ -19,6 +17,18 @@ _WITHIN_WORD = regex.compile(r"[\p{Cased}\p{M}]\p{Cased}")
 _JOINERS = ".'’&"
 _PEOPLE = ("PER", "PERSON", "person")
 _BRACKETS = {")": "(", "]": "["}
+
+
+class Entity(TypedDict):
+    """`word == text[start:end]`. Times are in seconds, and are there only for a file that has them."""
+
+    entity_group: str
+    word: str
+    start: int
+    end: int
+    score: float
+    start_time: NotRequired[float]
+    end_time: NotRequired[float]
 
 
 class TaggedText(NamedTuple):
@@ -39,13 +49,8 @@ class TaggedText(NamedTuple):
 
     def entity(self, mention: Mention) -> Entity:
         kind, start, end = mention
-        return {
-            "entity_group": kind,
-            "word": self.between(start, end),
-            "start": self.words[start][0],
-            "end": self.words[end - 1][1],
-            "score": float(sum(self.scores[start:end]) / (end - start)),
-        }
+        first, last, score = self.words[start][0], self.words[end - 1][1], sum(self.scores[start:end]) / (end - start)
+        return Entity(entity_group=kind, word=self.text[first:last], start=first, end=last, score=float(score))
 
 
 def _whole_words(tagged: TaggedText) -> list[Mention]:
@@ -115,10 +120,6 @@ def word_classes(tagged: TaggedText) -> list[Entity]:
 
 def iob2_tags(words: Sequence[Span], entities: Sequence[Entity]) -> list[str]:
     starts = [start for start, _ in words]
-    found = (
-        Mention(
-            entity["entity_group"], bisect_right(starts, entity["start"] - 1), bisect_right(starts, entity["end"] - 1)
-        )
-        for entity in entities
-    )
+    places = ((bisect_left(starts, entity["start"]), bisect_left(starts, entity["end"])) for entity in entities)
+    found = (Mention(entity["entity_group"], *place) for entity, place in zip(entities, places, strict=True))
     return tags_from_mentions((mention for mention in found if mention.start < mention.end), len(words))

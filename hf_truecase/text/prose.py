@@ -9,7 +9,7 @@ import regex
 
 from ..models.letter_case import lower
 from ..models.words import Span, word_spans
-from .edits import Edit, overlay
+from .edits import Edit, apply_edits
 from .protected import Protected
 
 _LINE_END = r"(?:\r\n|(?<!\r)\n|\r(?!\n))"
@@ -52,14 +52,14 @@ def find_prose(text: str, protected: Sequence[Protected]) -> Prose:
         breaks = list(_FRESH_START.finditer(text))
     emoji = () if text.isascii() else _EMOJI.finditer(text)
     lowered = lower(text)
-    covers = [(match.start(), " " * len(match[0])) for match in (*breaks, *emoji)]
-    covers += [(match.start(1), " " * len(match[1])) for match in _QUOTE_AFTER_STOP.finditer(text)]
-    covers += [(span.start, _cover(lowered, span)) for span in protected]
-    readable = overlay(lowered, covers)
+    covers = [Edit(match.start(), match.end(), " " * len(match[0])) for match in (*breaks, *emoji)]
+    covers += [Edit(*match.span(1), " " * len(match[1])) for match in _QUOTE_AFTER_STOP.finditer(text)]
+    covers += [Edit(span.start, span.end, _cover(lowered, span)) for span in protected]
+    readable = apply_edits(lowered, covers)
     starts = sorted([0, *(match.end() for match in breaks), *(span.end for span in protected if span.starts_turn)])
     runs = [
         (first.start(), end)
         for start, end in pairwise([*starts, len(text)])
         if (first := _FIRST_WORD.search(readable, start, end))
     ]
-    return Prose(readable, runs, [(start, text[start : start + len(cover)]) for start, cover in covers])
+    return Prose(readable, runs, [Edit(start, end, text[start:end]) for start, end, _ in covers])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import regex
 
@@ -78,7 +78,7 @@ _ANY_SIGN = re.compile(r"[`:>\[(<&/\\@#_]|\.\w")
 
 
 @cache
-def _pattern(kind: str) -> Any:
+def _pattern(kind: str) -> regex.Pattern[str]:
     return regex.compile(_KINDS[kind])
 
 

@@ -5,9 +5,11 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..models.words import Span, split_with_gaps
+from ..models.words import Span, split_with_gaps, split_words
 
+# A long text is split into words a block at a time, to bound the memory. Each has some text on either side.
 _BLOCK = re.compile(r"(?s).{1,50000}[^\s。]*")
+_BLOCK_CONTEXT = 1000
 
 
 class Window(NamedTuple):
@@ -17,15 +19,15 @@ class Window(NamedTuple):
     kept: range
 
 
-def split_windows(words: range, size: int, margin: int, bounds: range) -> Iterator[Window]:
-    """Windows of at most `size` words that keep each of `words` once. Their margins stay within `bounds`."""
-    step = size if len(bounds) <= size else max(size - 2 * margin, 1)
+def split_windows(words: range, size: int, margin: int, total: int) -> Iterator[Window]:
+    """Windows of at most `size` of a text's `total` words, that keep each of `words` once."""
+    step = size if total <= size else max(size - 2 * margin, 1)
     for start in range(words.start, words.stop, step):
         stop = min(start + step, words.stop)
-        yield Window(range(max(start - margin, bounds.start), min(stop + margin, bounds.stop)), range(start, stop))
+        yield Window(range(max(start - margin, 0), min(stop + margin, total)), range(start, stop))
 
 
-class WordWindow(NamedTuple):
+class TextWindow(NamedTuple):
     """`parts` are as `split_with_gaps` gives them. Those in `kept` join to the text from `start` on."""
 
     parts: list[str]
@@ -33,36 +35,40 @@ class WordWindow(NamedTuple):
     start: int
 
 
-def word_windows(text: str, start: int, end: int, size: int, margin: int) -> Iterator[WordWindow]:
-    """Windows of at most `size` words over `text[start:end]`. It is split a block at a time, to bound the memory."""
-    parts, skipped = [""], 0
-    for block in _BLOCK.findall(text, start, end):
-        gap, *more = split_with_gaps(block)
-        parts[-1] += gap
-        parts += more
-        while len(parts) > 2 * size + 1:
-            window = WordWindow(parts[: 2 * size + 1], slice(skipped, 2 * (size - margin)), start)
-            start += sum(map(len, window.parts[window.kept]))
-            yield window
-            del parts[: 2 * (size - 2 * margin)]
-            skipped = 2 * margin
-    yield WordWindow(parts, slice(skipped, None), start)
+def text_windows(text: str, start: int, end: int, size: int, margin: int) -> Iterator[TextWindow]:
+    """The windows over `text[start:end]`."""
+    for block in _BLOCK.finditer(text, start, end):
+        position, stop = block.span()
+        before = text[max(position - _BLOCK_CONTEXT, start) : position]
+        after = text[stop : min(stop + _BLOCK_CONTEXT, end)]
+        parts = split_with_gaps(before + block[0] + after)
+        total = len(parts) // 2
+        words = range(len(split_words(before)) if before else 0, total - (len(split_words(after)) if after else 0))
+        position += sum(map(len, parts[: 2 * words.start])) - len(before)
+        for seen, kept in split_windows(words, size, margin, total):
+            own = slice(2 * (kept.start - seen.start), 2 * (kept.stop - seen.start))
+            yield TextWindow(parts[2 * seen.start : 2 * seen.stop + 1], own, position)
+            if kept.stop < words.stop:
+                position += sum(map(len, parts[2 * kept.start : 2 * kept.stop]))
 
 
-def model_view(text: str, words: Sequence[Span]) -> tuple[str, list[Span]]:
-    """`words` as a model should read them, and where each lies in that string.
+def normalise(parts: Sequence[str]) -> list[str]:
+    """Gaps and words, as `split_with_gaps` gives them, as a model should read them.
 
     Accents are composed, and any gap becomes one space. So line breaks, runs of spaces and invisible characters
     neither sway a model nor cost it time.
     """
-    parts, spans = [], []
-    length, previous_end = 0, words[0][0] if words else 0
-    for start, end in words:
-        word = unicodedata.normalize("NFC", text[start:end])
-        if start != previous_end:
-            parts.append(" ")
-            length += 1
-        parts.append(word)
+    view = [unicodedata.normalize("NFC", part) if index % 2 else part and " " for index, part in enumerate(parts)]
+    return ["", *view[1:-1], ""]
+
+
+def normalise_words(text: str, words: Sequence[Span]) -> tuple[str, list[Span]]:
+    """`words` as one normalised string, and where each lies in it."""
+    parts, spans, length = [""], [], 0
+    for (start, end), (following, _) in zip(words, [*words[1:], (0, 0)], strict=True):
+        parts += [text[start:end], " " * (end < following)]
+    view = normalise(parts)
+    for word, gap in zip(view[1::2], view[2::2], strict=True):
         spans.append((length, length + len(word)))
-        length, previous_end = length + len(word), end
-    return "".join(parts), spans
+        length += len(word) + len(gap)
+    return "".join(view), spans

@@ -2,20 +2,23 @@
 
 import os
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
-from datasets import DatasetDict, IterableDataset, IterableDatasetDict, concatenate_datasets, interleave_datasets
+import datasets
+from datasets import Dataset, DatasetDict, IterableDataset, IterableDatasetDict
 
-from ..api import truecase
-from ..bundled import DEFAULT_TRUECASER
+from ..corpora.records import TOKEN_FIELDS, pick_field
 from ..errors import InputError
-from ..formats.records import TOKEN_FIELDS, pick_field
-from ..inference.loading import locate, weight_stamps
 from ..models.letter_case import lower
 from ..models.words import joined_spans
+from ..runtime.checkpoints import DEFAULT_TRUECASER, locate, weight_stamps
+from ..tasks.truecaser import Truecaser
 from ..text.casings import AS_WRITTEN, CASINGS, LOWER_CASE, TEST_CASINGS, TRUECASED, recase
+
+Batch = dict[str, list[Any]]
+Cell = TypeVar("Cell", str, list[str])
 
 
 @dataclass(frozen=True)
@@ -26,21 +29,21 @@ class CasingDraw:
     ratio: float = 1.0
     seed: int = 0
 
-    def __call__(self, value: Any, index: int, epoch: int = 0) -> Any:
+    def __call__(self, value: Cell, index: int, epoch: int = 0) -> Cell:
         rng = random.Random(f"{self.seed} {epoch} {index}")
         casing = rng.choice(self.casings) if rng.random() < self.ratio else AS_WRITTEN
         return _with_text(value, recase(_as_text(value), casing, rng))
 
 
-def _as_text(value: Any) -> str:
+def _as_text(value: object) -> str:
     if value is None or isinstance(value, str):
         return value or ""
-    if not all(isinstance(token, str) for token in (value if isinstance(value, list) else [value])):
+    if not isinstance(value, list) or not all(isinstance(token, str) for token in value):
         raise InputError("the column to recase must hold strings, or lists of strings")
     return " ".join(value)
 
 
-def _with_text(value: Any, text: str) -> Any:
+def _with_text(value: Cell, text: str) -> Cell:
     """`text` in the form that `value` has: a string, or the same tokens."""
     if isinstance(value, list):
         return [text[start:end] for start, end in joined_spans(value)]
@@ -63,20 +66,22 @@ def training_draws(scenario: str, casings: Sequence[str], ratio: float, seed: in
     return [CasingDraw((casing,), seed=seed + copy) for copy, casing in enumerate(copies)]
 
 
-def _draw_batch(batch: Any, indices: list[int], column: str, draw: CasingDraw, epoch: int) -> dict[str, Any]:
+def _draw_batch(batch: Batch, indices: list[int], column: str, draw: CasingDraw, epoch: int) -> Batch:
     originals = batch.get(f"original_{column}", batch[column])
     values = [draw(value, index, epoch) for value, index in zip(batch[column], indices, strict=True)]
     return {column: values, f"original_{column}": originals}
 
 
-def _truecase_batch(batch: Any, indices: list[int], column: str, truecaser: str, stamps: object) -> dict[str, Any]:
+def _truecase_batch(batch: Batch, indices: list[int], column: str, truecaser: str, stamps: object) -> Batch:
     # Lower-cased first, as a tagger's test input is: addresses and handles would keep their case.
-    texts = truecase([lower(_as_text(value)) for value in batch[column]], model=truecaser)
+    texts = Truecaser.from_pretrained(truecaser)([lower(_as_text(value)) for value in batch[column]])
     values = [_with_text(value, text) for value, text in zip(batch[column], texts, strict=True)]
     return {column: values, f"original_{column}": batch.get(f"original_{column}", batch[column])}
 
 
-def _map(dataset: Any, function: Any, column: str, **options: Any) -> Any:
+def _map(
+    dataset: Dataset | IterableDataset, function: Callable[..., Batch], column: str, **options: object
+) -> Dataset | IterableDataset:
     features = dataset.features and dataset.features.copy()
     if features:  # A stream would otherwise forget its features, and the tags' names with them.
         features[f"original_{column}"] = features[column]
@@ -112,12 +117,9 @@ def augment_casing(
     draws = training_draws(scenario, [casings] if isinstance(casings, str) else casings, ratio, seed)
     if isinstance(dataset, (DatasetDict, IterableDatasetDict)):
         options: Any = {"casings": casings, "ratio": ratio, "seed": seed, "epoch": epoch, "truecaser": truecaser}
-        return type(dataset)(
-            {
-                name: augment_casing(split, scenario, column=column, test=test or "train" not in name, **options)
-                for name, split in dataset.items()
-            }
-        )
+        options |= {"scenario": scenario, "column": column}
+        splits = {key: augment_casing(dataset[key], test=test or "train" not in key, **options) for key in dataset}
+        return type(dataset)(splits)
     names = dataset.column_names or list(next(iter(dataset)))
     column = pick_field(names, column, (*TOKEN_FIELDS, "text", "sentence"))
     if test:
@@ -128,5 +130,5 @@ def augment_casing(
     if len(copies) == 1:
         return copies[0]
     if isinstance(dataset, IterableDataset):  # A run may stop before a stream ends, so its copies take turns.
-        return interleave_datasets(copies, stopping_strategy="all_exhausted_without_replacement")
-    return concatenate_datasets(copies)
+        return datasets.interleave_datasets(copies, stopping_strategy="all_exhausted_without_replacement")
+    return datasets.concatenate_datasets(copies)

@@ -4,14 +4,13 @@ from typing import Any
 
 import evaluate
 from datasets import Features, List, Value
-from seqeval.metrics.sequence_labeling import precision_recall_fscore_support
 
-from ..text.scores import character_scores, word_scores
-from ..text.tags import is_span_scheme, to_iob2
+from ..text.scores import character_scores, set_scores, word_scores
+from ..text.tags import is_span_scheme, mentions
 
 
 class _OfflineMetric(evaluate.Metric):
-    input_feature: Any = Value("string")
+    input_feature: Value | List = Value("string")
 
     def __init__(self, **kwargs: Any) -> None:
         # In memory, so that runs side by side do not fight over a cache file.
@@ -38,14 +37,12 @@ class WordF1(_OfflineMetric):
 
 
 class SpanF1(_OfflineMetric):
-    """Precision, recall and F1 of entity spans, by seqeval, from tags in IOB1, IOB2, BIOES or BILOU."""
+    """Precision, recall and F1 of entity spans, from tags in IOB1, IOB2, BIOES or BILOU."""
 
     input_feature = List(Value("string"))
 
     def _compute(self, predictions: list[list[str]], references: list[list[str]]) -> dict[str, float]:
         if not is_span_scheme(tag for tags in (*predictions, *references) for tag in tags):
             raise ValueError("span F1 needs entity tags such as B-PER; score POS tags by accuracy")
-        precision, recall, f1, _ = precision_recall_fscore_support(
-            list(map(to_iob2, references)), list(map(to_iob2, predictions)), average="micro", zero_division=0
-        )
-        return {"precision": float(precision), "recall": float(recall), "f1": float(f1)}
+        pairs = zip(predictions, references, strict=True)
+        return set_scores((set(mentions(predicted)), set(mentions(gold))) for predicted, gold in pairs)

@@ -1,4 +1,4 @@
-"""What both kinds of training run share: checking options, resuming, scoring and saving."""
+"""What the training runs share: checking options, resuming, scoring and saving."""
 
 import copy
 import glob
@@ -12,13 +12,13 @@ from statistics import fmean
 from typing import Any
 
 import torch
-from datasets import Dataset, Features
+from datasets import Dataset, Features, IterableDataset
 from datasets.exceptions import DatasetGenerationError
 from transformers import Trainer, TrainingArguments, set_seed
 
-from .. import __version__
 from ..errors import InputError
 from ..scripting import option
+from ..version import __version__
 
 logger = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ def file_stamps(paths: Sequence[str]) -> list[tuple[str, int, int]]:
         raise InputError(f"{error.filename}: {error.strerror}") from None
 
 
-def cached_dataset(rows: Callable[..., Any], features: Features | None = None, **options: Any) -> Dataset:
+def cached_dataset(rows: Callable[..., object], features: Features | None = None, **options: object) -> Dataset:
     """What `rows(**options)` yields, on disk and cached by the options."""
     try:
         # The version is part of the key, as a later release may read a file differently.
@@ -75,7 +75,7 @@ class _WholeColumns(Dataset):
         return super().__getitem__(key)[:] if isinstance(key, str) else super().__getitem__(key)
 
 
-def with_whole_columns(dataset: Any) -> Any:
+def with_whole_columns(dataset: Dataset | IterableDataset) -> Dataset | IterableDataset:
     """The Trainer reads `length` a row at a time to group by it, which on a lazy column takes minutes an epoch."""
     if not isinstance(dataset, Dataset):
         return dataset
@@ -117,7 +117,9 @@ def _save(trainer: Trainer, saving: SavingArguments) -> None:
     model.save_pretrained(folder, **storage)
 
 
-def train_and_save(trainer: Trainer, saving: SavingArguments, held_out: Mapping[str, Any]) -> dict[str, float]:
+def train_and_save(
+    trainer: Trainer, saving: SavingArguments, held_out: Mapping[str, Dataset | None]
+) -> dict[str, float]:
     """Train, write the model to the output folder, and score it on each named data set."""
     if checkpoint := checkpoint_to_resume(trainer.args):
         logger.info("Resuming from %s", checkpoint)
@@ -137,3 +139,18 @@ def train_and_save(trainer: Trainer, saving: SavingArguments, held_out: Mapping[
             metrics |= scores
     trainer.accelerator.wait_for_everyone()
     return metrics
+
+
+@torch.no_grad()
+def inherit_weights(model: torch.nn.Module, trained: torch.nn.Module) -> None:
+    """Inputs come and go at a layer's last columns. New ones get weights of zero, so they change nothing at first."""
+    sources = trained.state_dict()
+    for name, weight in model.state_dict().items():
+        if name in sources:
+            shared = tuple(map(slice, map(min, weight.shape, sources[name].shape)))
+            weight.zero_()[shared] = sources[name][shared]
+
+
+def shared_settings(arguments: object, config: type) -> dict[str, Any]:
+    """The options that are settings of the model too."""
+    return {name: value for name, value in vars(arguments).items() if name in config.__annotations__}

@@ -1,0 +1,67 @@
+"""Score a model on labelled files, in each casing."""
+
+import json
+import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from ..errors import InputError
+from ..runtime.checkpoints import DEFAULT_TAGGER, DEFAULT_TRUECASER
+from ..storage.writing import atomic_write
+from ..text.casings import AS_WRITTEN, CASINGS, EVALUATED_CASINGS
+from .files import MODEL_HELP, add_backend_options
+
+
+def _renaming(text: str) -> tuple[str, str]:
+    old, _, new = text.partition("=")
+    if not old or not new:
+        raise ArgumentTypeError("expected OLD=NEW")
+    return old, new
+
+
+def _names(text: str) -> list[str]:
+    return text.split(",")
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="+", metavar="FILE")
+    add("--model", action="append", help=f"{MODEL_HELP}; may be repeated (default: the bundled one)")
+    add("--task", choices=["ner", "pos", "truecase"], help="(default: the model's, or else ner)")
+    add("--json", action="store_true", help="write JSON, with scores as fractions")
+    add("--casing", choices=[AS_WRITTEN, *CASINGS], action="append", help="may be repeated (default: all but random)")
+    add("--report", metavar="PATH", help="also write a web page, with a chart and examples")
+    add("--unpunctuated", action="store_true", help="truecase whole documents without punctuation")
+    add("--robust", action="store_true", help="truecase badly cased text for a cased model, as tag does")
+    add("--types", type=_names, default=[], metavar="A,B", help="score only these types (default: those in the files)")
+    add("--rename", type=_renaming, action="append", default=[], metavar="OLD=NEW", help="count one type as another")
+    add("--text-column", metavar="COLUMN", help="a field's name, or a number from 1 (default: detected)")
+    add("--tag-column", metavar="COLUMN", help="the same for the tags; also upos or xpos")
+    add("--labels", type=_names, default=[], metavar="A,B", help="names for tags that are stored as numbers")
+    add_backend_options(parser)
+
+
+def run(options: Namespace) -> int:
+    from ..corpora.sentences import Selection  # Here, to keep these out of the other commands' start-up.
+    from ..evaluation.models import Evaluation
+    from ..evaluation.reports import report_page, score_table
+    from ..evaluation.taggers import TypeRules
+
+    if options.task == "pos" and not options.model:
+        raise InputError("no POS model is bundled; name one with --model")
+    if options.report and os.path.realpath(options.report) in map(os.path.realpath, options.files):
+        raise InputError(f"{options.report}: the report would replace a file that it scores")
+    bundled = DEFAULT_TRUECASER if options.task == "truecase" or options.unpunctuated else DEFAULT_TAGGER
+    columns = Selection(None, options.text_column, options.tag_column, options.labels)
+    settings = {name: getattr(options, name) for name in ("robust", "unpunctuated", "backend", "device")}
+    rules, casings = TypeRules(dict(options.rename), options.types), options.casing or EVALUATED_CASINGS
+    models = list(dict.fromkeys(options.model or [bundled]))
+    reports = Evaluation(options.task, casings, columns, rules, **settings).compare(models, options.files)
+    if options.json:
+        scores = [{name: value for name, value in report.items() if name != "examples"} for report in reports]
+        print(json.dumps(scores if len(scores) > 1 else scores[0], indent=2))
+    else:
+        print("\n\n".join(f"{report['model']}\n" * (len(reports) > 1) + score_table(report) for report in reports))
+    if options.report:
+        with atomic_write(options.report) as page:
+            page.write(report_page(reports, options.files))
+    return 0

@@ -1,0 +1,29 @@
+"""Find entities, or parts of speech."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from ..documents.conversion import Conversion
+from ..documents.entity_output import OUTPUTS
+from ..runtime.checkpoints import DEFAULT_TAGGER
+from ..tasks.tagger import Tagger
+from .files import add_file_options, convert_files
+
+
+def _score(text: str) -> float:
+    if not 0 <= (score := float(text)) <= 1:
+        raise ArgumentTypeError("must be between 0 and 1")
+    return score
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add_file_options(parser, DEFAULT_TAGGER)
+    parser.add_argument("--format", choices=list(OUTPUTS), default="jsonl", help="(default: jsonl)")
+    parser.add_argument("--min-score", type=_score, default=0.0, metavar="P", help="leave out entities that score less")
+
+
+def run(options: Namespace) -> int:
+    def load() -> Conversion:
+        tagger = Tagger.from_pretrained(options.model, backend=options.backend, device=options.device)
+        return OUTPUTS[options.format](tagger.answers, options.min_score, tagger.marks_spans)
+
+    return convert_files(options, load, f".{options.format}")

@@ -1,0 +1,1 @@
+"""Labelled data and vectors, for training and scoring."""

@@ -1,0 +1,180 @@
+"""What every format is read into: stretches of a file, with the places in them that hold text."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from ..text.alignment import Match, follow, match_words
+from ..text.edits import Edit, Passage, apply_edits, is_recasing, separate_edits, split_edits
+
+
+class Syntax:
+    """How a format stores text. This one stores it as it is. `special` finds escapes and markup."""
+
+    special: re.Pattern[str] | None = None
+
+    def decode(self, stored: str) -> str:
+        """What a match of `special` reads as: nothing, if it is markup."""
+        return ""
+
+    def recase(self, stored: str, text: str) -> str:
+        """That match, for its text in another case."""
+        return stored
+
+    def escape(self, text: str) -> str:
+        return text
+
+    def finish(self, stored: str, edits: Sequence[Edit]) -> str:
+        """The last word on a slot, after `edits` that did more than change its case."""
+        return stored
+
+    def slot(self, source: str, start: int, end: int) -> "Slot":
+        raw = source[start:end]
+        return Slot(
+            start, end, self.special.sub(lambda match: self.decode(match[0]), raw) if self.special else raw, self
+        )
+
+    def write(self, raw: str, text: str, edits: Sequence[Edit]) -> str:
+        specials = [match.span() for match in self.special.finditer(raw)] if self.special else []
+        # Plain stretches are at the even indexes.
+        stored = [raw[start:end] for start, end in pairwise([0, *(at for span in specials for at in span), len(raw)])]
+        read = [self.decode(piece) if index % 2 else piece for index, piece in enumerate(stored)]
+        indexes = [index for index, piece in enumerate(read) if piece] or [0]
+        spans = list(pairwise(accumulate((len(read[index]) for index in indexes), initial=0)))
+        for index, own in zip(indexes, split_edits(text, edits, spans), strict=True):
+            cased, others = separate_edits(read[index], own)
+            if index % 2 and not any(start < end for start, end, _ in others):
+                before, after = (
+                    "".join(new for start, _, new in others if bool(start) == side) for side in (False, True)
+                )
+                kept = stored[index] if cased == read[index] else self.recase(stored[index], cased)
+                stored[index] = self.escape(before) + kept + self.escape(after)
+            else:
+                stored[index] = apply_edits(cased, (edit._replace(text=self.escape(edit.text)) for edit in others))
+        changes = [edit for edit in edits if not is_recasing(text[edit.start : edit.end], edit.text)]
+        return self.finish("".join(stored), changes) if changes else "".join(stored)
+
+
+VERBATIM = Syntax()
+
+
+class Slot(NamedTuple):
+    """`text` is stored from `start` to `end` of its block's source."""
+
+    start: int
+    end: int
+    text: str
+    syntax: Syntax = VERBATIM
+
+
+@dataclass
+class Segment:
+    """A line, a row or a cue. Its text is that of its slots, with the strings that `parts` has between them."""
+
+    parts: Sequence[Slot | str]
+    fields: Mapping[str, object] = field(default_factory=dict)
+    times: tuple[float, float] | None = None
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(part if isinstance(part, str) else part.text for part in self.parts)
+
+    def slots(self, position: int = 0) -> Iterator[tuple[int, Slot]]:
+        """Each with where it starts in the text."""
+        for part in self.parts:
+            if not isinstance(part, str) and part.text.strip():
+                yield position, part
+            position += len(part if isinstance(part, str) else part.text)
+
+    def moved(self, offset: int) -> "Segment":
+        def move(slot: Slot) -> Slot:
+            return slot._replace(start=slot.start + offset, end=slot.end + offset)
+
+        return replace(self, parts=[part if isinstance(part, str) else move(part) for part in self.parts])
+
+
+class Copy(NamedTuple):
+    """What the file holds a second time, such as a list of timed words: the text of the segments `of`."""
+
+    segment: Segment
+    of: range
+
+
+@dataclass
+class Text:
+    """Segments that are read as one text, a line each. Their copies follow them."""
+
+    segments: Sequence[Segment]
+    copies: Sequence[Copy] = ()
+
+    def __post_init__(self) -> None:
+        # An empty segment adds no line, as an empty line would end the sentence.
+        lines = [segment.text + "\n" * bool(segment.text.strip()) for segment in self.segments]
+        self.text, self.starts = "".join(lines).removesuffix("\n"), list(accumulate(map(len, lines), initial=0))
+
+    @cached_property
+    def _matches(self) -> list[tuple[list[Match], bool]]:
+        return [
+            match_words(self.text, self.starts[of.start], self.starts[of.stop], copy.text) for copy, of in self.copies
+        ]
+
+    @property
+    def passage(self) -> Passage:
+        return Passage(self.text)
+
+    def passages(self) -> list[Passage]:
+        """What has to be edited: the text, and any copy that has words of its own."""
+        pairs = zip(self.copies, self._matches, strict=True) if self.copies else ()
+        return [self.passage, *(Passage(copy.text) for (copy, _), (_, differs) in pairs if differs)]
+
+    def source_edits(self, source: str, answers: Iterator[Sequence[Edit]]) -> Iterator[Edit]:
+        """Takes the edits of each of `passages`."""
+        edits = next(answers)
+        slots = [slot for segment, at in zip(self.segments, self.starts, strict=False) for slot in segment.slots(at)]
+        yield from _write_slots(source, self.text, edits, slots)
+        if not self.copies:
+            return
+        cased, others = separate_edits(self.text, edits)
+        for (copy, of), (matches, differs) in zip(self.copies, self._matches, strict=True):
+            first, last = (bisect_left(others, (self.starts[index],)) for index in (of.start, of.stop))
+            own = next(answers) if differs else ()
+            followed = follow(cased, others[max(first - 1, 0) : last], copy.text, matches, own)
+            yield from _write_slots(source, copy.text, followed, list(copy.slots()))
+
+
+def _write_slots(source: str, text: str, edits: Sequence[Edit], slots: Sequence[tuple[int, Slot]]) -> Iterator[Edit]:
+    spans = [(position, position + len(slot.text)) for position, slot in slots]
+    for (_, slot), own in zip(slots, split_edits(text, edits, spans), strict=True):
+        if own and slot.syntax is VERBATIM:
+            yield Edit(slot.start, slot.end, apply_edits(slot.text, own))
+        elif own:
+            yield Edit(slot.start, slot.end, slot.syntax.write(source[slot.start : slot.end], slot.text, own))
+
+
+@dataclass
+class Block:
+    """A stretch of a file. `source` is kept to the byte, but for the edits of its texts."""
+
+    source: str
+    texts: Sequence[Text] = ()
+
+    def rewrite(self, answers: Iterator[Sequence[Edit]]) -> str:
+        return apply_edits(
+            self.source, [edit for text in self.texts for edit in text.source_edits(self.source, answers)]
+        )
+
+
+def join_blocks(blocks: Sequence[Block]) -> Block:
+    """Consecutive rows, as one text."""
+    offsets = accumulate((len(block.source) for block in blocks), initial=0)
+    segments = [
+        segment.moved(offset)
+        for block, offset in zip(blocks, offsets, strict=False)
+        for text in block.texts
+        for segment in text.segments
+    ]
+    return Block("".join(block.source for block in blocks), [Text(segments)])

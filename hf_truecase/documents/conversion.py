@@ -1,0 +1,65 @@
+"""The way from a file's blocks, through a task, to its output."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import IO, Protocol
+
+from ..errors import InputError
+from ..storage.reading import Source
+from ..text.edits import Edit, Passage
+from .blocks import Block
+
+_BATCH_CHARACTERS = 2**17
+
+
+class Conversion(Protocol):
+    def frame(self) -> tuple[bytes, bytes]:
+        """What opens and closes each output."""
+        return b"", b""
+
+    def heading(self, source: Source) -> bytes:
+        return b""
+
+    def convert(self, source: Source, blocks: Sequence[Block]) -> bytes: ...
+
+
+@dataclass
+class Rewriting(Conversion):
+    """Gives the file back, with a task's edits."""
+
+    edit: Callable[[Sequence[Passage]], Sequence[Sequence[Edit]]]
+
+    def convert(self, source: Source, blocks: Sequence[Block]) -> bytes:
+        answers = iter(self.edit([passage for block in blocks for text in block.texts for passage in text.passages()]))
+        return source.encode("".join(block.rewrite(answers) for block in blocks))
+
+
+def convert_stream(
+    source: Source,
+    blocks: Iterator[Block],
+    output: IO[bytes],
+    conversion: Conversion,
+    on_progress: Callable[[], object] = lambda: None,
+) -> None:
+    """Blocks are answered in batches, and always before a read that may have to wait."""
+    waiting, size, heading = list[Block](), 0, conversion.heading(source)
+
+    def flush() -> None:
+        nonlocal size, heading
+        batch, waiting[:], size = waiting[:], [], 0
+        if batch:
+            output.write(heading + conversion.convert(source, batch))
+            output.flush()
+            heading = b""
+            on_progress()
+
+    source.before_wait = flush
+    try:
+        for block in blocks:
+            waiting.append(block)
+            if (size := size + len(block.source)) > _BATCH_CHARACTERS:
+                flush()
+    except InputError:
+        flush()  # A reader of the pipe gets all that came before the fault.
+        raise
+    flush()

@@ -1,0 +1,108 @@
+"""The forms in which `hf-truecase tag` writes its results."""
+
+import json
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import NamedTuple
+
+from ..models.words import word_spans
+from ..storage.reading import Source
+from ..text.edits import Passage
+from ..text.entities import Entity, iob2_tags
+from .blocks import Block, Text
+from .conversion import Conversion
+from .pages import page_bytes, render_macro
+
+
+class Record(NamedTuple):
+    fields: Mapping[str, object]
+    text: str
+    entities: list[Entity]
+
+
+def _records(whole: Text, entities: Sequence[Entity]) -> Iterator[Record]:
+    """Cues that an entity runs across become one record. Rows stay apart, and each gets its part of the entity."""
+    text, starts, segments = whole.text, whole.starts, whole.segments
+    by_segment: list[list[Entity]] = [[] for _ in segments]
+    joins_next = [False] * len(segments)
+    for entity in entities:
+        first, last = (bisect_right(starts, offset) - 1 for offset in (entity["start"], entity["end"] - 1))
+        opening, closing = segments[first].times, segments[last].times
+        if opening and closing:
+            by_segment[first].append(entity | {"start_time": opening[0], "end_time": closing[1]})
+            joins_next[first:last] = [True] * (last - first)
+            continue
+        for index in range(first, last + 1):
+            start = max(entity["start"], starts[index])
+            word = text[start : min(entity["end"], starts[index + 1])]
+            start += len(word) - len(word.lstrip())
+            if word := word.strip():
+                by_segment[index].append(entity | {"word": word, "start": start, "end": start + len(word)})
+    first = 0
+    for last, segment in enumerate(segments):
+        if joins_next[last]:
+            continue
+        offset, fields, opening = starts[first], segments[first].fields, segments[first].times
+        if opening and segment.times:
+            fields = {**fields, "start_time": opening[0], "end_time": segment.times[1]}
+        found = [entity for group in by_segment[first : last + 1] for entity in group]
+        shifted = [entity | {"start": entity["start"] - offset, "end": entity["end"] - offset} for entity in found]
+        yield Record(fields, text[offset : starts[last]] + segment.text, shifted)
+        first = last + 1
+
+
+@dataclass
+class JsonLinesOutput(Conversion):
+    tag: Callable[[Sequence[Passage]], Sequence[Sequence[Entity]]]
+    min_score: float = 0.0
+    marks_spans: bool = True
+
+    def convert(self, source: Source, blocks: Sequence[Block]) -> bytes:
+        texts, lines = [text for block in blocks for text in block.texts], list[str]()
+        for text, found in zip(texts, self.tag([text.passage for text in texts]), strict=True):
+            lines += map(self.write, _records(text, [entity for entity in found if entity["score"] >= self.min_score]))
+        return page_bytes("".join(lines))
+
+    def write(self, record: Record) -> str:
+        """The row's fields with `text` and `entities`. A field of either name that holds something else is renamed."""
+        row = dict(record.fields)
+        for name, value in (("text", record.text), ("entities", record.entities)):
+            if name in row and (name == "entities" or row[name] != value):
+                spare = f"input_{name}"
+                while spare in row:
+                    spare = f"input_{spare}"
+                row[spare] = row.pop(name)
+            row[name] = value
+        line = json.dumps(row, ensure_ascii=False)
+        # Some readers take these for line ends.
+        return line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085") + "\n"
+
+
+class ConllOutput(JsonLinesOutput):
+    def write(self, record: Record) -> str:
+        """A word and its tag on each line, and an empty line after the text."""
+        if self.marks_spans:
+            words = word_spans(record.text)
+            tags = iob2_tags(words, record.entities)
+            rows = [(record.text[start:end], tag) for (start, end), tag in zip(words, tags, strict=True)]
+        else:
+            rows = [(entity["word"], entity["entity_group"]) for entity in record.entities]
+        return "".join(f"{word}\t{tag}\n" for word, tag in rows) + "\n" * bool(rows)
+
+
+class HtmlOutput(JsonLinesOutput):
+    def frame(self) -> tuple[bytes, bytes]:
+        return page_bytes(render_macro("page_start", "Entities")), page_bytes(render_macro("page_end"))
+
+    def heading(self, source: Source) -> bytes:
+        """Without the folder, which is no business of those who get the page."""
+        return page_bytes(render_macro("heading", PurePath(source.name).name))
+
+    def write(self, record: Record) -> str:
+        spans = [(each["start"], each["end"], each["entity_group"], each["score"]) for each in record.entities]
+        return render_macro("paragraph", record.text, spans, record.fields.get("start_time"))
+
+
+OUTPUTS = {"jsonl": JsonLinesOutput, "conll": ConllOutput, "html": HtmlOutput}

@@ -1,0 +1,63 @@
+"""JSON whose strings know where they are stored, so that they can be rewritten and all else kept."""
+
+import json
+import re
+from collections.abc import Iterator
+from json.decoder import scanstring  # type: ignore[attr-defined]
+from json.scanner import py_make_scanner  # type: ignore[attr-defined]
+from typing import Any
+
+from ..errors import LineError
+from .blocks import Slot, Syntax
+
+_SEPARATORS = re.compile(r"[\s\ufeff]*")
+
+
+class _JsonString(Syntax):
+    """Each character stays escaped or literal, as it was."""
+
+    special = re.compile(r"(?s)\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\.")
+
+    def decode(self, stored: str) -> str:
+        return json.loads(f'"{stored}"')
+
+    def recase(self, stored: str, text: str) -> str:
+        digits = text.encode("utf-16-be").hex()
+        digits = digits if stored == stored.lower() else digits.upper()
+        return "".join(f"\\u{digits[start : start + 4]}" for start in range(0, len(digits), 4))
+
+    def escape(self, text: str) -> str:
+        return json.dumps(text, ensure_ascii=False)[1:-1]
+
+
+_STRING = _JsonString()
+
+
+class LocatedString(str):
+    slot: Slot
+
+
+def _parse_string(source: str, start: int, strict: bool) -> tuple[str, int]:
+    text, end = scanstring(source, start, strict)
+    located = LocatedString(text)
+    located.slot = Slot(start, end - 1, text, _STRING)
+    return located, end
+
+
+_DECODER: Any = json.JSONDecoder(strict=False)
+_DECODER.parse_string = _parse_string
+_DECODER.scan_once = py_make_scanner(_DECODER)  # The C scanner would not call `parse_string`.
+
+
+def parse_values(source: str, first_line: int = 1) -> Iterator[Any]:
+    """Each JSON value in `source`. String values are `LocatedString`s."""
+    position = 0
+    while (position := _SEPARATORS.match(source, position).end()) < len(source):  # type: ignore[union-attr]
+        try:
+            value, position = _DECODER.raw_decode(source, position)
+        except json.JSONDecodeError as error:
+            line = first_line + source.count("\n", 0, min(error.pos, len(source.rstrip())))
+            raise LineError(line, f"not valid JSON: {error.msg.removesuffix(' at')}") from None
+        except (RecursionError, ValueError):
+            raise LineError(first_line, "the JSON is nested too deeply, or holds too long a number") from None
+        yield value

@@ -1,1 +1,0 @@
-"""The flow from text to result."""

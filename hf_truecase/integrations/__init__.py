@@ -1,0 +1,1 @@
+"""Transformers' registries and pipelines, batches of data sets, and Ray."""

@@ -1,0 +1,110 @@
+"""Callables for `Dataset.map` and Ray Data's `map_batches`. They hold no model, so they pickle small."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InputError
+from ..runtime.checkpoints import DEFAULT_TAGGER, DEFAULT_TRUECASER, ModelName, weight_stamps
+from ..tasks.base import Task, as_texts
+from ..tasks.tagger import Tagger
+from ..tasks.truecaser import Truecaser, Words, load_terms
+
+if TYPE_CHECKING:
+    import pyarrow
+
+
+class _BatchCall:
+    def __init__(
+        self,
+        column: str,
+        output_column: str,
+        threads: int | None,
+        load: Callable[..., Task],
+        model: ModelName,
+        **options: object,
+    ) -> None:
+        self.column, self.output_column, self.threads = column, output_column, threads
+        self.load = partial(load, os.fspath(model), **options)
+        self.stamps = weight_stamps(model)  # So that `datasets` does not answer from its cache for a retrained model.
+
+    def _arrow_type(self) -> "pyarrow.DataType":
+        import pyarrow
+
+        return pyarrow.string()
+
+    def __call__(self, batch: Any) -> Any:
+        """Takes a dict of columns, an Arrow table or a data frame. A missing text gives a missing result."""
+        is_table = hasattr(batch, "append_column")
+        names = list(batch.column_names if is_table else batch.keys())
+        if self.column not in names:
+            raise InputError(f"no column is named {self.column!r}; there are: {', '.join(names)}")
+        values = batch[self.column].to_pylist() if is_table else batch[self.column]
+        if isinstance(values, str):
+            raise InputError(f"{type(self).__name__} takes batches; pass batched=True")
+        is_missing = values.isna().tolist() if hasattr(values, "isna") else [value is None for value in values]
+        texts = as_texts(["" if missing else value for value, missing in zip(values, is_missing, strict=True)])
+        task = self.load()
+        task.threads = self.threads
+        results = [None if missing else done for done, missing in zip(task(texts), is_missing, strict=True)]
+        if isinstance(batch, dict):
+            return batch | {self.output_column: results}
+        if hasattr(batch, "assign"):
+            return batch.assign(**{self.output_column: results})
+        if not is_table and any(results):  # `datasets` adds the other columns itself, without decoding them.
+            return {self.output_column: results}
+
+        import pyarrow
+
+        # Arrow could not tell the column's type from a batch without any result.
+        typed = pyarrow.array(results, self._arrow_type())
+        if not is_table:
+            return {self.output_column: [scalar if scalar.is_valid else None for scalar in typed]}
+        if self.output_column in names:
+            return batch.set_column(names.index(self.output_column), self.output_column, typed)
+        return batch.append_column(self.output_column, typed)
+
+
+class TruecaseBatch(_BatchCall):
+    """Truecases `column`, in place unless `output_column` is named. Each worker loads the model once.
+
+    `threads` is 1 since the workers already fill the cores; None uses them all. The rest is as in `truecase`.
+    """
+
+    def __init__(
+        self,
+        column: str = "text",
+        output_column: str | None = None,
+        *,
+        model: ModelName = DEFAULT_TRUECASER,
+        keep_case: bool = False,
+        words: Words = None,
+        backend: str | None = None,
+        device: str = "cpu",
+        threads: int | None = 1,
+    ) -> None:
+        options = {"keep_case": keep_case, "words": load_terms(words), "backend": backend, "device": device}
+        super().__init__(column, output_column or column, threads, Truecaser.from_pretrained, model, **options)
+
+
+class TagBatch(_BatchCall):
+    """Puts what `tag` finds in `column` into `output_column`. The other arguments are as in `TruecaseBatch`."""
+
+    def __init__(
+        self,
+        column: str = "text",
+        output_column: str = "entities",
+        *,
+        model: ModelName = DEFAULT_TAGGER,
+        backend: str | None = None,
+        device: str = "cpu",
+        threads: int | None = 1,
+    ) -> None:
+        super().__init__(column, output_column, threads, Tagger.from_pretrained, model, backend=backend, device=device)
+
+    def _arrow_type(self) -> "pyarrow.DataType":
+        import pyarrow
+
+        fields = {"entity_group": "string", "word": "string", "start": "int64", "end": "int64", "score": "float64"}
+        return pyarrow.list_(pyarrow.struct({name: pyarrow.type_for_alias(kind) for name, kind in fields.items()}))

@@ -1,0 +1,99 @@
+"""The pipeline tasks."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any, ClassVar
+
+from transformers import AutoModelForTokenClassification, AutoTokenizer, Pipeline, PreTrainedModel
+from transformers.pipelines import PIPELINE_REGISTRY
+
+from ..runtime.checkpoints import DEFAULT_TAGGER, DEFAULT_TRUECASER, Kind, check_kind, load_part, pretrained
+from ..runtime.torch_backend import torch_classifier, torch_truecaser
+from ..tasks.base import as_texts
+from ..tasks.tagger import Tagger
+from ..tasks.truecaser import Truecaser, Words, load_terms
+
+_STREAMED_TEXTS = 64
+
+# For `preprocess`, `_forward` and `postprocess`. Those of `_forward` are fields of the task.
+_Parameters = tuple[dict[str, object], dict[str, object], dict[str, object]]
+
+
+def _given(**options: object) -> _Parameters:
+    return {}, {name: value for name, value in options.items() if value is not None}, {}
+
+
+class _WholeTextPipeline(Pipeline):
+    """Takes a string, a list or a stream. The task cuts and batches windows itself, so it is all one forward step."""
+
+    # `pipeline` finds no tokenizer for a default model, so `__init__` loads it.
+    _load_tokenizer = _load_processor = _load_feature_extractor = False  # type: ignore[assignment]
+    _load_image_processor = _load_video_processor = False  # type: ignore[assignment]
+    kind: ClassVar[Kind]
+
+    def __init__(self, model: PreTrainedModel, tokenizer: Any = None, **kwargs: Any) -> None:
+        check_kind(model.config.to_dict(), model.name_or_path, self.kind)
+        if tokenizer is None or isinstance(tokenizer, str):
+            tokenizer = load_part(AutoTokenizer, tokenizer or str(model.name_or_path))
+        super().__init__(model.eval(), tokenizer, **kwargs)
+        self._task = self._make_task()
+
+    def _make_task(self) -> Truecaser | Tagger:
+        raise NotImplementedError
+
+    def __call__(self, inputs: Any, *, batch_size: int | None = None, num_workers: None = None, **kwargs: Any) -> Any:  # type: ignore[override]
+        options = self._forward_params | self._sanitize_parameters(**kwargs)[1]
+        if isinstance(inputs, Iterator) or (
+            hasattr(inputs, "__getitem__") and not isinstance(inputs, (Iterable, Sequence))
+        ):
+            return self._stream(iter(inputs), batch_size or self._batch_size or _STREAMED_TEXTS, options)
+        return self._forward(inputs, **options)
+
+    def _stream(self, texts: Iterator[str], size: int, options: dict[str, object]) -> Iterator[object]:
+        while batch := list(islice(texts, size)):
+            yield from self._forward(batch, **options)
+
+    def preprocess(self, input_: object, **options: object) -> Any:
+        return as_texts(input_)
+
+    def _forward(self, input_tensors: Any, **options: Any) -> Any:
+        return replace(self._task, **options)(input_tensors)
+
+    def postprocess(self, model_outputs: object, **options: object) -> object:
+        return model_outputs
+
+
+class TruecasingPipeline(_WholeTextPipeline):
+    """Gives what `hf_truecase.truecase` gives, and takes its `keep_case` and `words`."""
+
+    kind = Kind.TRUECASER
+
+    def _make_task(self) -> Truecaser:
+        return Truecaser(torch_truecaser(self.model, self.tokenizer))
+
+    def _sanitize_parameters(self, keep_case: bool | None = None, words: Words = None) -> _Parameters:  # type: ignore[override]
+        return _given(keep_case=keep_case, terms=None if words is None else load_terms(words))
+
+
+class RobustNerPipeline(_WholeTextPipeline):
+    """Gives what `hf_truecase.tag` gives, for any token-classification model."""
+
+    kind = Kind.TAGGER
+
+    def _make_task(self) -> Tagger:
+        return Tagger(torch_classifier(self.model, self.tokenizer))
+
+    def _sanitize_parameters(self, aggregation_strategy: str | None = None) -> _Parameters:  # type: ignore[override]
+        if aggregation_strategy not in (None, "simple", "first"):
+            raise ValueError("robust-ner always groups whole words, by their first piece: drop aggregation_strategy")
+        return _given()
+
+
+def register_pipelines() -> None:
+    for task, pipeline_class, default in (
+        ("truecasing", TruecasingPipeline, DEFAULT_TRUECASER),
+        ("robust-ner", RobustNerPipeline, DEFAULT_TAGGER),
+    ):
+        model = {"model": (pretrained(default), "main")}
+        PIPELINE_REGISTRY.register_pipeline(task, pipeline_class, AutoModelForTokenClassification, model)

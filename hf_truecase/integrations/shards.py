@@ -1,0 +1,137 @@
+"""Cutting a folder of Parquet, JSONL or text files into shards, and converting one shard."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import MISSING, dataclass
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from ..documents.base import ReadOptions
+from ..documents.conversion import Rewriting, convert_stream
+from ..documents.entity_output import JsonLinesOutput
+from ..documents.jobs import files_in
+from ..documents.json_rows import JSON_LINES
+from ..documents.plain import TEXT
+from ..documents.registry import read_blocks
+from ..errors import InputError, located
+from ..runtime.checkpoints import DEFAULT_TAGGER, DEFAULT_TRUECASER
+from ..scripting import option
+from ..storage.reading import Source
+from ..storage.writing import atomic_write
+from ..tasks.base import EditingTask
+from .batches import TagBatch, TruecaseBatch
+
+_SUFFIXES = (".parquet", ".jsonl", ".txt")
+_PARQUET_BATCH_ROWS = 4096
+
+
+@dataclass
+class ShardedJob:
+    task: str = option(MISSING, "What to do.", choices=["truecase", "tag"])
+    input_dir: str = option(MISSING, "A folder of .parquet, .jsonl and .txt files, which every worker can read.")
+    output_dir: str = option(MISSING, "Gets the shards. A rerun skips those that are done.")
+    field: str = option("text", "The column or field that holds the text.")
+    model: str | None = option(None, "A bundled name, a folder or a Hub id. Default: the task's bundled model.")
+    keep_case: bool = option(False, "Truecasing: leave words that hold a capital as they are.")
+    words: str | None = option(None, "Truecasing: a file of terms to spell just so.")
+    shard_megabytes: float = option(4.0, "Roughly how much input goes into a shard.")
+
+    def __post_init__(self) -> None:
+        if self.shard_megabytes <= 0:
+            raise InputError("shard_megabytes must be above 0")
+        self.model = self.model or (DEFAULT_TAGGER if self.task == "tag" else DEFAULT_TRUECASER)
+
+    def batch_call(self) -> TagBatch | TruecaseBatch:
+        if self.task == "tag":
+            return TagBatch(self.field, model=str(self.model))
+        return TruecaseBatch(self.field, model=str(self.model), keep_case=self.keep_case, words=self.words)
+
+
+class Shard(NamedTuple):
+    """`part` counts bytes, or a Parquet file's row groups."""
+
+    source: Path
+    part: range
+    target: Path
+
+
+def _line_ranges(path: Path, size: int) -> Iterator[range]:
+    total, start = path.stat().st_size, 0
+    with open(path, "rb") as file:
+        if b"\0" in file.read(4096):  # In UTF-16, a line feed's byte may be half of any character.
+            size = total
+        while True:
+            file.seek(start + size)
+            file.readline()
+            end = min(file.tell(), total)
+            yield range(start, end)
+            if (start := end) == total:
+                return
+
+
+def _row_group_ranges(path: Path, size: int) -> Iterator[range]:
+    from pyarrow import parquet
+
+    metadata, start, held = parquet.read_metadata(path), 0, 0
+    for group in range(metadata.num_row_groups - 1):
+        if (held := held + metadata.row_group(group).total_byte_size) >= size:
+            yield range(start, group + 1)
+            start, held = group + 1, 0
+    yield range(start, metadata.num_row_groups)
+
+
+def input_files(job: ShardedJob) -> list[Path]:
+    files = [file for file in files_in(Path(job.input_dir), Path(job.output_dir)) if file.suffix in _SUFFIXES]
+    if not files:
+        raise InputError(f"{job.input_dir}: not a folder with {', '.join(_SUFFIXES)} files")
+    return files
+
+
+def plan_shards(job: ShardedJob, file: Path) -> list[Shard]:
+    """`a/b.txt` gives `a/b.txt-00000.txt` and so on, which in the order of their names make up the whole."""
+    is_parquet = file.suffix == ".parquet"
+    suffix = ".jsonl" if job.task == "tag" and not is_parquet else file.suffix
+    stem = Path(job.output_dir, file.relative_to(job.input_dir))
+    try:
+        parts = list((_row_group_ranges if is_parquet else _line_ranges)(file, int(job.shard_megabytes * 2**20)))
+    except (OSError, ValueError) as error:
+        raise InputError(f"{file}: {error}") from None
+    return [Shard(file, part, Path(f"{stem}-{number:05}{suffix}")) for number, part in enumerate(parts)]
+
+
+def _convert_parquet(job: ShardedJob, shard: Shard, output: IO[bytes]) -> None:
+    import pyarrow
+    from pyarrow import parquet
+
+    convert = job.batch_call()
+    with parquet.ParquetFile(shard.source) as file:
+        if job.task == "tag" and "entities" in file.schema_arrow.names:
+            raise InputError("already has a column named 'entities'")
+        with parquet.ParquetWriter(output, convert(file.schema_arrow.empty_table()).schema) as writer:
+            for batch in file.iter_batches(_PARQUET_BATCH_ROWS, list(shard.part), use_threads=False):
+                writer.write_table(convert(pyarrow.Table.from_batches([batch])))
+
+
+def _convert_lines(job: ShardedJob, shard: Shard, output: IO[bytes], name: str) -> None:
+    with open(shard.source, "rb") as file:
+        file.seek(shard.part.start)
+        source = Source(io.BytesIO(file.read(len(shard.part))), name)
+    task = job.batch_call().load()
+    conversion = Rewriting(task.edits) if isinstance(task, EditingTask) else JsonLinesOutput(task.answers)
+    blocks = read_blocks(source, ReadOptions(job.field), JSON_LINES if shard.source.suffix == ".jsonl" else TEXT)
+    convert_stream(source, blocks, output, conversion)
+
+
+def convert_shard(job: ShardedJob, shard: Shard) -> str | None:
+    """Write the shard whole or not at all, so that it can be tried again. Gives the fault, if its input has one."""
+    is_parquet = shard.source.suffix == ".parquet"
+    name = f"{shard.source} from byte {shard.part.start}" if shard.part.start and not is_parquet else str(shard.source)
+    try:
+        with atomic_write(shard.target) as output:
+            if is_parquet:
+                _convert_parquet(job, shard, output)
+            else:
+                _convert_lines(job, shard, output, name)
+    except (ValueError, TypeError, OSError) as error:
+        return str(located(error if isinstance(error, InputError) else InputError(str(error)), name))
+    return None

@@ -1,0 +1,1 @@
+"""Finding a checkpoint, and running it on ONNX Runtime or torch."""

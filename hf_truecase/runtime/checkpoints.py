@@ -1,0 +1,122 @@
+"""Finding and opening checkpoints, with errors that name the cause."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InputError, require_transformers
+from ..models.checkpoint_files import CONFIG_FILE, EXPORT_FILES, WEIGHT_FILES, files_matching
+from ..storage.reading import read_json_object
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedModel, PreTrainedTokenizerBase
+
+ModelName = str | os.PathLike[str]
+
+DEFAULT_TRUECASER = "truecaser-en"
+DEFAULT_TAGGER = "ner-en"
+BUNDLED = (DEFAULT_TRUECASER, DEFAULT_TAGGER)
+_USUAL_PIECE_LIMIT = 512
+
+
+class Kind(StrEnum):
+    TRUECASER = "truecaser"
+    TAGGER = "tagger"
+
+
+def pretrained(name: str) -> str:
+    """The path of a bundled checkpoint, such as `"truecaser-en"`, for `from_pretrained` or `pipeline`."""
+    if name not in BUNDLED:
+        raise InputError(f"no bundled checkpoint is named {name!r}; choose from {', '.join(BUNDLED)}")
+    return str(Path(__file__).parent.parent / "checkpoints" / name)
+
+
+def locate(name: ModelName) -> str:
+    """A bundled name as its path. A folder or a Hub id stays as it is."""
+    return pretrained(name) if isinstance(name, str) and name in BUNDLED else os.fspath(name)
+
+
+def weight_stamps(name: ModelName) -> tuple[int, ...]:
+    """Changes when a model is saved or exported again into its folder, so that no cache answers for the old one."""
+    files = () if name in BUNDLED else files_matching(Path(name), (CONFIG_FILE, *WEIGHT_FILES, *EXPORT_FILES))
+    return tuple(file.stat().st_mtime_ns for file in files)
+
+
+def load_part(auto_class: Any, name: ModelName, **options: object) -> Any:
+    """`from_pretrained` for a config, a tokenizer or a model."""
+    location = locate(name)
+    # Without this, Transformers would stop to ask about a model's own code, and read the answer from the user's pipe.
+    options.setdefault("trust_remote_code", False)
+    if auto_class.__name__.startswith("AutoModel"):
+        # On a GPU it would fetch kernels from the Hub at each change of mode, and fail without a network.
+        options.setdefault("use_kernels", False)
+    try:
+        return auto_class.from_pretrained(location, **options)
+    except Exception as error:  # A damaged file can raise anything, and `tokenizers` raises a bare Exception.
+        cause = next(iter(str(error).strip().splitlines()), type(error).__name__)
+        if os.path.exists(location):
+            raise InputError(f"{name}: cannot load this checkpoint: {cause}") from error
+        raise InputError(
+            f"{name}: not a folder, a bundled model ({', '.join(BUNDLED)}) or a Hub model that can be loaded: {cause}"
+        ) from error
+
+
+def _kind(config: Mapping[str, Any]) -> Kind:
+    return Kind.TRUECASER if config.get("model_type") == "truecaser" else Kind.TAGGER
+
+
+def kind_of(name: ModelName) -> Kind:
+    if (file := Path(locate(name), CONFIG_FILE)).is_file():  # Spares the seconds that importing Transformers takes.
+        return _kind(read_json_object(file))
+    require_transformers(f"{name}: looking it up")
+    from transformers import AutoConfig
+
+    return _kind(load_part(AutoConfig, name).to_dict())
+
+
+def check_kind(config: Mapping[str, Any], name: object, wanted: Kind) -> None:
+    if (found := _kind(config)) != wanted:
+        raise InputError(
+            f"{name}: not a {wanted}, but a {found if found != Kind.TAGGER else config['model_type']} model"
+        )
+    architectures = config.get("architectures") or ["TokenClassification"]
+    if wanted != Kind.TRUECASER and not any("TokenClassification" in kind for kind in architectures):
+        raise InputError(f"{name}: not a {wanted}, but a {architectures[0]}")
+
+
+@contextmanager
+def without_progress_bar() -> Iterator[None]:
+    """Transformers draws one for loading and saving weights, however small they are. Downloads keep theirs."""
+    from transformers.utils import logging
+
+    previous = logging.set_tqdm_hook(lambda factory, args, kwargs: factory(*args, **kwargs | {"disable": True}))
+    try:
+        yield
+    finally:
+        logging.set_tqdm_hook(previous)
+
+
+def load_model(name: ModelName, kind: Kind, dtype: str = "float32", subfolder: str = "") -> tuple[Any, Any]:
+    """A model with its tokenizer. Their classes depend on the checkpoint."""
+    from transformers import AutoConfig, AutoModelForTokenClassification, AutoTokenizer
+
+    check_kind(load_part(AutoConfig, name, subfolder=subfolder).to_dict(), name, kind)
+    with without_progress_bar():
+        model, report = load_part(
+            AutoModelForTokenClassification, name, dtype=dtype, output_loading_info=True, subfolder=subfolder
+        )
+    if missing := sorted(report["missing_keys"]):
+        raise InputError(f"{name}: the checkpoint lacks {len(missing)} of its weights, such as {missing[0]}")
+    return model, load_part(AutoTokenizer, name, subfolder=subfolder)
+
+
+def piece_limit(model: "PreTrainedModel", tokenizer: "PreTrainedTokenizerBase") -> int:
+    """The most pieces that a model reads at once. Many tokenizers do not know it."""
+    positions = getattr(model.config, "max_position_embeddings", None) or _USUAL_PIECE_LIMIT
+    # RoBERTa's family counts positions from after its padding index.
+    table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", None)
+    padding_index = getattr(table, "padding_idx", None)
+    return min(tokenizer.model_max_length, positions if padding_index is None else positions - padding_index - 1)

@@ -1,0 +1,143 @@
+"""Token classifiers as the tasks see them: our tagger with its CRF, or any stock model."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+from tokenizers import Encoding, Tokenizer
+
+from ..models.decoding import Decoder
+from ..models.featurisers import Features, TaggerFeaturiser
+from ..models.words import Span, align_pieces, first_pieces
+from ..text.windows import normalise_words, split_windows
+from .backend import Backend
+
+_WINDOW_WORDS = 128
+_MARGIN_SHARE = 8
+
+Config = Mapping[str, Any]
+# The best tag of each word, and its chance of every tag.
+Decoded = tuple[np.ndarray, np.ndarray]
+
+
+def labels_of(config: Config) -> list[str]:
+    by_id = {int(index): label for index, label in config["id2label"].items()}
+    return [by_id[index] for index in sorted(by_id)]
+
+
+def piece_tokenizer(stored: str, piece_limit: int) -> Tokenizer:
+    """A tokenizer of our own. Transformers changes its one's settings on each call, which threads trip over."""
+    tokenizer = Tokenizer.from_str(stored)
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(piece_limit)
+    tokenizer.encode_special_tokens = True  # A `[SEP]` in a user's text is text.
+    return tokenizer
+
+
+class TokenClassifier(Protocol):
+    """`lowercases` says that it is to be given lower-case text, and `leans_on_case` that it needs well-cased text."""
+
+    name: str
+    config: Config
+    backend: Backend
+    tokenizer: Tokenizer
+    lowercases: bool
+
+    @property
+    def leans_on_case(self) -> bool: ...
+
+    def features(self, view: str, spans: Sequence[Span], encoding: Encoding, true_case: str) -> Features:
+        """Its inputs for the words at `spans` of `view`, beside the pieces."""
+
+    def decode(self, rows: Sequence[np.ndarray]) -> list[Decoded]:
+        """From each text's scores [words, tags]."""
+
+
+@dataclass
+class StockClassifier:
+    name: str
+    config: Config
+    backend: Backend
+    tokenizer: Tokenizer
+    lowercases: bool
+
+    @cached_property
+    def leans_on_case(self) -> bool:
+        return self.tokenizer.encode("The Paris").ids != self.tokenizer.encode("the paris").ids
+
+    def features(self, view: str, spans: Sequence[Span], encoding: Encoding, true_case: str) -> Features:
+        return {"token_type_ids": encoding.type_ids}
+
+    def decode(self, rows: Sequence[np.ndarray]) -> list[Decoded]:
+        weights = (np.exp(row - row.max(1, keepdims=True)) for row in rows)
+        return [(row.argmax(1), row / row.sum(1, keepdims=True)) for row in weights]
+
+
+@dataclass
+class CrfClassifier(StockClassifier):
+    featuriser: TaggerFeaturiser
+    decoder: Decoder
+
+    @cached_property
+    def leans_on_case(self) -> bool:
+        return self.config["case_vectors"] in ("none", "gold")
+
+    def features(self, view: str, spans: Sequence[Span], encoding: Encoding, true_case: str) -> Features:
+        return self.featuriser(view, spans, encoding.offsets, true_case)
+
+    def decode(self, rows: Sequence[np.ndarray]) -> list[Decoded]:
+        return self.decoder.decode(rows)
+
+
+@dataclass
+class ScoredText:
+    """`original` is `text` in its true case. A word for which the tokenizer has no piece keeps scores of NaN."""
+
+    index: int
+    text: str
+    original: str
+    words: Sequence[Span]
+
+    def __post_init__(self) -> None:
+        self.scores, self.words_left = np.empty((0, 0), np.float32), len(self.words)
+
+    @property
+    def is_read(self) -> np.ndarray:
+        return ~np.isnan(self.scores[:, 0])
+
+
+# A window's text, the piece that answers for each word that it keeps, and how many words it keeps.
+_Place = tuple[ScoredText, dict[int, int], int]
+
+
+def _windows(model: TokenClassifier, text: ScoredText, part: range, size: int) -> Iterator[tuple[Features, _Place]]:
+    """Windows over `part` of the words, halved until the model can read each whole."""
+    for seen, kept in split_windows(part, size, size // _MARGIN_SHARE, len(text.words)):
+        words = text.words[seen.start : seen.stop]
+        view, spans = normalise_words(text.text, words)
+        encoding = model.tokenizer.encode(view)
+        if size > 1 and encoding.overflowing:
+            yield from _windows(model, text, kept, size // 2)
+            continue
+        true_case = view if text.original is text.text else normalise_words(text.original, words)[0]
+        features = {"input_ids": encoding.ids, "attention_mask": encoding.attention_mask}
+        features |= model.features(view, spans, encoding, true_case if len(true_case) == len(view) else view)
+        pieces = first_pieces(align_pieces(spans, encoding.offsets)).items()
+        yield features, (text, {seen[word]: at for word, at in pieces if seen[word] in kept}, len(kept))
+
+
+def text_features(model: TokenClassifier, texts: Iterable[ScoredText]) -> Iterator[tuple[Features, _Place]]:
+    return (window for text in texts for window in _windows(model, text, range(len(text.words)), _WINDOW_WORDS))
+
+
+def score_words(model: TokenClassifier, texts: Iterable[ScoredText], threads: int | None) -> Iterator[ScoredText]:
+    """Each text that has words, once its scores are filled in. They come in any order."""
+    for (_, (text, pieces, count)), scores in model.backend.classify(text_features(model, texts), threads):
+        if not text.scores.size:
+            text.scores = np.full((len(text.words), scores.shape[1]), np.nan, np.float32)
+        text.scores[list(pieces)] = scores[list(pieces.values())]
+        text.words_left -= count
+        if not text.words_left:
+            yield text

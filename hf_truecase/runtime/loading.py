@@ -1,0 +1,62 @@
+"""Opening a checkpoint on the back end that suits it. The last few that were opened are kept."""
+
+import os
+import warnings
+from functools import lru_cache
+from pathlib import Path
+from typing import cast
+
+from ..errors import InputError, require_transformers
+from ..models.checkpoint_files import DATA_FILES, MANIFEST_FILE, with_input_truecaser
+from .checkpoints import Kind, ModelName, locate, weight_stamps
+from .classifiers import TokenClassifier
+from .onnx_backend import UnusableExport, open_export
+from .truecasers import CaseModel
+
+
+def _exported_folder(location: str, subfolder: str) -> Path | None:
+    """The local folder of a checkpoint that has an export."""
+    if not os.path.exists(location):
+        from huggingface_hub import hf_hub_download, snapshot_download
+
+        try:
+            hf_hub_download(location, MANIFEST_FILE, subfolder=subfolder)
+            location = snapshot_download(location, allow_patterns=with_input_truecaser(DATA_FILES))
+        except Exception:  # Loading with torch comes next, and names the cause if the model itself is out of reach.
+            return None
+    folder = Path(location, subfolder)
+    return folder if (folder / MANIFEST_FILE).is_file() else None
+
+
+@lru_cache(maxsize=6)
+def _open(
+    name: str, kind: Kind, backend: str | None, device: str, subfolder: str, stamps: object
+) -> CaseModel | TokenClassifier:
+    """By default ONNX Runtime on a CPU, if the checkpoint has an export that matches its weights; else torch."""
+    if backend not in (None, "onnx", "torch"):
+        raise InputError(f"backend must be onnx or torch, not {backend!r}")
+    if backend == "onnx" and device != "cpu":
+        raise InputError(f"the onnx back end runs on a CPU; {device} needs the torch one")
+    fault = None
+    if backend != "torch" and device == "cpu" and (folder := _exported_folder(locate(name), subfolder)):
+        try:
+            return open_export(folder, name, kind)
+        except UnusableExport as error:
+            fault = f"{name}: its export is not used, as {error}; run hf-truecase export again"
+    if backend == "onnx":
+        raise InputError(fault or f"{name}: has no ONNX export; make one with hf-truecase export")
+    require_transformers(f"{fault or name}: running it without an ONNX export")
+    from .torch_backend import open_with_torch
+
+    model = open_with_torch(name, kind, device, subfolder)
+    if fault:
+        warnings.warn(fault, stacklevel=2)
+    return model
+
+
+def open_truecaser(name: ModelName, backend: str | None = None, device: str = "cpu", subfolder: str = "") -> CaseModel:
+    return cast(CaseModel, _open(os.fspath(name), Kind.TRUECASER, backend, str(device), subfolder, weight_stamps(name)))
+
+
+def open_classifier(name: ModelName, kind: Kind, backend: str | None = None, device: str = "cpu") -> TokenClassifier:
+    return cast(TokenClassifier, _open(os.fspath(name), kind, backend, str(device), "", weight_stamps(name)))

@@ -1,0 +1,139 @@
+"""The ONNX Runtime back end, and the manifest that ties an export's graphs to the weights that they read.
+
+It imports neither torch nor Transformers.
+"""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..models.checkpoint_files import CONFIG_FILE, MANIFEST_FILE, WEIGHT_FILES, check_format_version, files_matching
+from ..models.decoding import Decoder
+from ..models.featurisers import FEATURISER_FILE, TaggerFeaturiser, TruecaserFeaturiser, load_featuriser, pad_features
+from ..models.phrase_counts import PHRASE_FILE
+from .backend import TAGS, Classified, Inputs, Item, Window, groups, piece_count, run_batches
+from .checkpoints import Kind, check_kind
+from .classifiers import CrfClassifier, StockClassifier, TokenClassifier, labels_of, piece_tokenizer
+from .truecasers import CASE_MODELS, CaseModel
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+# A model's weights push Python's own data out of the processor's cache, so a thread does some windows in a row.
+_PIECES_IN_A_TASK = 300
+EXPORT_VERSION = 1
+
+# Saving or sharing a model may change these, and the graphs do not depend on them.
+_INCIDENTAL_SETTINGS = ("transformers_version", "auto_map", "_name_or_path")
+
+
+class UnusableExport(Exception):
+    """Its message says why."""
+
+
+def weight_files(folder: Path) -> list[str]:
+    return [file.name for file in files_matching(folder, WEIGHT_FILES) if file.suffix == ".safetensors"]
+
+
+def digest(name: str, content: bytes) -> str:
+    """JSON is taken by its meaning, so that a checkout with other line ends still matches."""
+    if name == CONFIG_FILE:
+        settings = {key: value for key, value in json.loads(content).items() if key not in _INCIDENTAL_SETTINGS}
+        content = json.dumps(settings, sort_keys=True).encode()
+    return hashlib.sha256(content).hexdigest()
+
+
+def write_manifest(folder: Path, graphs: Iterable[str], settings: dict[str, Any]) -> None:
+    names = [CONFIG_FILE, *weight_files(folder), *(f"{graph}.onnx" for graph in graphs)]
+    digests = {name: digest(name, (folder / name).read_bytes()) for name in names}
+    manifest = {"export_version": EXPORT_VERSION, "sha256": digests, **settings}
+    (folder / MANIFEST_FILE).write_text(json.dumps(manifest) + "\n", encoding="utf-8")
+
+
+def read_export(folder: Path) -> tuple[dict[str, Any], dict[str, bytes]]:
+    """The manifest and the files that it names. The very bytes that were checked are the ones to use."""
+    name = MANIFEST_FILE
+    try:
+        manifest = json.loads((folder / name).read_bytes())
+        if manifest["export_version"] > EXPORT_VERSION:
+            raise UnusableExport(f"a later release wrote it, in export version {manifest['export_version']}")
+        if added := set(weight_files(folder)) - manifest["sha256"].keys():
+            raise UnusableExport(f"{min(added)} is newer than it")
+        contents = {}
+        for name, expected in manifest["sha256"].items():
+            contents[name] = (folder / Path(name).name).read_bytes()
+            if digest(name, contents[name]) != expected:
+                raise UnusableExport(f"{name} has changed since it was made")
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        raise UnusableExport(f"{name} is missing or damaged") from None
+    return manifest, contents
+
+
+def _session(graph: bytes, weights: Mapping[str, bytes]) -> "InferenceSession":
+    # Unless told before its import, ONNX Runtime keeps a device id in the home folder and sends usage events.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    # Batches are spread over the cores. That scales better, and leaves no threads for a fork to lose.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False  # It would keep a plan for every shape of input.
+    options.log_severity_level = 4
+    buffers = list(weights.values())
+    options.add_external_initializers_from_files_in_memory(list(weights), buffers, list(map(len, buffers)))
+    try:
+        session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    except Exception as error:  # Its errors share no narrower class.
+        raise UnusableExport(f"ONNX Runtime cannot load it ({str(error).splitlines()[0]})") from error
+    session.disable_fallback()  # A retry would need the buffers again.
+    return session
+
+
+class OnnxBackend:
+    name = "onnx"
+    batch_room = 700  # Small enough for a batch's states to stay in the processor's cache.
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        weights = {name: content for name, content in files.items() if name.endswith(".safetensors")}
+        sessions = {
+            Path(name).stem: _session(graph, weights) for name, graph in files.items() if name.endswith(".onnx")
+        }
+        self._graphs = {name: (graph, [entry.name for entry in graph.get_inputs()]) for name, graph in sessions.items()}
+
+    def run(self, computation: str, inputs: Inputs) -> np.ndarray:
+        session, names = self._graphs[computation]
+        return session.run(None, {name: inputs[name] for name in names})[0]
+
+    def threads(self, asked: int | None) -> int | None:
+        return asked
+
+    def classify(self, windows: Iterable[Window[Item]], threads: int | None) -> Classified[Item]:
+        """An int8 layer takes its scale from its whole input, so each window runs alone."""
+        tasks = groups(windows, piece_count, _PIECES_IN_A_TASK)
+        return run_batches(lambda task: [self.run(TAGS, pad_features([row]))[0] for row, _ in task], tasks, threads)
+
+
+def open_export(folder: Path, name: str, kind: Kind) -> CaseModel | TokenClassifier:
+    manifest, files = read_export(folder)
+    config = json.loads(files[CONFIG_FILE])
+    check_kind(config, name, kind)
+    backend, tables = OnnxBackend(files), (folder / FEATURISER_FILE, folder / PHRASE_FILE)
+    try:
+        if kind == Kind.TRUECASER or manifest["crf"]:
+            check_format_version(config["format_version"])
+        if kind == Kind.TRUECASER:
+            return CASE_MODELS[config["encoder_type"]](backend, load_featuriser(TruecaserFeaturiser, *tables))
+        stored = (folder / Path(manifest["tokenizer"]).name).read_text(encoding="utf-8")
+        parts = name, config, backend, piece_tokenizer(stored, manifest["piece_limit"]), manifest["lowercases"]
+        if not manifest["crf"]:
+            return StockClassifier(*parts)
+        decoder = Decoder(labels_of(config), *map(np.array, manifest["crf"]))
+        return CrfClassifier(*parts, load_featuriser(TaggerFeaturiser, *tables), decoder)
+    except Exception as error:  # A damaged file can raise anything, and `tokenizers` raises a bare Exception.
+        raise InputError(f"{name}: cannot load this checkpoint: {error}") from error

@@ -1,1 +1,0 @@
-"""Model cards, and checkpoints on their way to the Hub or into the package."""

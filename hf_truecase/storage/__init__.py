@@ -1,0 +1,1 @@
+"""Bytes to text and back, for every reader and writer."""

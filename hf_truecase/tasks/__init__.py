@@ -1,0 +1,1 @@
+"""Text in, edits or entities out."""

@@ -1,0 +1,119 @@
+"""Tagging whole texts, with our tagger or with any token-classification model."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ..models.checkpoint_files import INPUT_TRUECASER_FOLDER
+from ..models.letter_case import lower
+from ..models.words import Span, joined_spans
+from ..runtime.backend import groups, length_batches
+from ..runtime.checkpoints import DEFAULT_TAGGER, DEFAULT_TRUECASER, Kind, ModelName
+from ..runtime.classifiers import ScoredText, TokenClassifier, labels_of, score_words
+from ..runtime.loading import open_classifier, open_truecaser
+from ..text.casings import LOWER_CASE, TEST_CASINGS, TRUECASED, replace_unreliable_case
+from ..text.edits import Passage
+from ..text.entities import Entity, TaggedText, named_entities, word_classes
+from ..text.protected import readable_words
+from ..text.tags import OUTSIDE, continuation, is_span_scheme
+from .base import Task
+from .truecaser import Truecaser
+
+# The odds at which a capital is added to a sentence that may be well cased. Chosen on CoNLL-2003 dev.
+_CONFIDENT_ODDS = 10.0
+# A model's weights push Python's own data out of the processor's cache, so some texts are decoded in a row.
+_WORDS_DECODED_TOGETHER = 1000
+
+
+class TaggedToken(NamedTuple):
+    """The tag of a token's first word, and the chance of each of its words' tags."""
+
+    tag: str
+    chances: Sequence[float]
+
+
+@dataclass
+class Tagger(Task[list[Entity]]):
+    """Finds entities, or parts of speech. Make one with `from_pretrained`, and call it on a text or a list."""
+
+    model: TokenClassifier
+    threads: int | None = None
+
+    def __post_init__(self) -> None:
+        self.labels = labels_of(self.model.config)
+        self.marks_spans = OUTSIDE in self.labels or is_span_scheme(self.labels)
+
+    @classmethod
+    def from_pretrained(
+        cls, model: ModelName = DEFAULT_TAGGER, *, backend: str | None = None, device: str = "cpu"
+    ) -> Self:
+        """`model` may be any token-classification model. The options are those of `Truecaser.from_pretrained`."""
+        return cls(open_classifier(model, Kind.TAGGER, backend, device))
+
+    def answers(self, passages: Sequence[Passage]) -> list[list[Entity]]:
+        group, texts = named_entities if self.marks_spans else word_classes, [passage.text for passage in passages]
+        found = {index: group(tagged) for index, tagged in self.tag_words(texts, robust=True)}
+        return [found.get(index, []) for index in range(len(texts))]
+
+    def tag_tokens(
+        self, sentences: Sequence[Sequence[str]], robust: bool, originals: Sequence[Sequence[str]] = ()
+    ) -> list[list[TaggedToken]]:
+        """For a corpus's own tokens."""
+        texts, cased = ([" ".join(tokens) for tokens in rows] for rows in (sentences, originals))
+        results = [[TaggedToken(OUTSIDE, ())] * len(tokens) for tokens in sentences]
+        for index, tagged in self.tag_words(texts, robust, cased):
+            starts = [start for start, _ in tagged.words]
+            for position, span in enumerate(joined_spans(sentences[index])):
+                first, end = (bisect_left(starts, offset) for offset in span)
+                if first < end:
+                    results[index][position] = TaggedToken(tagged.tags[first], tagged.scores[first:end])
+        return results
+
+    def tag_words(
+        self, texts: Sequence[str], robust: bool, originals: Sequence[str] = ()
+    ) -> Iterator[tuple[int, TaggedText]]:
+        """Each text that has words, with its index, in any order. `originals` feed gold case vectors.
+
+        One path is decoded over a whole text, so no window cuts an entity.
+        """
+        pairs = enumerate(zip(self.recase(texts, robust), originals or texts, strict=True))
+        unscored = (ScoredText(index, text, original, readable_words(text)) for index, (text, original) in pairs)
+        scored = score_words(self.model, unscored, self.threads)
+        for group in groups(scored, lambda text: len(text.words), _WORDS_DECODED_TOGETHER):
+            for batch in length_batches(group, lambda text: len(text.words), 4 * _WORDS_DECODED_TOGETHER):
+                decoded = self.model.decode([text.scores[text.is_read] for text in batch])
+                for text, answers in zip(batch, decoded, strict=True):
+                    yield text.index, self._label(texts[text.index], text, *answers)
+
+    def recase(self, texts: Sequence[str], robust: bool) -> Sequence[str]:
+        """Texts in the casing that the model is given. `robust` mends unreliable case if the model leans on it."""
+        scenario = self.model.config.get("casing_scenario", "cased")
+        if TEST_CASINGS.get(scenario) == LOWER_CASE or self.model.lowercases:
+            return list(map(lower, texts))
+        if TEST_CASINGS.get(scenario) == TRUECASED:
+            own = open_truecaser(self.model.name, subfolder=INPUT_TRUECASER_FOLDER)
+            return Truecaser(own, threads=self.threads)(map(lower, texts))
+        if robust and scenario == "cased" and self.model.leans_on_case:
+            bundled = open_truecaser(DEFAULT_TRUECASER)
+            cased = (Truecaser(bundled, min_odds=odds, threads=self.threads)(texts) for odds in (1, _CONFIDENT_ODDS))
+            return list(map(replace_unreliable_case, texts, *cased))
+        return texts
+
+    def _label(self, text: str, scored: ScoredText, best: np.ndarray, chances: np.ndarray) -> TaggedText:
+        answers = zip(best.tolist(), chances[np.arange(len(best)), best].tolist(), strict=True)
+        kept, tags, confidences = list[Span](), list[str](), list[float]()
+        for word, was_read in zip(scored.words, scored.is_read.tolist(), strict=True):
+            if was_read:
+                tag, chance = next(answers)
+                label = self.labels[tag]
+            elif kept and kept[-1][1] == word[0]:  # Another model's piece can run over several of our words.
+                label = continuation(tags[-1])
+            else:
+                continue
+            kept.append(word)
+            tags.append(label)
+            confidences.append(chance)
+        return TaggedText(text, kept, tags, confidences)

@@ -1,0 +1,90 @@
+"""Raw text as sentences and as passages of a few sentences, and choosing those that are worth a teacher's time."""
+
+import heapq
+import math
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import sentencex
+
+from ...models.words import split_words
+from ...storage.reading import read_lines
+
+_MID_SENTENCE_MARKS = frozenset(",;(&/'’-")
+# Added to a passage's length, so that a bare list of names does not win over a sentence about them.
+_LENGTH_PADDING = 10
+
+
+def goes_on_after(word: str) -> bool:
+    """Whether the next word is surely in the same sentence, and opens no quotation."""
+    return word[0].isalnum() or word in _MID_SENTENCE_MARKS
+
+
+def mid_sentence_words(text: str) -> list[str]:
+    """Words whose case says something about the word, and not about its place in the sentence."""
+    return [word for last, word in pairwise(split_words(text)) if goes_on_after(last)]
+
+
+def split_sentences(paragraph: str, language: str) -> list[str]:
+    return [stripped for sentence in sentencex.segment(language, paragraph) if (stripped := sentence.strip())]
+
+
+def split_passages(paragraph: str, language: str, max_words: int, rng: random.Random) -> Iterator[str]:
+    """Runs of whole sentences of varied length, so that a model meets lone sentences and running text."""
+    passage: list[str] = []
+    room = rng.randint(1, max_words)
+    for sentence in split_sentences(paragraph, language):
+        words = sentence.split()
+        if passage and len(passage) + len(words) > room:
+            yield " ".join(passage)
+            passage, room = [], rng.randint(1, max_words)
+        passage += words
+        if len(passage) > max_words:
+            last = (len(passage) - 1) // max_words * max_words
+            yield from (" ".join(passage[start : start + max_words]) for start in range(0, last, max_words))
+            passage = passage[last:]
+    if passage:
+        yield " ".join(passage)
+
+
+def sample_passages(path: str, words: int, language: str, max_words: int, seed: int) -> list[str]:
+    """One passage each from paragraphs drawn at random, until they hold `words` words."""
+    rng = random.Random(seed)
+    paragraphs = [line for line in read_lines(path) if line.strip()]
+    rng.shuffle(paragraphs)
+    sample = []
+    for paragraph in paragraphs:
+        if words <= 0:
+            break
+        if passages := list(split_passages(paragraph, language, max_words, rng)):
+            sample.append(rng.choice(passages))
+            words -= len(sample[-1].split())
+    return sample
+
+
+def _names(passage: str) -> set[str]:
+    return {word for word in mid_sentence_words(passage) if word[0].isupper()}
+
+
+def richest_in_names(pools: Sequence[Sequence[str]], quotas: Sequence[int]) -> Iterator[str]:
+    """From each pool its quota of words, in the passages that add most to the cover of common capitalised words."""
+    frequency = Counter(name for pool in pools for passage in pool for name in _names(passage))
+    covered: Counter[str] = Counter()
+
+    def cost(passage: str) -> float:
+        gain = math.fsum(math.log1p(frequency[name]) / (1 + covered[name]) for name in _names(passage))
+        return -gain / (len(passage.split()) + _LENGTH_PADDING)
+
+    for pool, words in zip(pools, quotas, strict=True):
+        queue = sorted((cost(passage), passage) for passage in set(pool))
+        while queue and words > 0:
+            _, passage = heapq.heappop(queue)
+            # Gains only fall, so a passage that still leads at its present gain is the best.
+            if queue and (present := cost(passage)) > queue[0][0]:
+                heapq.heappush(queue, (present, passage))
+                continue
+            covered.update(_names(passage))
+            words -= len(passage.split())
+            yield passage

@@ -1,0 +1,139 @@
+"""Putting a checkpoint's folder on the Hub or into the package, with its export and its card."""
+
+import glob
+import inspect
+import json
+import logging
+import shlex
+import shutil
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import MISSING, dataclass
+from pathlib import Path
+from typing import Any
+
+from transformers import TrainingArguments
+from transformers.dynamic_module_utils import get_relative_import_files
+
+from ..corpora.sentences import Sentence
+from ..errors import InputError
+from ..evaluation.models import Evaluation
+from ..models import checkpoint_files as files
+from ..models.modeling_base import ShareableModel, code_reference
+from ..models.uploading import require_token, upload_checkpoint
+from ..runtime.checkpoints import BUNDLED, Kind, kind_of, load_model, locate, pretrained
+from ..scripting import option
+from .cards import CARDS_FOLDER, DataCredit, read_card_facts, write_card
+from .corpus.teacher import SHARD_NAME
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class PublishingArguments:
+    repo_id: str = option(MISSING, "USER/NAME; or a user or organisation alone, to keep each model's own name.")
+    models: list[str] = option(list(BUNDLED), "Folders or bundled names.")
+    private: bool = option(False, "Make a new repository private.")
+
+
+def _set_auto_map(file: Path, auto_map: Mapping[str, object] | None) -> None:
+    settings = {key: value for key, value in json.loads(file.read_bytes()).items() if key != "auto_map"}
+    text = json.dumps(settings | ({"auto_map": auto_map} if auto_map else {}), indent=2, sort_keys=True)
+    file.write_text(text + "\n", encoding="utf-8")
+
+
+def _add_code(name: str, kind: Kind, subfolder: str, target: Path) -> None:
+    """This release's code. Loading the model first makes sure that nothing broken is shared."""
+    model, _ = load_model(name, kind, subfolder=subfolder)
+    if isinstance(model, ShareableModel):
+        code = inspect.getfile(type(model))
+        for path in {code, *get_relative_import_files(code)}:
+            shutil.copy(path, target)
+        _set_auto_map(target / files.CONFIG_FILE, model.auto_map())
+        _set_auto_map(
+            target / files.TOKENIZER_CONFIG_FILE, {"AutoTokenizer": [code_reference(model.own_tokenizer_class), None]}
+        )
+    if (target / files.INPUT_TRUECASER_FOLDER).is_dir():
+        _add_code(name, Kind.TRUECASER, files.INPUT_TRUECASER_FOLDER, target / files.INPUT_TRUECASER_FOLDER)
+
+
+def publish(name: str, repo_id: str, **upload_options: Any) -> None:
+    if not Path(locate(name)).is_dir():
+        raise InputError(f"{name}: not a folder or a bundled model ({', '.join(BUNDLED)})")
+    with tempfile.TemporaryDirectory() as temporary:
+        files.copy_checkpoint(Path(locate(name)), Path(temporary))
+        _add_code(name, kind_of(name), "", Path(temporary))
+        if name in BUNDLED:
+            shutil.copyfile(CARDS_FOLDER / f"{name}.md", Path(temporary, files.CARD_FILE))
+        try:
+            commit = upload_checkpoint(Path(temporary), repo_id, **upload_options)
+        except OSError as error:
+            retry = shlex.join(["python", "scripts/publish.py", "--models", name, "--repo_id", repo_id])
+            raise InputError(f"{error}. The model is still in {name}; to try again: {retry}") from error
+    logger.info("Published %s: %s", name, commit)
+
+
+def publish_models(arguments: PublishingArguments) -> None:
+    names_repository = "/" in arguments.repo_id
+    if names_repository and len(arguments.models) > 1:
+        raise InputError("several models cannot share a repository; give repo_id as a user or organisation alone")
+    for name in arguments.models:
+        repo_id = arguments.repo_id if names_repository else f"{arguments.repo_id}/{Path(name).resolve().name}"
+        publish(name, repo_id, private=arguments.private or None)
+
+
+def _credit(source: str, task: str) -> DataCredit:
+    """What can be told from a file's name. Its folder is left out, as the card may be shared."""
+    found = glob.glob(source)
+    if task == "truecase":
+        return DataCredit(Path(source).name, labels="The text's own case")
+    if any(Path(file).name.startswith(SHARD_NAME) for file in found):
+        return DataCredit(Path(source).name, labels="Model-labelled")
+    return DataCredit(Path(source).name if found else source)
+
+
+class CardAndUpload:
+    """Made before the `Trainer`, so that a fault in the card's facts or a missing token shows before the long wait."""
+
+    def __init__(self, training: TrainingArguments, card_facts: str | None, task: str, sources: Iterable[str]) -> None:
+        self.training, self.task = training, task
+        self.facts = read_card_facts(card_facts)
+        self.facts.data = self.facts.data or [_credit(source, task) for source in dict.fromkeys(sources)]
+        # The Trainer's own upload would add a pickle and another card, and would stop a run that has no token.
+        self.uploads, training.push_to_hub = training.push_to_hub, False
+        try:
+            if self.uploads:
+                require_token(training.hub_token)
+        except OSError as error:
+            logger.warning("The model will be trained and saved, but its upload will fail: %s", error)
+
+    def finish(self, held_out: Mapping[str, Sequence[Sentence]]) -> None:
+        training, folder = self.training, str(self.training.output_dir)
+        if not training.should_save:
+            return
+        evaluation = Evaluation(self.task, backend="torch", device=str(training.device))
+        write_card(str(Path(folder).resolve()), Path(folder, files.CARD_FILE), self.facts, held_out, evaluation)
+        if self.uploads:
+            options = {"token": training.hub_token, "private": training.hub_private_repo}
+            publish(
+                folder, training.hub_model_id or Path(folder).resolve().name, revision=training.hub_revision, **options
+            )
+
+
+@dataclass
+class BundlingArguments:
+    name: str = option(MISSING, "The bundled model to replace.", choices=list(BUNDLED))
+    model: str = option(MISSING, "The folder of the trained model.")
+
+
+def bundle(arguments: BundlingArguments) -> None:
+    """The package holds the code already, so the checkpoint does not. Its card is scored on the default back end."""
+    from ..runtime.exporting import export  # Publishing does not need the exporter's packages.
+
+    facts, folder = read_card_facts(str(CARDS_FOLDER / f"{arguments.name}.json")), Path(pretrained(arguments.name))
+    print(export(arguments.model, folder))
+    for file in {*folder.iterdir()} - {*files.files_matching(folder, files.DATA_FILES)} | {folder / files.CARD_FILE}:
+        file.unlink(missing_ok=True)
+    for name in (files.CONFIG_FILE, files.TOKENIZER_CONFIG_FILE):
+        _set_auto_map(folder / name, None)
+    write_card(arguments.name, CARDS_FOLDER / f"{arguments.name}.md", facts)

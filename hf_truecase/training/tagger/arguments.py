@@ -1,0 +1,87 @@
+"""The options of a tagger's training run."""
+
+from dataclasses import dataclass
+
+from ...errors import InputError
+from ...models.configuration_bert_with_truecaser import CASE_VECTORS
+from ...runtime.checkpoints import DEFAULT_TRUECASER
+from ...scripting import option
+from ...text.casings import CASINGS, LOWER_CASE, TEST_CASINGS
+
+
+@dataclass
+class TaggerDataArguments:
+    task: str = option("ner", "What the tags are.", choices=["ner", "pos"])
+    train_files: list[str] = option([], "Tagged files or patterns. Name one twice to train on it twice as often.")
+    validation_files: list[str] = option([], "Tagged files to choose a model by.")
+    test_files: list[str] = option([], "Tagged files to score once, at the end.")
+    dataset_name: str | None = option(None, "A `datasets` name or folder, in place of the files.")
+    dataset_config_name: str | None = option(None, "That data set's configuration.")
+    streaming: bool = option(False, "Stream that data set's train split. Needs --max_steps.")
+    text_column: str | None = option(None, "The tokens' field, or column number from 1. Default: detected.")
+    tag_column: str | None = option(None, "The tags' field or column number; also upos or xpos. Default: detected.")
+    labels: list[str] = option([], "All tags, in order: names tags stored as numbers, and saves a pass over a stream.")
+    open_missing_types: bool = option(False, "Where a train file lacks an entity type, leave that type unjudged in it.")
+    open_handles: bool = option(False, "Where a token `@name` is tagged O, leave the name unjudged in training.")
+    swapped_types: list[str] = option([], "Add a copy of each sentence with other names of these types in it.")
+    context_words: int = option(0, "Join each document's sentences into rows of about this many words.")
+
+    scenario: str = option("cased", "What is done to the data's casing.", choices=list(TEST_CASINGS))
+    casings: list[str] = option([LOWER_CASE], "The copies of `concat`, or the choices of `mixed`.", choices=CASINGS)
+    ratio: float = option(0.5, "The share of sentences that `mixed` changes.")
+    redraw_each_epoch: bool = option(False, "Draw `mixed` and random casing afresh in each epoch.")
+    input_truecaser: str = option(DEFAULT_TRUECASER, "The truecaser of `truecase_test` and `truecase_all`.")
+
+    def __post_init__(self) -> None:
+        if bool(self.train_files) == bool(self.dataset_name):
+            raise InputError("give either train_files or dataset_name")
+        if self.streaming and not self.dataset_name:
+            raise InputError("streaming needs dataset_name")
+        for name in ("open_missing_types", "swapped_types", "open_handles"):
+            if getattr(self, name) and self.task != "ner":
+                raise InputError(f"{name} is for the task ner")
+        if self.context_words < 0 or (self.context_words and self.dataset_name):
+            raise InputError("context_words must not be negative, and needs files, which say where documents start")
+        if self.swapped_types and self.streaming:
+            raise InputError("swapped_types needs all the names at hand, so it cannot stream")
+
+
+@dataclass
+class TaggerModelArguments:
+    init_from: str | None = option(None, "Go on from this tagger. It may gain static_vectors, or other case_vectors.")
+    encoder: str | None = option(None, "A BERT-family model that gives word vectors.")
+    freeze_encoder: bool = option(False, "Keep the encoder's weights as they are.")
+    frozen_layers: int = option(0, "Keep only its embeddings and this many of its lowest layers as they are.")
+    stock_model: bool = option(False, "Train a stock AutoModelForTokenClassification, without our layers.")
+    static_vectors: list[str] = option([], "GloVe, word2vec or fastText text files. Several are joined.")
+    max_static_words: int | None = option(None, "Read this many vectors from each file.")
+    freeze_static_vectors: bool = option(True, "Keep the static vectors as they are.")
+
+    case_vectors: str | None = option(
+        None, "Default: fixed; none for a stock model; its own for init_from.", choices=list(CASE_VECTORS)
+    )
+    truecaser: str = option(DEFAULT_TRUECASER, "The truecaser that `fixed` and `finetuned` start from.")
+    truecaser_loss_weight: float = option(1.0, "Weight of the truecaser's loss in `finetuned` and `scratch`.")
+
+    char_embedding_size: int = option(16, "Size of the tagger's own character vectors.")
+    char_filters: int = option(64, "Channels of the character CNN.")
+    lstm_hidden_size: int = option(256, "Size of each direction of the BiLSTM over words.")
+    lstm_layers: int = option(1, "Depth of that BiLSTM.")
+    dropout: float = option(0.25, "Dropout before and after the BiLSTM.")
+    head_learning_rate: float | None = option(None, "Learning rate of all but the encoder. Default: --learning_rate.")
+    temperature: float = option(1.0, "Above 1, the trained model's scores are made less sure. Its tags stay the same.")
+    tune_recall: bool = option(False, "At the end, shift the score of O to give the best F1 on validation data.")
+
+    def __post_init__(self) -> None:
+        if not self.init_from:
+            self.case_vectors = self.case_vectors or ("none" if self.stock_model else "fixed")
+        if self.temperature <= 0 or (self.stock_model and self.temperature != 1):
+            raise InputError("temperature must be above 0, and 1 for a stock model")
+        if self.tune_recall and self.stock_model:
+            raise InputError("tune_recall needs the CRF, which a stock model lacks")
+        if self.init_from and (self.encoder or self.stock_model):
+            raise InputError("init_from brings its own encoder, and goes with neither encoder nor stock_model")
+        if not (self.encoder or self.static_vectors or self.init_from):
+            raise InputError("give an encoder, static_vectors, or both; or init_from")
+        if self.stock_model and (self.static_vectors or self.case_vectors != "none"):
+            raise InputError("a stock model takes an encoder, and neither static_vectors nor case_vectors")

@@ -1,0 +1,149 @@
+"""A new tagger and its tokenizer, put together from the parts that the options name."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from tokenizers import normalizers
+from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer, TokenizersBackend
+
+from ...corpora.vectors import join_vectors, read_vectors
+from ...errors import InputError
+from ...models.configuration_bert_with_truecaser import WITH_CASE_LOSS, BertWithTruecaserConfig
+from ...models.configuration_truecaser import TruecaserConfig
+from ...models.featurisers import RESERVED_IDS, TaggerFeaturiser, TruecaserFeaturiser
+from ...models.modeling_bert_with_truecaser import BertWithTruecaserForTokenClassification
+from ...models.modeling_truecaser import TruecaserForCharClassification
+from ...models.tokenization_bert_with_truecaser import BertWithTruecaserTokenizer
+from ...models.words import split_words
+from ...runtime.checkpoints import Kind, load_model, load_part, piece_limit
+from ..runs import inherit_weights, shared_settings
+from .arguments import TaggerModelArguments
+
+_READING_TRUE_CASE = ("gold", *WITH_CASE_LOSS)
+
+
+_Built = tuple[Any, TokenizersBackend]  # Our tagger or a stock one, whose parts differ.
+
+
+def _label_maps(labels: Sequence[str]) -> dict[str, Any]:
+    return {"id2label": dict(enumerate(labels)), "label2id": {label: index for index, label in enumerate(labels)}}
+
+
+def build_stock_tagger(arguments: TaggerModelArguments, labels: Sequence[str], lowercase: bool) -> _Built:
+    name = str(arguments.encoder)
+    options = {"dtype": torch.float32, "ignore_mismatched_sizes": True, **_label_maps(labels)}
+    model = load_part(AutoModelForTokenClassification, name, **options)
+    model.base_model.requires_grad_(not arguments.freeze_encoder)
+    tokenizer = load_part(AutoTokenizer, name)
+    tokenizer.model_max_length = piece_limit(model, tokenizer)
+    if lowercase:
+        # In the tokenizer, it holds for the stock pipeline too. A model's own class would rebuild the normaliser.
+        backend = tokenizer.backend_tokenizer
+        backend.normalizer = normalizers.Sequence([normalizers.Lowercase(), *filter(None, [backend.normalizer])])
+        inherited = {"model_max_length": tokenizer.model_max_length, "model_input_names": tokenizer.model_input_names}
+        tokenizer = TokenizersBackend(tokenizer_object=backend, **inherited, **tokenizer.special_tokens_map)
+    return model, tokenizer
+
+
+def _truecaser(
+    arguments: TaggerModelArguments, characters: str
+) -> tuple[TruecaserForCharClassification | None, TruecaserFeaturiser | None]:
+    if arguments.case_vectors == "scratch":
+        config = TruecaserConfig(encoder_type="char", vocab_size=RESERVED_IDS + len(characters))
+        return TruecaserForCharClassification(config), TruecaserFeaturiser(characters)
+    if arguments.case_vectors in ("fixed", "finetuned"):
+        model, tokenizer = load_model(arguments.truecaser, Kind.TRUECASER)
+        return model, tokenizer.featuriser
+    return None, None
+
+
+def _static_vectors(arguments: TaggerModelArguments) -> tuple[list[str], np.ndarray | None]:
+    # An entry that the tagger would split into several words could never be looked up.
+    tables = [
+        read_vectors(path, lambda word: split_words(word) == [word], arguments.max_static_words)
+        for path in arguments.static_vectors
+    ]
+    return join_vectors(tables) if tables else ([], None)
+
+
+@torch.no_grad()
+def _set_static_vectors(model: BertWithTruecaserForTokenClassification, vectors: np.ndarray | None) -> None:
+    if vectors is not None and model.static_vectors is not None:
+        model.static_vectors.weight[:RESERVED_IDS] = 0
+        model.static_vectors.weight[RESERVED_IDS:] = torch.from_numpy(vectors)
+
+
+def continue_tagger(arguments: TaggerModelArguments, labels: Sequence[str]) -> _Built:
+    name = str(arguments.init_from)
+    trained, tokenizer = load_model(name, Kind.TAGGER)
+    config = copy.deepcopy(trained.config)
+    if config.model_type != BertWithTruecaserConfig.model_type:
+        raise InputError(f"{name}: a {config.model_type} model; give it as encoder, not as init_from")
+    if unknown := sorted(set(labels) - set(config.labels)):
+        raise InputError(
+            f"{name}: has no tag {unknown[0]}, which the data holds; its tags are {' '.join(config.labels)}"
+        )
+    config.update({"_name_or_path": "", "dropout": arguments.dropout, "freeze_encoder": arguments.freeze_encoder})
+    old = tokenizer.featuriser
+    static_words, vectors = _static_vectors(arguments)
+    if vectors is not None:
+        if config.static_vocab_size:
+            raise InputError(f"{name}: already has static vectors")
+        config.static_vocab_size, config.static_vector_size = RESERVED_IDS + len(vectors), vectors.shape[1]
+        config.freeze_static_vectors = arguments.freeze_static_vectors
+    truecaser, case_inputs = trained.truecaser, (old.truecaser, old.reads_true_case)
+    if arguments.case_vectors:
+        truecaser, truecaser_featuriser = _truecaser(arguments, old.characters)
+        case_inputs = truecaser_featuriser, arguments.case_vectors in _READING_TRUE_CASE
+        config.case_vectors, config.truecaser_config = arguments.case_vectors, truecaser and truecaser.config
+    tokenizer._use(TaggerFeaturiser(old.characters, static_words or old.static_words, *case_inputs))
+    config = BertWithTruecaserConfig.from_dict(config.to_dict())  # Checks the settings, and clears the parts' paths.
+    model, trained.truecaser = BertWithTruecaserForTokenClassification(config, truecaser=truecaser), None
+    inherit_weights(model, trained)
+    _set_static_vectors(model, vectors)
+    return model, tokenizer
+
+
+def build_tagger(arguments: TaggerModelArguments, labels: Sequence[str], characters: str, lowercase: bool) -> _Built:
+    encoder = encoder_tokenizer = None
+    if arguments.encoder:
+        encoder = load_part(AutoModel, arguments.encoder, dtype=torch.float32)
+        encoder_tokenizer = load_part(AutoTokenizer, arguments.encoder)
+        encoder_tokenizer.model_max_length = piece_limit(encoder, encoder_tokenizer)
+    static_words, vectors = _static_vectors(arguments)
+    truecaser, truecaser_featuriser = _truecaser(arguments, characters)
+
+    config = BertWithTruecaserConfig(
+        encoder_config=encoder and encoder.config,
+        attn_implementation=encoder and encoder.config._attn_implementation,  # type: ignore[call-arg]
+        static_vocab_size=0 if vectors is None else RESERVED_IDS + len(vectors),
+        static_vector_size=0 if vectors is None else vectors.shape[1],
+        truecaser_config=truecaser and truecaser.config,
+        char_vocab_size=RESERVED_IDS + len(characters),
+        **shared_settings(arguments, BertWithTruecaserConfig),
+        **_label_maps(labels),
+    )
+    model = BertWithTruecaserForTokenClassification(config, encoder, truecaser)
+    _set_static_vectors(model, vectors)
+    reads_true_case = arguments.case_vectors in _READING_TRUE_CASE
+    featuriser = TaggerFeaturiser(characters, static_words, truecaser_featuriser, reads_true_case)
+    return model, BertWithTruecaserTokenizer.from_featuriser(featuriser, encoder_tokenizer, lowercase=lowercase)
+
+
+def encoder_of(model: Any) -> Any:
+    """Of our tagger, where it may be None, or of a stock one."""
+    return model.encoder if model.base_model is model else model.base_model
+
+
+def freeze_lowest_layers(encoder: Any, count: int) -> None:
+    """With the embeddings frozen too, no gradient is computed below the first layer that trains."""
+    depth = encoder.config.num_hidden_layers if encoder else 0
+    stacks = [part for part in encoder.modules() if isinstance(part, torch.nn.ModuleList)] if encoder else []
+    layers = next((stack for stack in stacks if len(stack) == depth), None)
+    if layers is None or not 0 <= count <= depth:
+        raise InputError(f"frozen_layers needs an encoder, and must be between 0 and its {depth} layers")
+    for part in (getattr(encoder, "embeddings", encoder.get_input_embeddings()), layers[:count]):
+        part.requires_grad_(False)

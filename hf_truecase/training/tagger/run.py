@@ -1,0 +1,202 @@
+"""A tagger's training run."""
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import torch
+from datasets import Dataset, Features, Value
+from transformers import EvalPrediction, PreTrainedModel, Trainer, TrainingArguments
+
+from ...corpora.sentences import Selection, Sentence
+from ...errors import InputError
+from ...models.configuration_bert_with_truecaser import WITH_CASE_LOSS
+from ...models.layers import IGNORED
+from ...models.letter_case import apply_case
+from ...text.casings import LOWER_CASE, TEST_CASINGS, TRUECASED
+from ..augmentation import augment_casing, training_draws
+from ..corpus.synthetic import with_swapped_names
+from ..metrics import CharacterF1, SpanF1
+from ..publishing import CardAndUpload
+from ..runs import SavingArguments, start_run, train_and_save, with_whole_columns
+from ..truecaser.data import common_characters
+from .arguments import TaggerDataArguments, TaggerModelArguments
+from .building import build_stock_tagger, build_tagger, continue_tagger, encoder_of, freeze_lowest_layers
+from .callbacks import Calibration, InputTruecaserSaver, RecallTuning
+from .data import Split, TaggerCollator, cut_to_length, label_list, load_files, load_named, tags_by_source
+
+_SENTENCES_FOR_CHARACTERS = 100_000
+_SHUFFLE_BUFFER = 10_000
+
+
+def _load_splits(data: TaggerDataArguments) -> dict[str, Split]:
+    """The train split, and `eval` and `test` where there are such."""
+    selection = Selection(data.task, data.text_column, data.tag_column, tuple(data.labels))
+    splits = {}
+    if data.dataset_name:
+        named = load_named(data.dataset_name, data.dataset_config_name, data.streaming, selection)
+        if "train" not in named:
+            raise InputError(f"{data.dataset_name}: has no train split, only {', '.join(named)}")
+        splits["train"] = named["train"]
+        for name, split in (("eval", "dev"), ("eval", "validation"), ("test", "test")):
+            if split in named:
+                splits[name] = Dataset.from_list(list(named[split])) if data.streaming else named[split]
+    for name, files in (("train", data.train_files), ("eval", data.validation_files), ("test", data.test_files)):
+        if files:
+            splits[name] = load_files(files, selection, data.context_words)
+    return splits
+
+
+def _find_labels(data: TaggerDataArguments, splits: dict[str, Split]) -> tuple[list[str], dict[int, list[str]]]:
+    """All tags, and those of each train source that is to leave the others open."""
+    is_skipped = data.streaming and bool(data.labels)
+    found = {name: tags_by_source(split) for name, split in splits.items() if not (is_skipped and name == "train")}
+    tags = [tag for by_source in found.values() for tags in by_source.values() for tag in tags]
+    labels = label_list([*data.labels, *tags], data.task)
+    if len(labels) < 2:
+        raise InputError(f"the data has no tag but {labels[0]}, so there is nothing to learn")
+    sources = found.get("train", {}) if data.open_missing_types else {}
+    return labels, {source: label_list(tags, "ner") for source, tags in sources.items()}
+
+
+def _number_rows(batch: object, indices: list[int], copies: int, size: int | None) -> dict[str, list[int]]:
+    """Each row's number in the source, and its copy. Copies follow each other; in a stream they take turns."""
+    pairs = [divmod(index, size) if size else divmod(index, copies)[::-1] for index in indices]
+    return {"copy": [copy for copy, _ in pairs], "row": [row for _, row in pairs]}
+
+
+def _apply_scenario(data: TaggerDataArguments, dataset: Split, is_train: bool, seed: int) -> Split:
+    options: Any = {"casings": data.casings, "ratio": data.ratio, "seed": seed, "truecaser": data.input_truecaser}
+    recased = augment_casing(dataset, data.scenario, test=not is_train, **options)
+    if not is_train:
+        return recased
+    copies = len(training_draws(data.scenario, data.casings, data.ratio, seed)) or 1
+    numbering = {"copies": copies, "size": None if data.streaming else len(dataset)}
+    features = Features({**recased.features, "copy": Value("int32"), "row": Value("int64")})
+    numbered = recased.map(_number_rows, batched=True, with_indices=True, fn_kwargs=numbering, features=features)
+    return numbered.shuffle(seed, buffer_size=_SHUFFLE_BUFFER) if data.streaming else numbered
+
+
+def _best_choices(outputs: torch.Tensor | tuple[torch.Tensor, ...], _: object) -> Any:
+    return tuple(part.argmax(-1) for part in outputs) if isinstance(outputs, tuple) else outputs.argmax(-1)
+
+
+def _scorer(labels: Sequence[str], task: str) -> Callable[[EvalPrediction], dict[str, float]]:
+    def score(outputs: Any) -> dict[str, float]:
+        sides = (part if isinstance(part, tuple) else [part] for part in (outputs.predictions, outputs.label_ids))
+        (predicted, *predicted_case), (gold, *gold_case) = sides
+        kept = gold != IGNORED
+        if task == "pos":
+            scores = {"accuracy": float((predicted == gold)[kept].mean())}
+        else:
+            predictions, references = (
+                [[labels[tag] for tag in row[keep]] for row, keep in zip(tags, kept, strict=True)]
+                for tags in (predicted, gold)
+            )
+            scores = SpanF1().compute(predictions=predictions, references=references)
+        if gold_case:
+            is_char = gold_case[0] > 0
+            letters = "x" * np.count_nonzero(is_char)
+            guess, truth = (apply_case(letters, case[is_char]) for case in (predicted_case[0], gold_case[0] - 1))
+            scores["char_f1"] = CharacterF1().compute(predictions=[guess], references=[truth])["f1"]
+        return scores
+
+    return score
+
+
+def _optimizer(
+    model: PreTrainedModel, head_learning_rate: float | None, training: TrainingArguments
+) -> torch.optim.Optimizer | None:
+    """An optimizer with its own rate for the new layers, or None for the Trainer's usual one."""
+    if head_learning_rate is None:
+        return None
+    encoder = encoder_of(model)
+    pretrained = set(encoder.parameters()) if encoder is not None else set()
+    groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
+    for parameter in model.parameters():
+        if parameter.requires_grad:
+            rate = training.learning_rate if parameter in pretrained else head_learning_rate
+            groups.setdefault((rate, training.weight_decay if parameter.ndim > 1 else 0.0), []).append(parameter)
+    optimizer_class, options = Trainer.get_optimizer_cls_and_kwargs(training, model)
+    model.to(training.device)
+    return optimizer_class(
+        [{"params": group, "lr": rate, "weight_decay": decay} for (rate, decay), group in groups.items()], **options
+    )
+
+
+def build_trainer(
+    data: TaggerDataArguments, arguments: TaggerModelArguments, training: TrainingArguments
+) -> tuple[Trainer, dict[str, Split]]:
+    """A stock `Trainer` that is ready to run, and the held-out splits."""
+    start_run(training)
+    if data.streaming and training.max_steps <= 0:
+        raise InputError("streaming needs max_steps, as a stream has no length")
+    if data.open_missing_types and arguments.stock_model:
+        raise InputError("open_missing_types needs the CRF, which a stock model lacks")
+    draws = training_draws(data.scenario, data.casings, data.ratio, training.seed)
+    test_casing = TEST_CASINGS[data.scenario]
+    with training.main_process_first():
+        splits = _load_splits(data)
+        labels, labels_by_source = _find_labels(data, splits)
+        if data.swapped_types:
+            splits["train"] = with_swapped_names(splits["train"], data.swapped_types, training.seed)
+        if arguments.init_from:
+            model, tokenizer = continue_tagger(arguments, labels)
+            labels = model.config.labels
+            tokenizer.init_kwargs["lowercase"] = test_casing == LOWER_CASE
+        elif arguments.stock_model:
+            model, tokenizer = build_stock_tagger(arguments, labels, test_casing == LOWER_CASE)
+        else:
+            sample = islice(splits["train"], _SENTENCES_FOR_CHARACTERS)
+            characters = common_characters("".join(row["tokens"]) for row in sample)
+            model, tokenizer = build_tagger(arguments, labels, characters, test_casing == LOWER_CASE)
+        splits = {
+            name: _apply_scenario(data, cut_to_length(split, tokenizer, data.task), name == "train", training.seed)
+            for name, split in splits.items()
+        }
+    model.config.casing_scenario = data.scenario
+    if arguments.frozen_layers:
+        freeze_lowest_layers(encoder_of(model), arguments.frozen_layers)
+    if arguments.tune_recall and (data.task != "ner" or "eval" not in splits):
+        raise InputError("tune_recall is for the task ner, and needs validation data")
+
+    has_case_loss = getattr(model.config, "case_vectors", None) in WITH_CASE_LOSS
+    training.label_names = ["labels", "true_case"] if has_case_loss else ["labels"]
+    # Workers that outlive an epoch would keep the collator's old epoch number.
+    training.dataloader_persistent_workers &= not data.redraw_each_epoch
+    if data.streaming:  # Batches differ in width, so one process cannot read and deal them for all.
+        training.accelerator_config.dispatch_batches = False  # type: ignore[union-attr]
+    open_tags = {source: [tag not in own for tag in labels] for source, own in labels_by_source.items()}
+    redraws = draws if data.redraw_each_epoch else ()
+    collator = TaggerCollator(tokenizer, model.config.label2id, open_tags, redraws, open_handles=data.open_handles)
+    trainer = Trainer(
+        model=model,
+        args=training,
+        train_dataset=with_whole_columns(splits.pop("train")),
+        eval_dataset=splits.get("eval"),
+        data_collator=collator,
+        processing_class=tokenizer,
+        compute_metrics=_scorer(labels, data.task),
+        preprocess_logits_for_metrics=_best_choices,
+        optimizers=(_optimizer(model, arguments.head_learning_rate, training), None),
+        callbacks=[collator, *([InputTruecaserSaver(data.input_truecaser)] if test_casing == TRUECASED else [])],
+    )
+    if arguments.tune_recall:
+        trainer.add_callback(RecallTuning(splits["eval"], collator))
+    if arguments.temperature != 1:
+        trainer.add_callback(Calibration(arguments.temperature))
+    return trainer, splits
+
+
+def train_tagger(
+    data: TaggerDataArguments, arguments: TaggerModelArguments, saving: SavingArguments, training: TrainingArguments
+) -> dict[str, float]:
+    card_and_upload = CardAndUpload(
+        training, saving.card_facts, data.task, data.train_files or [str(data.dataset_name)]
+    )
+    trainer, held_out = build_trainer(data, arguments, training)
+    metrics = train_and_save(trainer, saving, held_out)
+    rows = {name: [Sentence(row["original_tokens"], row["tags"]) for row in held_out[name]] for name in held_out}
+    card_and_upload.finish({"Validation" if name == "eval" else "Test": part for name, part in rows.items()})
+    return metrics

@@ -1,0 +1,176 @@
+"""The benchmark's parts. Each gives rows of a Markdown table."""
+
+import json
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import MISSING, dataclass
+from itertools import cycle
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
+
+from hf_truecase import Tagger, Truecaser
+from hf_truecase.corpora.sentences import Selection
+from hf_truecase.errors import InputError
+from hf_truecase.evaluation.scoring import read_sentences
+from hf_truecase.evaluation.taggers import TypeRules, evaluate_tagger
+from hf_truecase.evaluation.truecasers import evaluate_truecaser
+from hf_truecase.scripting import option
+from hf_truecase.storage.reading import read_lines
+from hf_truecase.text.casings import LOWER_CASE, copy_case
+
+from . import contenders
+from .contenders import peer_truecaser
+
+_COMMAND = [sys.executable, "-m", "hf_truecase"]
+_SENTENCE_WORDS = 20
+_PARTS = ["truecase", "tag", "startup", "accuracy", "files"]
+
+# What is measured, the product's figure, the figure that it is compared with, and how the two compare.
+Row = tuple[str, str, str, str]
+
+
+@dataclass
+class BenchmarkArguments:
+    text_file: str = option(MISSING, "Well-cased English, a sentence a line. It is lower-cased for timing.")
+    tagged_file: str | None = option(None, "An NER corpus, to compare the tagger's back ends on.")
+    parts: list[str] = option(_PARTS, "What to measure.", choices=_PARTS)
+    rounds: int = option(3, "Each figure is the median of this many rounds, each on other lines.")
+    truecase_words: int = option(90_000, "Words in a round of truecasing.")
+    tag_words: int = option(8_000, "Words in a round of tagging.")
+    sentences: int = option(200, "Single sentences to time.")
+    peer_batch_sizes: list[int] = option([1, 4, 8, 16, 32], "The peer tagger runs at the best of these.")
+    megabytes: float = option(100.0, "The large file's size. The small one has a tenth of it.")
+
+
+def _lines(arguments: BenchmarkArguments) -> list[str]:
+    if not (lines := [line.lower() for line in read_lines(arguments.text_file) if line.strip()]):
+        raise InputError(f"{arguments.text_file}: holds no text")
+    return lines
+
+
+def _take(lines: Iterator[str], amount: float, size: Callable[[str], int]) -> list[str]:
+    taken = []
+    while amount > 0:
+        taken.append(next(lines))
+        amount -= size(taken[-1])
+    return taken
+
+
+def _speed(arguments: BenchmarkArguments, task: str) -> Iterator[Row]:
+    lines = _lines(arguments)
+    words, remaining = getattr(arguments, f"{task}_words"), cycle(lines)
+    rounds = [
+        _take(remaining, count, lambda line: len(line.split())) for count in [words / 5] + [words] * arguments.rounds
+    ]
+    starts = (
+        " ".join(parts[:_SENTENCE_WORDS]) for parts in map(str.split, lines[::-1]) if len(parts) >= _SENTENCE_WORDS
+    )
+    sentences = _take(cycle(list(starts) or lines), arguments.sentences, lambda _: 1)
+
+    def measure(name: str, cores: int) -> dict[str, Any]:
+        job = {"name": name, "rounds": rounds, "sentences": sentences, "batch_sizes": arguments.peer_batch_sizes}
+        usage = run_measured([sys.executable, contenders.__file__], cores, json.dumps(job).encode())
+        return json.loads(usage.output.splitlines()[-1])
+
+    ours, on_two, peer = measure(task, 1), measure(task, 2), measure(f"peer {task}", 1)
+    one, two, theirs = (median(result["rates"]) for result in (ours, on_two, peer))
+    batch = f" (batches of {peer['batch_size']})" if "batch_size" in peer else ""
+    yield f"{task}: words a second, one core", f"{one:,.0f}", f"peer {theirs:,.0f}{batch}", f"{one / theirs:.2f} times"
+    yield f"{task}: words a second, two cores", f"{two:,.0f}", f"one core {one:,.0f}", f"{two / one:.2f} times"
+    mine, other = (" / ".join(f"{1000 * time:.2f}" for time in result["latency"]) for result in (ours, peer))
+    quicker = f"{peer['latency'][0] / ours['latency'][0]:.2f} times as quick"
+    yield f"{task}: one {_SENTENCE_WORDS}-word sentence, ms, median / 99th", mine, f"peer {other}", quicker
+
+
+def _startup(arguments: BenchmarkArguments) -> Iterator[Row]:
+    peer = [sys.executable, "-c", f"{contenders.PEER_TRUECASER_SETUP}print(truecase.get_true_case(input()))"]
+    runs = [
+        [run_measured(command, 2, b"hi\n") for _ in range(arguments.rounds)]
+        for command in ([*_COMMAND, "truecase"], peer)
+    ]
+    ours, theirs = (median(usage.seconds for usage in usages) for usages in runs)
+    yield "start-up: seconds", f"{ours:.2f}", f"peer {theirs:.2f}", f"{theirs / ours:.2f} times as quick"
+    ours, theirs = (median(usage.megabytes for usage in usages) for usages in runs)
+    yield "start-up: peak MB", f"{ours:.0f}", f"peer {theirs:.0f}", f"{ours / theirs:.2f} of it"
+
+
+def _accuracy(arguments: BenchmarkArguments) -> Iterator[Row]:
+    def row(name: str, evaluate: Callable[[str], dict[str, Any]]) -> Row:
+        ours, exact = (100 * evaluate(backend)["average"] for backend in ("onnx", "torch"))
+        return f"{name}, lower-cased", f"{ours:.2f}", f"torch fp32 {exact:.2f}", f"{ours - exact:+.2f}"
+
+    cased = read_sentences([arguments.text_file], Selection(None))
+    yield row(
+        "truecase: word F1",
+        lambda backend: evaluate_truecaser(Truecaser.from_pretrained(backend=backend), cased, ["lower"]),
+    )
+    if arguments.tagged_file:
+        options: Any = read_sentences([arguments.tagged_file], Selection()), "ner", TypeRules(), False, ["lower"]
+        yield row("tag: span F1", lambda backend: evaluate_tagger(Tagger.from_pretrained(backend=backend), *options))
+
+
+def _files(arguments: BenchmarkArguments) -> Iterator[Row]:
+    lines, sizes = _lines(arguments), (arguments.megabytes, arguments.megabytes / 10)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "text.txt")
+        for shape, separator in (("in lines", "\n"), ("as one line", " ")):
+            usages = []
+            for size in sizes:
+                path.write_text(separator.join(_take(cycle(lines), size * 1e6, lambda line: len(line) + 1)), "utf-8")
+                usages.append(run_measured([*_COMMAND, "truecase", str(path), "-o", str(path)], 2))
+            for unit, (large, small) in zip(("seconds", "peak MB"), zip(*usages, strict=True), strict=False):
+                name = f"truecase: {sizes[0]:g} MB {shape}, {unit}"
+                yield name, f"{large:.0f}", f"{sizes[1]:g} MB {small:.0f}", f"{large / small:.2f} times"
+
+
+def run_benchmark(arguments: BenchmarkArguments) -> None:
+    described = (line for line in Path("/proc/cpuinfo").read_text().splitlines() if line.startswith("model name"))
+    print(f"{next(described, platform.machine()).split(': ')[-1]}, Python {platform.python_version()}\n")
+    print("| Measure | hf-truecase | Against | Result |\n|---|---|---|---|")
+    others = {"startup": _startup, "accuracy": _accuracy, "files": _files}
+    for part in arguments.parts:
+        for row in others[part](arguments) if part in others else _speed(arguments, part):
+            print(f"| {' | '.join(row)} |", flush=True)
+
+
+class Usage(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: bytes
+
+
+def run_measured(command: Sequence[str], cores: int, stdin: bytes = b"") -> Usage:
+    """Memory is the peak resident set. GNU time takes it, since a child of Python would start from Python's own."""
+    allowed = sorted(os.sched_getaffinity(0))[:cores]
+    if len(allowed) < cores:
+        raise InputError(f"this needs {cores} cores")
+    with tempfile.NamedTemporaryFile("r") as report:
+        wrapper = ["taskset", "-c", ",".join(map(str, allowed)), "time", "-f", "%M", "-o", report.name]
+        environment = os.environ | {"OMP_NUM_THREADS": str(cores)}
+        start = time.perf_counter()
+        done = subprocess.run([*wrapper, *command], input=stdin, capture_output=True, env=environment)
+        seconds = time.perf_counter() - start
+        if done.returncode:
+            raise InputError(f"a timed process failed: {done.stderr.decode().strip().splitlines()[-1]}")
+        return Usage(seconds, int(report.read()) / 1024, done.stdout)
+
+
+@dataclass
+class PeerArguments:
+    files: list[str] = option(MISSING, "Cased text or tagged corpora.")
+    unpunctuated: bool = option(False, "Truecase whole documents without punctuation.")
+
+
+def score_peer(arguments: PeerArguments) -> None:
+    """The peer rewrites spacing and quotation marks. Only its case is taken, so that costs it nothing."""
+    peer, sentences = peer_truecaser(), read_sentences(arguments.files, Selection(None))
+    report = evaluate_truecaser(
+        lambda texts: list(map(copy_case, peer(texts), texts)), sentences, [LOWER_CASE], arguments.unpunctuated
+    )
+    print(json.dumps(report["casings"][LOWER_CASE], indent=2))
