@@ -263,4 +263,4 @@ def test_the_page_marks_what_is_partial():
     page = page_text(results, "plot.svg")
     assert "| Scratch | **41.0** ±1.4, 2 of 3 seeds (47.7) | not run (36.2) |" in page
     assert "**50.0**, 1 of 3 seeds, still rising (47.7)" in page
-    assert "| WNUT17, `scratch` | -6.7 | 3.0: no |" in page
+    assert "| WNUT17, `scratch` | -6.7 |\n" in page

@@ -27,10 +27,8 @@ def _as_transcripts(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list
 
 
 def _scores(cased: Sequence[str], gold: Sequence[str], sentences: Sequence[Sentence]) -> Scores:
-    by_genre = {
-        name: word_scores([cased[i] for i in rows], [gold[i] for i in rows])
-        for name, rows in rows_by_genre(sentences).items()
-    }
+    genres = rows_by_genre(sentences).items()
+    by_genre = {name: word_scores([cased[i] for i in rows], [gold[i] for i in rows]) for name, rows in genres}
     errors = sum(sum(map(str.__ne__, mine.split(), theirs.split())) for mine, theirs in zip(cased, gold, strict=True))
     details = {"errors": errors, "characters": character_scores(cased, gold), "by_genre": by_genre}
     return word_scores(cased, gold) | details

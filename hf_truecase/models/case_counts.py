@@ -44,11 +44,8 @@ class CaseCounts:
             if kind == MIXED_WORD:
                 best_mixed[word] = max(best_mixed.get(word, (0, "")), (count, spelling))
         words = sorted(word for word, row in counts.items() if sum(row) >= min_count)
-        levels = "".join(
-            chr(_ZERO_LEVEL + round(LEVELS_PER_DOUBLING * math.log2(1 + count))) if count else chr(_ZERO_LEVEL)
-            for word in words
-            for count in counts[word]
-        )
+        doublings = (math.log2(1 + count) for word in words for count in counts[word])
+        levels = "".join(chr(_ZERO_LEVEL + round(LEVELS_PER_DOUBLING * size)) for size in doublings)
         return cls(words, levels, {word: best_mixed[word][1] for word in words if word in best_mixed})
 
     def levels_of(self, word: str) -> tuple[int, ...]:

@@ -114,7 +114,7 @@ _Place = tuple[ScoredText, dict[int, int], int]
 
 def _windows(model: TokenClassifier, text: ScoredText, part: range, size: int) -> Iterator[tuple[Features, _Place]]:
     """Windows over `part` of the words, halved until the model can read each whole."""
-    for seen, kept in split_windows(part, size, size // _MARGIN_SHARE, len(text.words)):
+    for seen, kept in split_windows(part, size, size // _MARGIN_SHARE, len(text.words), False):
         words = text.words[seen.start : seen.stop]
         view, spans = normalise_words(text.text, words)
         encoding = model.tokenizer.encode(view)

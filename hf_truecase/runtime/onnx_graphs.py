@@ -38,7 +38,11 @@ class _Computation(torch.nn.Module):
 
 
 def trace(model: torch.nn.Module, computation: str, example: Mapping[str, np.ndarray]) -> onnx.ModelProto:
-    """A tagger's graph takes one window at a time, which lets ONNX Runtime drop much of its work on shapes."""
+    """A tagger's graph takes one window at a time, which lets ONNX Runtime drop much of its work on shapes.
+
+    It uses the deprecated tracer. The new exporter folds transposed weights into a tagger's graph, so they would ship
+    twice, and neither the int8 products nor the fused attention would apply.
+    """
     names, stored, batch = list(example), io.BytesIO(), {} if computation == TAGS else {0: "batch"}
     with warnings.catch_warnings(action="ignore"):  # The tracer's guesses; the export is checked by its results.
         torch.onnx.export(
@@ -78,9 +82,8 @@ def _fuse_attention(graph: onnx.GraphProto, block: str, heads: int) -> None:
         helper.make_node("Split", [f"{block}/joined"], parts, axis=2),
         helper.make_node("MultiHeadAttention", parts, [closing.input[0]], domain=_CONTRIBUTED, num_heads=heads),
     ]
-    _replace_nodes(
-        graph, [new for node in graph.node for new in (fused if closing.input[0] in node.output else [node])]
-    )
+    steps = (fused if closing.input[0] in node.output else [node] for node in graph.node)
+    _replace_nodes(graph, [node for step in steps for node in step])
 
 
 def _stored_weights(folder: Path) -> Iterator[tuple[str, torch.Tensor, TensorProto]]:

@@ -19,12 +19,18 @@ class Window(NamedTuple):
     kept: range
 
 
-def split_windows(words: range, size: int, margin: int, total: int) -> Iterator[Window]:
-    """Windows of at most `size` of a text's `total` words, that keep each of `words` once."""
-    step = size if total <= size else max(size - 2 * margin, 1)
-    for start in range(words.start, words.stop, step):
-        stop = min(start + step, words.stop)
-        yield Window(range(max(start - margin, 0), min(stop + margin, total)), range(start, stop))
+def split_windows(words: range, size: int, margin: int, total: int, fills_edges: bool = True) -> Iterator[Window]:
+    """Windows of at most `size` of a text's `total` words, that keep each of `words` once.
+
+    With `fills_edges`, the text's first and last windows keep more words in place of the margin that they lack.
+    """
+    start = words.start
+    while start < words.stop:
+        first = max(start - margin, 0) if fills_edges or total <= size else start - margin
+        is_last = first + size >= total and (fills_edges or total <= size)
+        stop = words.stop if is_last else min(max(first + size - margin, start + 1), words.stop)
+        yield Window(range(max(first, 0), min(stop + margin, total)), range(start, stop))
+        start = stop
 
 
 class TextWindow(NamedTuple):
