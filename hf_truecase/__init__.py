@@ -1,13 +1,14 @@
-"""Restore case, and tag text in any casing. Importing the package registers its models with Transformers."""
+"""Restore punctuation and case, and tag text in any casing. Importing it registers its models with Transformers."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .api import tag, truecase
+from .api import punctuate, tag, truecase
 from .errors import InputError, missing_module, require_transformers
-from .integrations.batches import TagBatch, TruecaseBatch
+from .integrations.batches import PunctuateBatch, TagBatch, TruecaseBatch
 from .integrations.registration import register_with_transformers
 from .runtime.checkpoints import pretrained
+from .tasks.punctuator import Punctuator
 from .tasks.tagger import Tagger
 from .tasks.truecaser import Truecaser
 from .version import __version__ as __version__
@@ -35,6 +36,7 @@ _LAZY_MODULES = {
 }
 
 __all__ = ["InputError", "TagBatch", "Tagger", "TruecaseBatch", "Truecaser", "pretrained", "tag", "truecase"]
+__all__ += ["PunctuateBatch", "Punctuator", "punctuate"]
 __all__ += ["BertWithTruecaserConfig", "BertWithTruecaserForTokenClassification", "BertWithTruecaserTokenizer"]
 __all__ += ["TruecaserConfig", "TruecaserForCharClassification", "TruecaserTokenizer"]
 __all__ += ["CharacterF1", "SpanF1", "WordF1", "augment_casing"]

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import TypedDict, Unpack, overload
 
-from .runtime.checkpoints import DEFAULT_TAGGER, DEFAULT_TRUECASER, ModelName
+from .runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRUECASER, ModelName
+from .tasks.punctuator import Punctuator
 from .tasks.tagger import Tagger
 from .tasks.truecaser import Truecaser, Words
 from .text.entities import Entity
@@ -18,6 +19,31 @@ class _Running(TypedDict, total=False):
 class _Truecasing(_Running, total=False):
     keep_case: bool
     words: Words
+
+
+class _Punctuating(_Running, total=False):
+    truecaser: ModelName
+    case: bool
+    words: Words
+
+
+@overload
+def punctuate(text: str, **options: Unpack[_Punctuating]) -> str: ...  # type: ignore[overload-overlap]
+@overload
+def punctuate(text: Iterable[str], **options: Unpack[_Punctuating]) -> list[str]: ...
+def punctuate(
+    text: str | Iterable[str],
+    *,
+    model: ModelName = DEFAULT_PUNCTUATOR,
+    truecaser: ModelName = DEFAULT_TRUECASER,
+    case: bool = True,
+    words: Words = None,
+    backend: str | None = None,
+    device: str = "cpu",
+) -> str | list[str]:
+    """Add `,` `.` and `?` to a text, or to each in a list, and restore its case. See `Punctuator.from_pretrained`."""
+    load = Punctuator.from_pretrained
+    return load(model, truecaser=truecaser, case=case, words=words, backend=backend, device=device)(text)
 
 
 @overload

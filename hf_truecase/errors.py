@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-_EXTRAS = {"train": ("accelerate", "datasets", "evaluate", "onnx", "sentencex"), "ray": ("ray",)}
+_EXTRAS = {"train": ("accelerate", "datasets", "evaluate", "num2words", "onnx", "sentencex"), "ray": ("ray",)}
 
 
 class InputError(ValueError):

@@ -1,4 +1,4 @@
-"""Truecase or tag a folder of Parquet, JSONL or text files on Ray. Give flags, or a JSON recipe."""
+"""Truecase, punctuate or tag a folder of Parquet, JSONL or text files on Ray. Give flags, or a JSON recipe."""
 
 from hf_truecase.integrations.ray_cluster import ClusterArguments, convert_on_ray
 from hf_truecase.integrations.shards import ShardedJob

@@ -5,7 +5,7 @@ import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from ..errors import InputError
-from ..runtime.checkpoints import DEFAULT_TAGGER, DEFAULT_TRUECASER
+from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRUECASER
 from ..storage.writing import atomic_write
 from ..text.casings import AS_WRITTEN, CASINGS, EVALUATED_CASINGS
 from .files import MODEL_HELP, add_backend_options
@@ -26,11 +26,12 @@ def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE")
     add("--model", action="append", help=f"{MODEL_HELP}; may be repeated (default: the bundled one)")
-    add("--task", choices=["ner", "pos", "truecase"], help="(default: the model's, or else ner)")
+    add("--task", choices=["ner", "pos", "truecase", "punctuation"], help="(default: the model's, or else ner)")
     add("--json", action="store_true", help="write JSON, with scores as fractions")
     add("--casing", choices=[AS_WRITTEN, *CASINGS], action="append", help="may be repeated (default: all but random)")
     add("--report", metavar="PATH", help="also write a web page, with a chart and examples")
     add("--unpunctuated", action="store_true", help="truecase whole documents without punctuation")
+    add("--truecaser", default=DEFAULT_TRUECASER, metavar="MODEL", help="the one that follows a punctuator")
     add("--robust", action="store_true", help="truecase badly cased text for a cased model, as tag does")
     add("--types", type=_names, default=[], metavar="A,B", help="score only these types (default: those in the files)")
     add("--rename", type=_renaming, action="append", default=[], metavar="OLD=NEW", help="count one type as another")
@@ -50,9 +51,10 @@ def run(options: Namespace) -> int:
         raise InputError("no POS model is bundled; name one with --model")
     if options.report and os.path.realpath(options.report) in map(os.path.realpath, options.files):
         raise InputError(f"{options.report}: the report would replace a file that it scores")
-    bundled = DEFAULT_TRUECASER if options.task == "truecase" or options.unpunctuated else DEFAULT_TAGGER
+    by_task = {"truecase": DEFAULT_TRUECASER, "punctuation": DEFAULT_PUNCTUATOR}
+    bundled = by_task.get(options.task, DEFAULT_TRUECASER if options.unpunctuated else DEFAULT_TAGGER)
     columns = Selection(None, options.text_column, options.tag_column, options.labels)
-    settings = {name: getattr(options, name) for name in ("robust", "unpunctuated", "backend", "device")}
+    settings = {name: getattr(options, name) for name in ("truecaser", "robust", "unpunctuated", "backend", "device")}
     rules, casings = TypeRules(dict(options.rename), options.types), options.casing or EVALUATED_CASINGS
     models = list(dict.fromkeys(options.model or [bundled]))
     reports = Evaluation(options.task, casings, columns, rules, **settings).compare(models, options.files)

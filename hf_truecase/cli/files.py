@@ -10,7 +10,6 @@ from typing import IO, TYPE_CHECKING
 from ..documents.base import ReadOptions
 from ..documents.conversion import Conversion, convert_stream
 from ..documents.jobs import STANDARD_INPUT, Job, plan_jobs
-from ..documents.registry import read_blocks
 from ..errors import InputError
 from ..storage.reading import Source, check_encoding
 from ..storage.writing import atomic_write
@@ -80,7 +79,7 @@ def _run_job(job: Job, options: Namespace, conversion: Conversion, progress: "tq
             if progress is not None:
                 progress.update(done + source.bytes_read - progress.n)
 
-        blocks = read_blocks(source, ReadOptions(options.field, options.lines == "joined"))
+        blocks = conversion.read(source, ReadOptions(options.field, options.lines == "joined"))
         convert_stream(source, blocks, output, conversion, advance)
 
 

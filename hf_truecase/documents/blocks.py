@@ -1,15 +1,17 @@
 """What every format is read into: stretches of a file, with the places in them that hold text."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from ..text.alignment import Match, follow, match_words
-from ..text.edits import Edit, Passage, apply_edits, is_recasing, separate_edits, split_edits
+from ..text.edits import Edit, Passage, Timed, apply_edits, is_recasing, separate_edits, split_edits
+
+Times = tuple[float, float]
 
 
 class Syntax:
@@ -47,14 +49,14 @@ class Syntax:
         spans = list(pairwise(accumulate((len(read[index]) for index in indexes), initial=0)))
         for index, own in zip(indexes, split_edits(text, edits, spans), strict=True):
             cased, others = separate_edits(read[index], own)
-            if index % 2 and not any(start < end for start, end, _ in others):
-                before, after = (
-                    "".join(new for start, _, new in others if bool(start) == side) for side in (False, True)
-                )
+            if not index % 2:
+                stored[index] = apply_edits(cased, (edit._replace(text=self.escape(edit.text)) for edit in others))
+            elif all(start == end in (0, len(cased)) for start, end, _ in others):
+                before, after = ("".join(new for at, _, new in others if at == edge) for edge in (0, len(cased)))
                 kept = stored[index] if cased == read[index] else self.recase(stored[index], cased)
                 stored[index] = self.escape(before) + kept + self.escape(after)
             else:
-                stored[index] = apply_edits(cased, (edit._replace(text=self.escape(edit.text)) for edit in others))
+                stored[index] = self.escape(apply_edits(cased, others))
         changes = [edit for edit in edits if not is_recasing(text[edit.start : edit.end], edit.text)]
         return self.finish("".join(stored), changes) if changes else "".join(stored)
 
@@ -73,20 +75,26 @@ class Slot(NamedTuple):
 
 @dataclass
 class Segment:
-    """A line, a row or a cue. Its text is that of its slots, with the strings that `parts` has between them."""
+    """A line, a row or a cue. Its text is that of its slots, with the strings that `parts` has between them.
+
+    Attributes:
+        speakers: Where in its text each one starts, with a name.
+        word_times: The times of parts of its text.
+    """
 
     parts: Sequence[Slot | str]
     fields: Mapping[str, object] = field(default_factory=dict)
-    times: tuple[float, float] | None = None
+    times: Times | None = None
+    speakers: Sequence[tuple[int, object]] = ()
+    word_times: Sequence[Timed] = ()
 
-    @cached_property
-    def text(self) -> str:
-        return "".join(part if isinstance(part, str) else part.text for part in self.parts)
+    def __post_init__(self) -> None:
+        self.text = "".join(part if isinstance(part, str) else part.text for part in self.parts)
 
     def slots(self, position: int = 0) -> Iterator[tuple[int, Slot]]:
         """Each with where it starts in the text."""
         for part in self.parts:
-            if not isinstance(part, str) and part.text.strip():
+            if not isinstance(part, str):
                 yield position, part
             position += len(part if isinstance(part, str) else part.text)
 
@@ -95,6 +103,30 @@ class Segment:
             return slot._replace(start=slot.start + offset, end=slot.end + offset)
 
         return replace(self, parts=[part if isinstance(part, str) else move(part) for part in self.parts])
+
+
+class Word(NamedTuple):
+    """An entry in a recogniser's list of words. `gap` stands before it."""
+
+    slot: Slot
+    times: Times | None = None
+    speaker: object = None
+    gap: str = " "
+
+
+def join_words(words: Sequence[Word]) -> Segment:
+    parts, times, position = list[Slot | str](), list[Timed](), 0
+    for index, word in enumerate(words):
+        parts += [word.gap * bool(index), word.slot]
+        position += len(word.gap) * bool(index) + len(word.slot.text)
+        times += [Timed(position - len(word.slot.text), position, *word.times)] if word.times else []
+    whole = (times[0].begins, times[-1].ends) if times else None
+    return Segment(parts, {}, whole, [(0, word.speaker) for word in words[:1]], times)
+
+
+def join_turns(words: Iterable[Word]) -> list[Segment]:
+    """A segment for each speaker's turn."""
+    return [join_words(list(turn)) for _, turn in groupby(words, lambda word: word.speaker)]
 
 
 class Copy(NamedTuple):
@@ -110,6 +142,7 @@ class Text:
 
     segments: Sequence[Segment]
     copies: Sequence[Copy] = ()
+    is_fragment: bool = False
 
     def __post_init__(self) -> None:
         # An empty segment adds no line, as an empty line would end the sentence.
@@ -122,9 +155,34 @@ class Text:
             match_words(self.text, self.starts[of.start], self.starts[of.stop], copy.text) for copy, of in self.copies
         ]
 
+    def _turns(self) -> Iterator[int]:
+        last = None
+        for segment, start in zip(self.segments, self.starts, strict=False):
+            for offset, speaker in segment.speakers if segment.text.strip() else ():
+                if speaker not in (None, last):
+                    yield from [start + offset] * bool(start + offset)
+                    last = speaker
+
+    def _times(self) -> list[Timed]:
+        """Those of words, in the segments or else in their copies; or else those of whole segments."""
+        found: dict[int, Timed] = {}
+        for (copy, _), (matches, _) in zip(self.copies, self._matches, strict=True):
+            starts = [match.start + match.shift for match in matches] if copy.word_times else []
+            for timed in copy.word_times:
+                if own := matches[bisect_left(starts, timed.start) : bisect_left(starts, timed.end)]:
+                    found.setdefault(own[0].start, timed._replace(start=own[0].start, end=own[-1].end))
+        with_words = {bisect_right(self.starts, start) - 1 for start in found}
+        for index, (segment, start) in enumerate(zip(self.segments, self.starts, strict=False)):
+            whole = [Timed(0, len(segment.text.rstrip()), *segment.times, False)] if segment.times else []
+            for timed in segment.word_times or (whole if segment.text.strip() and index not in with_words else ()):
+                found[start + timed.start] = timed._replace(start=start + timed.start, end=start + timed.end)
+        return sorted(found.values())
+
     @property
     def passage(self) -> Passage:
-        return Passage(self.text)
+        if len(self.segments) == 1 and not (self.copies or self.segments[0].times or self.segments[0].speakers):
+            return Passage(self.text, is_fragment=self.is_fragment)
+        return Passage(self.text, list(self._turns()), self._times(), self.is_fragment)
 
     def passages(self) -> list[Passage]:
         """What has to be edited: the text, and any copy that has words of its own."""

@@ -7,7 +7,9 @@ from typing import IO, Protocol
 from ..errors import InputError
 from ..storage.reading import Source
 from ..text.edits import Edit, Passage
+from .base import ReadOptions
 from .blocks import Block
+from .registry import read_blocks
 
 _BATCH_CHARACTERS = 2**17
 
@@ -19,6 +21,9 @@ class Conversion(Protocol):
 
     def heading(self, source: Source) -> bytes:
         return b""
+
+    def read(self, source: Source, options: ReadOptions) -> Iterator[Block]:
+        return read_blocks(source, options)
 
     def convert(self, source: Source, blocks: Sequence[Block]) -> bytes: ...
 
@@ -32,6 +37,26 @@ class Rewriting(Conversion):
     def convert(self, source: Source, blocks: Sequence[Block]) -> bytes:
         answers = iter(self.edit([passage for block in blocks for text in block.texts for passage in text.passages()]))
         return source.encode("".join(block.rewrite(answers) for block in blocks))
+
+
+@dataclass
+class LiveRewriting(Conversion):
+    """Gives plain text back as a task's stream does, without waiting for the end of a line."""
+
+    feed: Callable[[str], str]
+    finish: Callable[[], str]
+
+    def read(self, source: Source, options: ReadOptions) -> Iterator[Block]:
+        """An empty block is the end."""
+        try:
+            yield from map(Block, filter(None, source.texts((b" ", b"\t", b"\n", b"\r"))))
+        except InputError:
+            yield Block("")  # The words that were waiting are not lost.
+            raise
+        yield Block("")
+
+    def convert(self, source: Source, blocks: Sequence[Block]) -> bytes:
+        return source.encode("".join(self.feed(block.source) if block.source else self.finish() for block in blocks))
 
 
 def convert_stream(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..models.words import word_spans
 from ..storage.reading import Source
 from ..text.edits import Passage
-from ..text.entities import Entity, iob2_tags
+from ..text.entities import Entity, iob2_tags, shifted
 from .blocks import Block, Text
 from .conversion import Conversion
 from .pages import page_bytes, render_macro
@@ -48,8 +48,7 @@ def _records(whole: Text, entities: Sequence[Entity]) -> Iterator[Record]:
         if opening and segment.times:
             fields = {**fields, "start_time": opening[0], "end_time": segment.times[1]}
         found = [entity for group in by_segment[first : last + 1] for entity in group]
-        shifted = [entity | {"start": entity["start"] - offset, "end": entity["end"] - offset} for entity in found]
-        yield Record(fields, text[offset : starts[last]] + segment.text, shifted)
+        yield Record(fields, text[offset : starts[last]] + segment.text, [shifted(entity, -offset) for entity in found])
         first = last + 1
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from .blocks import Block, Copy, Segment, Slot, Text
+from .blocks import Block, Copy, Segment, Slot, Text, Word, join_words
 from .located_json import LocatedString
 
 _SEGMENT_LISTS = ("segments", "chunks", "transcription")
@@ -25,7 +25,8 @@ def _copy(slots: Sequence[Slot], of: range) -> Copy:
 
 def _word_copies(holder: dict[str, Any], of: range) -> list[Copy]:
     lists = (_objects(holder.get(key)) for key in (*_WORD_LISTS, "partial_result"))
-    return [_copy(slots, of) for words in lists if (slots := _slots(words, "word", "text"))]
+    timed = ([Word(slot, _times(word)) for word in words for slot in _slots([word], "word", "text")] for words in lists)
+    return [Copy(join_words(words), of) for words in timed if words]
 
 
 def _times(segment: dict[str, Any]) -> tuple[float, float] | None:
@@ -60,7 +61,7 @@ def read_whisper(source: str, documents: Sequence[dict[str, Any]]) -> Block:
         held = next((found for key in _SEGMENT_LISTS if (found := _objects(document.get(key)))), [])
         for segment in held or [document]:
             copies += _word_copies(segment, range(len(segments), len(segments) + 1))
-            segments.append(Segment(_slots([segment], "text"), times=_times(segment)))
+            segments.append(Segment(_slots([segment], "text"), {}, _times(segment), [(0, segment.get("speaker"))]))
         if held:
             whole = range(first, len(segments))
             copies += [_copy(_slots([document], "text"), whole), *_word_copies(document, whole)]

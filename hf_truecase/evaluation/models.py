@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ..corpora.sentences import Selection, Sentence
+from ..corpora.transcripts import read_transcripts
 from ..errors import InputError
-from ..runtime.checkpoints import Kind, kind_of
+from ..runtime.checkpoints import DEFAULT_TRUECASER, Kind, kind_of
+from ..tasks.punctuator import Punctuator
 from ..tasks.tagger import Tagger
 from ..tasks.truecaser import Truecaser
 from ..text.casings import EVALUATED_CASINGS
+from .punctuators import evaluate_punctuator
 from .scoring import Scores, read_sentences
 from .taggers import TypeRules, evaluate_tagger
 from .truecasers import evaluate_truecaser
@@ -26,16 +29,19 @@ class Evaluation:
     unpunctuated: bool = False
     backend: str | None = None
     device: str = "cpu"
+    truecaser: str = DEFAULT_TRUECASER
 
     def _tagger(self, model: str) -> Tagger:
         return Tagger.from_pretrained(model, backend=self.backend, device=self.device)
 
     def task_of(self, model: str) -> str:
-        if self.task or kind_of(model) == Kind.TRUECASER:
-            return self.task or "truecase"
+        if task := self.task or {Kind.TRUECASER: "truecase", Kind.PUNCTUATOR: "punctuation"}.get(kind_of(model)):
+            return task
         return "ner" if self._tagger(model).marks_spans else "pos"
 
-    def read(self, paths: Sequence[str], task: str) -> list[Sentence]:
+    def read(self, paths: Sequence[str], task: str) -> Sequence[Sentence]:
+        if task == "punctuation":
+            return [transcript for path in paths for transcript in read_transcripts(path)]
         return read_sentences(paths, replace(self.columns, task=None if task == "truecase" else task))
 
     def score(self, model: str, task: str, sentences: Sequence[Sentence]) -> Scores:
@@ -44,6 +50,10 @@ class Evaluation:
             report = evaluate_truecaser(truecaser, sentences, self.casings, self.unpunctuated)
         elif self.unpunctuated:
             raise InputError("--unpunctuated is for the task truecase")
+        elif task == "punctuation":
+            punctuator = Punctuator.from_pretrained(model, case=False, backend=self.backend, device=self.device)
+            punctuator.truecaser = Truecaser.from_pretrained(self.truecaser, device=self.device)
+            report = evaluate_punctuator(punctuator.answers, sentences, self.casings)
         else:
             report = evaluate_tagger(self._tagger(model), sentences, task, self.rules, self.robust, self.casings)
         return {"model": model} | report

@@ -7,8 +7,9 @@ from statistics import fmean
 from ..documents.pages import page_bytes, template
 from .scoring import Scores
 
-HEADLINES = {"ner": "span F1", "pos": "accuracy", "truecase": "word F1"}
+HEADLINES = {"ner": "span F1", "pos": "accuracy", "truecase": "word F1", "punctuation": "marks F1"}
 _OTHER_F1 = {"untyped": "untyped F1", "characters": "character F1", "with_first_words": "F1 with first words"}
+_OTHER_F1 |= {"ends": "sentence ends F1", "case": "case word F1", "without_times": "marks F1 without times"}
 
 
 def casing_name(casing: str) -> str:
@@ -35,7 +36,8 @@ def _shares(report: Scores) -> Iterator[tuple[str, list[float]]]:
 
 def score_cells(report: Scores) -> list[list[str]]:
     """A header and rows, with a column for each casing. All but the counts of errors are percentages."""
-    table = [[f"{report['sentences']} sentences", *map(casing_name, report["casings"]), "average"]]
+    unit = "texts" if report["task"] == "punctuation" else "sentences"
+    table = [[f"{report['sentences']} {unit}", *map(casing_name, report["casings"]), "average"]]
     table += [[name, *(f"{100 * value:.1f}" for value in (*values, fmean(values)))] for name, values in _shares(report)]
     if errors := [scores["errors"] for scores in report["casings"].values() if "errors" in scores]:
         table.append(["wrong words", *(f"{count:.0f}" for count in (*errors, fmean(errors)))])

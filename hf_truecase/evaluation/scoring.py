@@ -1,8 +1,9 @@
-"""What the scoring of both kinds of model shares."""
+"""What the scoring of every kind of model shares."""
 
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -12,6 +13,8 @@ from ..corpora.tagged import read_cased, read_tagged
 from ..text.casings import recase
 
 Scores = dict[str, Any]
+
+_ERRORS_SHOWN, _CONTEXTS_SHOWN, _CONTEXT_WORDS = 30, 2, 6
 
 
 def read_sentences(paths: Sequence[str], selection: Selection) -> list[Sentence]:
@@ -43,3 +46,18 @@ def make_report(task: str, metric: str, sentences: int, by_casing: dict[str, Sco
     average = fmean(scores[metric] for scores in by_casing.values())
     report = {"task": task, "metric": metric, "sentences": sentences, "casings": by_casing}
     return report | {"average": average, "examples": examples}
+
+
+def commonest_errors(outputs: Sequence[str], gold: Sequence[str], are_scored: Sequence[Sequence[bool]]) -> list[Scores]:
+    """The words that were written wrongly most often, with some of their contexts."""
+    places = defaultdict(list)
+    for mine, theirs, is_scored in zip(map(str.split, outputs), map(str.split, gold), are_scored, strict=True):
+        for index, (written, right) in compress(enumerate(zip(mine, theirs, strict=True)), is_scored):
+            if written != right:
+                before, after = mine[max(index - _CONTEXT_WORDS, 0) : index], mine[index + 1 :][:_CONTEXT_WORDS]
+                places[right, written].append((" ".join(before), written, " ".join(after)))
+    commonest = sorted(places.items(), key=lambda entry: -len(entry[1]))[:_ERRORS_SHOWN]
+    return [
+        {"right": right, "written": written, "count": len(contexts), "contexts": contexts[:_CONTEXTS_SHOWN]}
+        for (right, written), contexts in commonest
+    ]

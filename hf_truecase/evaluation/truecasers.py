@@ -1,6 +1,5 @@
 """A truecaser's scores, and its commonest errors."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import compress
 
@@ -8,9 +7,7 @@ from ..corpora.sentences import Sentence
 from ..text.casings import EVALUATED_CASINGS, LOWER_CASE
 from ..text.marks import spoken_words
 from ..text.scores import character_scores, word_scores
-from .scoring import Scores, make_report, recase_all, rows_by_genre
-
-_ERRORS_SHOWN, _CONTEXTS_SHOWN, _CONTEXT_WORDS = 30, 2, 6
+from .scoring import Scores, commonest_errors, make_report, recase_all, rows_by_genre
 
 
 def _as_transcripts(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[list[bool]]]:
@@ -32,20 +29,6 @@ def _scores(cased: Sequence[str], gold: Sequence[str], sentences: Sequence[Sente
     errors = sum(sum(map(str.__ne__, mine.split(), theirs.split())) for mine, theirs in zip(cased, gold, strict=True))
     details = {"errors": errors, "characters": character_scores(cased, gold), "by_genre": by_genre}
     return word_scores(cased, gold) | details
-
-
-def _commonest_errors(cased: Sequence[str], gold: Sequence[str], are_scored: Sequence[Sequence[bool]]) -> list[Scores]:
-    places = defaultdict(list)
-    for mine, theirs, is_scored in zip(map(str.split, cased), map(str.split, gold), are_scored, strict=True):
-        for index, (written, right) in compress(enumerate(zip(mine, theirs, strict=True)), is_scored):
-            if written != right:
-                before, after = mine[max(index - _CONTEXT_WORDS, 0) : index], mine[index + 1 :][:_CONTEXT_WORDS]
-                places[right, written].append((" ".join(before), written, " ".join(after)))
-    commonest = sorted(places.items(), key=lambda entry: -len(entry[1]))[:_ERRORS_SHOWN]
-    return [
-        {"right": right, "written": written, "count": len(contexts), "contexts": contexts[:_CONTEXTS_SHOWN]}
-        for (right, written), contexts in commonest
-    ]
 
 
 def evaluate_truecaser(
@@ -72,5 +55,5 @@ def evaluate_truecaser(
         if unpunctuated:
             by_casing[casing]["with_first_words"] = _scores(cased, gold, units)
     shown = LOWER_CASE if LOWER_CASE in outputs else casings[0]
-    examples = {"casing": shown, "errors": _commonest_errors(outputs[shown], gold, masks)}
+    examples = {"casing": shown, "errors": commonest_errors(outputs[shown], gold, masks)}
     return make_report("truecase", "f1", len(sentences), by_casing, examples)

@@ -6,8 +6,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
-from ..runtime.checkpoints import DEFAULT_TAGGER, DEFAULT_TRUECASER, ModelName, weight_stamps
+from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRUECASER, ModelName, weight_stamps
 from ..tasks.base import Task, as_texts
+from ..tasks.punctuator import Punctuator
 from ..tasks.tagger import Tagger
 from ..tasks.truecaser import Truecaser, Words, load_terms
 
@@ -86,6 +87,33 @@ class TruecaseBatch(_BatchCall):
     ) -> None:
         options = {"keep_case": keep_case, "words": load_terms(words), "backend": backend, "device": device}
         super().__init__(column, output_column or column, threads, Truecaser.from_pretrained, model, **options)
+
+
+class PunctuateBatch(_BatchCall):
+    """Punctuates `column`. The arguments are as in `TruecaseBatch` and `punctuate`."""
+
+    def __init__(
+        self,
+        column: str = "text",
+        output_column: str | None = None,
+        *,
+        model: ModelName = DEFAULT_PUNCTUATOR,
+        truecaser: ModelName = DEFAULT_TRUECASER,
+        case: bool = True,
+        words: Words = None,
+        backend: str | None = None,
+        device: str = "cpu",
+        threads: int | None = 1,
+    ) -> None:
+        options = {
+            "truecaser": truecaser,
+            "case": case,
+            "words": load_terms(words),
+            "backend": backend,
+            "device": device,
+        }
+        super().__init__(column, output_column or column, threads, Punctuator.from_pretrained, model, **options)
+        self.stamps += weight_stamps(truecaser)
 
 
 class TagBatch(_BatchCall):

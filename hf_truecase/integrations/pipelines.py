@@ -8,9 +8,19 @@ from typing import Any, ClassVar
 from transformers import AutoModelForTokenClassification, AutoTokenizer, Pipeline, PreTrainedModel
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from ..runtime.checkpoints import DEFAULT_TAGGER, DEFAULT_TRUECASER, Kind, check_kind, load_part, pretrained
+from ..runtime.checkpoints import (
+    DEFAULT_PUNCTUATOR,
+    DEFAULT_TAGGER,
+    DEFAULT_TRUECASER,
+    Kind,
+    ModelName,
+    check_kind,
+    load_part,
+    pretrained,
+)
 from ..runtime.torch_backend import torch_classifier, torch_truecaser
 from ..tasks.base import as_texts
+from ..tasks.punctuator import Punctuator
 from ..tasks.tagger import Tagger
 from ..tasks.truecaser import Truecaser, Words, load_terms
 
@@ -39,7 +49,7 @@ class _WholeTextPipeline(Pipeline):
         super().__init__(model.eval(), tokenizer, **kwargs)
         self._task = self._make_task()
 
-    def _make_task(self) -> Truecaser | Tagger:
+    def _make_task(self) -> Truecaser | Tagger | Punctuator:
         raise NotImplementedError
 
     def __call__(self, inputs: Any, *, batch_size: int | None = None, num_workers: None = None, **kwargs: Any) -> Any:  # type: ignore[override]
@@ -76,6 +86,24 @@ class TruecasingPipeline(_WholeTextPipeline):
         return _given(keep_case=keep_case, terms=None if words is None else load_terms(words))
 
 
+class PunctuationPipeline(_WholeTextPipeline):
+    """Gives what `hf_truecase.punctuate` gives, and takes its `truecaser`, `case` and `words`."""
+
+    kind = Kind.PUNCTUATOR
+
+    def _make_task(self) -> Punctuator:
+        return Punctuator(torch_classifier(self.model, self.tokenizer))
+
+    def _sanitize_parameters(  # type: ignore[override]
+        self, truecaser: ModelName | None = None, case: bool | None = None, words: Words = None
+    ) -> _Parameters:
+        return _given(model=truecaser, case=case, words=None if words is None else load_terms(words))
+
+    def _forward(self, input_tensors: Any, case: bool = True, **options: Any) -> Any:
+        truecaser = Truecaser.from_pretrained(device=str(self.device), **options) if case else None
+        return super()._forward(input_tensors, truecaser=truecaser)
+
+
 class RobustNerPipeline(_WholeTextPipeline):
     """Gives what `hf_truecase.tag` gives, for any token-classification model."""
 
@@ -93,6 +121,7 @@ class RobustNerPipeline(_WholeTextPipeline):
 def register_pipelines() -> None:
     for task, pipeline_class, default in (
         ("truecasing", TruecasingPipeline, DEFAULT_TRUECASER),
+        ("punctuation", PunctuationPipeline, DEFAULT_PUNCTUATOR),
         ("robust-ner", RobustNerPipeline, DEFAULT_TAGGER),
     ):
         model = {"model": (pretrained(default), "main")}

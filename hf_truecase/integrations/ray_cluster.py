@@ -52,8 +52,8 @@ def connected(cluster: ClusterArguments) -> Iterator[ModuleType]:
 def _with_absolute_paths(job: ShardedJob) -> ShardedJob:
     """Workers have a working folder of their own."""
     paths = {name: getattr(job, name) for name in ("input_dir", "output_dir", "words")}
-    if job.model not in BUNDLED and os.path.exists(str(job.model)):
-        paths["model"] = job.model
+    models = {"model": str(job.model), "truecaser": job.truecaser}
+    paths |= {name: model for name, model in models.items() if model not in BUNDLED and os.path.exists(model)}
     return replace(job, **{name: os.path.abspath(path) for name, path in paths.items() if path})
 
 
@@ -66,7 +66,7 @@ def _claim_output(job: ShardedJob, files: list[Path]) -> None:
     if record.exists():
         earlier = json.loads(record.read_text())
         changed = [Path(name) for name, stamp in earlier["files"].items() if stamps.get(name) != stamp]
-        if earlier["options"] != options or (job.words and Path(job.words) in changed):
+        if earlier["options"] | options != options | earlier["options"] or (job.words and Path(job.words) in changed):
             raise InputError(f"{folder}: holds the shards of a run with other options; name another folder")
         for file in changed:
             stem = folder / file.relative_to(job.input_dir)

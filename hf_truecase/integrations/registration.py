@@ -12,7 +12,7 @@ from types import ModuleType
 from ..errors import require_transformers
 from ..runtime.checkpoints import DEFAULT_TRUECASER, pretrained
 
-_MODEL_TYPES, _TASKS = ("truecaser", "bert-with-truecaser"), ("truecasing", "robust-ner")
+_MODEL_TYPES, _TASKS = ("truecaser", "bert-with-truecaser"), ("truecasing", "punctuation", "robust-ner")
 
 
 def _register_models() -> None:

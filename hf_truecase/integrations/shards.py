@@ -14,34 +14,40 @@ from ..documents.json_rows import JSON_LINES
 from ..documents.plain import TEXT
 from ..documents.registry import read_blocks
 from ..errors import InputError, located
-from ..runtime.checkpoints import DEFAULT_TAGGER, DEFAULT_TRUECASER
+from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRUECASER
 from ..scripting import option
 from ..storage.reading import Source
 from ..storage.writing import atomic_write
 from ..tasks.base import EditingTask
-from .batches import TagBatch, TruecaseBatch
+from .batches import PunctuateBatch, TagBatch, TruecaseBatch
 
 _SUFFIXES = (".parquet", ".jsonl", ".txt")
 _PARQUET_BATCH_ROWS = 4096
+_DEFAULT_MODELS = {"truecase": DEFAULT_TRUECASER, "punctuate": DEFAULT_PUNCTUATOR, "tag": DEFAULT_TAGGER}
 
 
 @dataclass
 class ShardedJob:
-    task: str = option(MISSING, "What to do.", choices=["truecase", "tag"])
+    task: str = option(MISSING, "What to do.", choices=list(_DEFAULT_MODELS))
     input_dir: str = option(MISSING, "A folder of .parquet, .jsonl and .txt files, which every worker can read.")
     output_dir: str = option(MISSING, "Gets the shards. A rerun skips those that are done.")
     field: str = option("text", "The column or field that holds the text.")
     model: str | None = option(None, "A bundled name, a folder or a Hub id. Default: the task's bundled model.")
     keep_case: bool = option(False, "Truecasing: leave words that hold a capital as they are.")
-    words: str | None = option(None, "Truecasing: a file of terms to spell just so.")
+    words: str | None = option(None, "A file of terms to spell just so.")
     shard_megabytes: float = option(4.0, "Roughly how much input goes into a shard.")
+    truecaser: str = option(DEFAULT_TRUECASER, "Punctuating: the model that restores case.")
+    case: bool = option(True, "Punctuating: restore case too.")
 
     def __post_init__(self) -> None:
         if self.shard_megabytes <= 0:
             raise InputError("shard_megabytes must be above 0")
-        self.model = self.model or (DEFAULT_TAGGER if self.task == "tag" else DEFAULT_TRUECASER)
+        self.model = self.model or _DEFAULT_MODELS[self.task]
 
-    def batch_call(self) -> TagBatch | TruecaseBatch:
+    def batch_call(self) -> PunctuateBatch | TagBatch | TruecaseBatch:
+        if self.task == "punctuate":
+            model = str(self.model)
+            return PunctuateBatch(self.field, model=model, truecaser=self.truecaser, case=self.case, words=self.words)
         if self.task == "tag":
             return TagBatch(self.field, model=str(self.model))
         return TruecaseBatch(self.field, model=str(self.model), keep_case=self.keep_case, words=self.words)

@@ -68,3 +68,7 @@ def first_pieces(owners: Sequence[int | None]) -> dict[int, int]:
         if owner is not None:
             positions.setdefault(owner, position)
     return positions
+
+
+def last_pieces(owners: Sequence[int | None]) -> dict[int, int]:
+    return {owner: position for position, owner in enumerate(owners) if owner is not None}

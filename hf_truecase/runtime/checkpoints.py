@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ..errors import InputError, require_transformers
 from ..models.checkpoint_files import CONFIG_FILE, EXPORT_FILES, WEIGHT_FILES, files_matching
 from ..storage.reading import read_json_object
+from ..text.marks import are_mark_labels, mark_of_label
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel, PreTrainedTokenizerBase
@@ -18,13 +19,17 @@ ModelName = str | os.PathLike[str]
 
 DEFAULT_TRUECASER = "truecaser-en"
 DEFAULT_TAGGER = "ner-en"
-BUNDLED = (DEFAULT_TRUECASER, DEFAULT_TAGGER)
+DEFAULT_PUNCTUATOR = "punctuator-en"
+BUNDLED = (DEFAULT_TRUECASER, DEFAULT_TAGGER, DEFAULT_PUNCTUATOR)
+# The part of a config that only our punctuators have.
+PUNCTUATION_SETTINGS = "punctuation"
 _USUAL_PIECE_LIMIT = 512
 
 
 class Kind(StrEnum):
     TRUECASER = "truecaser"
     TAGGER = "tagger"
+    PUNCTUATOR = "punctuator"
 
 
 def pretrained(name: str) -> str:
@@ -65,7 +70,9 @@ def load_part(auto_class: Any, name: ModelName, **options: object) -> Any:
 
 
 def _kind(config: Mapping[str, Any]) -> Kind:
-    return Kind.TRUECASER if config.get("model_type") == "truecaser" else Kind.TAGGER
+    if config.get("model_type") == "truecaser":
+        return Kind.TRUECASER
+    return Kind.PUNCTUATOR if are_mark_labels(list((config.get("id2label") or {}).values())) else Kind.TAGGER
 
 
 def kind_of(name: ModelName) -> Kind:
@@ -78,10 +85,14 @@ def kind_of(name: ModelName) -> Kind:
 
 
 def check_kind(config: Mapping[str, Any], name: object, wanted: Kind) -> None:
-    if (found := _kind(config)) != wanted:
-        raise InputError(
-            f"{name}: not a {wanted}, but a {found if found != Kind.TAGGER else config['model_type']} model"
-        )
+    found = _kind(config)
+    if (wanted, found) == (Kind.PUNCTUATOR, Kind.TAGGER):
+        labels = list((config.get("id2label") or {}).values())
+        unknown = ", ".join([label for label in labels if mark_of_label(label) is None][:5] or labels)
+        raise InputError(f"{name}: not a punctuator, as its labels ({unknown}) are not marks such as O, COMMA or ?")
+    # Another library's punctuator is a token classifier like any other, so it may tag.
+    if found != wanted and (wanted != Kind.TAGGER or found == Kind.TRUECASER or PUNCTUATION_SETTINGS in config):
+        raise InputError(f"{name}: not a {wanted}, but a {found}")
     architectures = config.get("architectures") or ["TokenClassification"]
     if wanted != Kind.TRUECASER and not any("TokenClassification" in kind for kind in architectures):
         raise InputError(f"{name}: not a {wanted}, but a {architectures[0]}")

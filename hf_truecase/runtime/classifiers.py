@@ -1,9 +1,9 @@
 """Token classifiers as the tasks see them: our tagger with its CRF, or any stock model."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from tokenizers import Encoding, Tokenizer
@@ -12,9 +12,8 @@ from ..models.decoding import Decoder
 from ..models.featurisers import Features, TaggerFeaturiser
 from ..models.words import Span, align_pieces, first_pieces
 from ..text.windows import normalise_words, split_windows
-from .backend import Backend
+from .backend import Backend, Window
 
-_WINDOW_WORDS = 128
 _MARGIN_SHARE = 8
 
 Config = Mapping[str, Any]
@@ -108,33 +107,48 @@ class ScoredText:
         return ~np.isnan(self.scores[:, 0])
 
 
+class Reading(NamedTuple):
+    """The words in a window, how to find the piece that answers for each, and the option of `split_windows`."""
+
+    size: int
+    pieces: Callable[[Sequence[int | None]], dict[int, int]]
+    fills_edges: bool
+
+
+TAGGING = Reading(128, first_pieces, False)
 # A window's text, the piece that answers for each word that it keeps, and how many words it keeps.
 _Place = tuple[ScoredText, dict[int, int], int]
 
 
-def _windows(model: TokenClassifier, text: ScoredText, part: range, size: int) -> Iterator[tuple[Features, _Place]]:
+def _windows(model: TokenClassifier, text: ScoredText, part: range, reading: Reading) -> Iterator[Window[_Place]]:
     """Windows over `part` of the words, halved until the model can read each whole."""
-    for seen, kept in split_windows(part, size, size // _MARGIN_SHARE, len(text.words), False):
+    for seen, kept in split_windows(
+        part, reading.size, reading.size // _MARGIN_SHARE, len(text.words), reading.fills_edges
+    ):
         words = text.words[seen.start : seen.stop]
         view, spans = normalise_words(text.text, words)
         encoding = model.tokenizer.encode(view)
-        if size > 1 and encoding.overflowing:
-            yield from _windows(model, text, kept, size // 2)
+        if reading.size > 1 and encoding.overflowing:
+            yield from _windows(model, text, kept, reading._replace(size=reading.size // 2))
             continue
         true_case = view if text.original is text.text else normalise_words(text.original, words)[0]
         features = {"input_ids": encoding.ids, "attention_mask": encoding.attention_mask}
         features |= model.features(view, spans, encoding, true_case if len(true_case) == len(view) else view)
-        pieces = first_pieces(align_pieces(spans, encoding.offsets)).items()
+        pieces = reading.pieces(align_pieces(spans, encoding.offsets)).items()
         yield features, (text, {seen[word]: at for word, at in pieces if seen[word] in kept}, len(kept))
 
 
-def text_features(model: TokenClassifier, texts: Iterable[ScoredText]) -> Iterator[tuple[Features, _Place]]:
-    return (window for text in texts for window in _windows(model, text, range(len(text.words)), _WINDOW_WORDS))
+def text_features(
+    model: TokenClassifier, texts: Iterable[ScoredText], reading: Reading = TAGGING
+) -> Iterator[Window[_Place]]:
+    return (window for text in texts for window in _windows(model, text, range(len(text.words)), reading))
 
 
-def score_words(model: TokenClassifier, texts: Iterable[ScoredText], threads: int | None) -> Iterator[ScoredText]:
+def score_words(
+    model: TokenClassifier, texts: Iterable[ScoredText], threads: int | None, reading: Reading = TAGGING
+) -> Iterator[ScoredText]:
     """Each text that has words, once its scores are filled in. They come in any order."""
-    for (_, (text, pieces, count)), scores in model.backend.classify(text_features(model, texts), threads):
+    for (_, (text, pieces, count)), scores in model.backend.classify(text_features(model, texts, reading), threads):
         if not text.scores.size:
             text.scores = np.full((len(text.words), scores.shape[1]), np.nan, np.float32)
         text.scores[list(pieces)] = scores[list(pieces.values())]

@@ -7,7 +7,7 @@ import json
 import lzma
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -61,27 +61,30 @@ class Source:
         self.before_wait: Callable[[], object] = lambda: None
         self.bytes_read = self._lines_read = 0
         self._unwritten_bom = ""
+        self._decoder: codecs.IncrementalDecoder | None = None
 
     def _error(self, cause: str, text_ahead: str = "") -> InputError:
         number = self._lines_read + 1 + text_ahead.count("\n")
         return InputError(f"{self.name}, line {number}: {cause}")
 
-    def _chunks(self) -> Iterator[bytes]:
-        """Each reaches a line end, or is large, so that there is enough of it to tell its encoding by."""
+    def _chunks(self, edges: Sequence[bytes]) -> Iterator[bytes]:
+        """Each reaches one of `edges`, or is large, so that it holds whole characters to tell its encoding by."""
         chunk = b""
         while True:
             self.before_wait()
             more = getattr(self.stream, "read1", self.stream.read)(_CHUNK_BYTES)
             self.bytes_read += len(more)
             chunk += more
-            if chunk and (not more or b"\n" in more or b"\r" in more or len(chunk) >= _CHUNK_BYTES):
-                yield chunk
-                chunk = b""
             if not more:
-                yield b""
+                yield from [chunk, b""] if chunk else [b""]
                 return
+            if self._decoder or any(edge in more for edge in edges) or len(chunk) >= _CHUNK_BYTES:
+                end = max(map(chunk.rfind, edges)) + 1
+                end = end if end and not self._decoder and chunk[:end].isascii() and b"\0" not in chunk else len(chunk)
+                yield chunk[:end]
+                chunk = chunk[end:]
 
-    def _decoder(self, chunk: bytes) -> codecs.IncrementalDecoder:
+    def _make_decoder(self, chunk: bytes) -> codecs.IncrementalDecoder:
         if not (name := self.encoding or _detect(chunk)):
             raise self._error("a binary file, or text that is not UTF-8, UTF-16 or Windows-1252; name its --encoding")
         # With its byte order named, a codec leaves the mark in the text, to be written back as it was.
@@ -89,13 +92,13 @@ class Source:
         self.encoding = name + order if name in ("utf-16", "utf-32") else name.removesuffix("-sig")
         return codecs.getincrementaldecoder(self.encoding)()
 
-    def _texts(self) -> Iterator[str]:
-        decoder = None
-        for index, chunk in enumerate(self._chunks()):
-            if not decoder and (self.encoding or not chunk.isascii() or b"\0" in chunk):
-                decoder = self._decoder(chunk)
+    def texts(self, edges: Sequence[bytes] = (b"\n", b"\r")) -> Iterator[str]:
+        """The text in pieces. None waits for more input once one of `edges` has come."""
+        for index, chunk in enumerate(self._chunks(edges)):
+            if not self._decoder and (self.encoding or not chunk.isascii() or b"\0" in chunk):
+                self._decoder = self._make_decoder(chunk)
             try:
-                text = decoder.decode(chunk, final=not chunk) if decoder else chunk.decode("ascii")
+                text = self._decoder.decode(chunk, final=not chunk) if self._decoder else chunk.decode("ascii")
             except UnicodeDecodeError as error:
                 good = chunk[: error.start].decode(str(self.encoding), "ignore")
                 raise self._error(
@@ -110,7 +113,7 @@ class Source:
     def __iter__(self) -> Iterator[str]:
         parts: list[str] = []
         length = 0
-        for text in self._texts():
+        for text in self.texts():
             # A last CR waits, as it may be half of a CRLF.
             end = max(text.rfind("\n"), text.rfind("\r", 0, len(text) - 1)) + 1
             if end:

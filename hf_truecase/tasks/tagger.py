@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -16,7 +17,7 @@ from ..runtime.classifiers import ScoredText, TokenClassifier, labels_of, score_
 from ..runtime.loading import open_classifier, open_truecaser
 from ..text.casings import LOWER_CASE, TEST_CASINGS, TRUECASED, replace_unreliable_case
 from ..text.edits import Passage
-from ..text.entities import Entity, TaggedText, named_entities, word_classes
+from ..text.entities import Entity, TaggedText, named_entities, shifted, word_classes
 from ..text.protected import readable_words
 from ..text.tags import OUTSIDE, continuation, is_span_scheme
 from .base import Task
@@ -54,9 +55,18 @@ class Tagger(Task[list[Entity]]):
         return cls(open_classifier(model, Kind.TAGGER, backend, device))
 
     def answers(self, passages: Sequence[Passage]) -> list[list[Entity]]:
-        group, texts = named_entities if self.marks_spans else word_classes, [passage.text for passage in passages]
-        found = {index: group(tagged) for index, tagged in self.tag_words(texts, robust=True)}
-        return [found.get(index, []) for index in range(len(texts))]
+        """Each speaker's turn is read apart, so that no entity runs over two."""
+        turns = [
+            (index, start, passage.text[start:end])
+            for index, passage in enumerate(passages)
+            for start, end in pairwise([0, *passage.turns, len(passage.text)])
+        ]
+        group = named_entities if self.marks_spans else word_classes
+        found = {number: group(tagged) for number, tagged in self.tag_words([text for *_, text in turns], robust=True)}
+        results: list[list[Entity]] = [[] for _ in passages]
+        for number, (index, start, _) in enumerate(turns):
+            results[index] += (shifted(entity, start) for entity in found.get(number, ()))
+        return results
 
     def tag_tokens(
         self, sentences: Sequence[Sequence[str]], robust: bool, originals: Sequence[Sequence[str]] = ()

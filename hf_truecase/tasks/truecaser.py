@@ -71,7 +71,7 @@ class Truecaser(EditingTask):
 
         def windows() -> Iterator[tuple[int, TextWindow]]:
             for index, passage in enumerate(passages):
-                prose = find_prose(passage.text, list(protected_spans(passage.text)))
+                prose = find_prose(passage.text, list(protected_spans(passage.text)), passage.turns)
                 hidden.append(prose.hidden)
                 for start, end in prose.runs:
                     for window in text_windows(prose.text, start, end, _WINDOW_WORDS, _MARGIN_WORDS):

@@ -9,10 +9,32 @@ from ..models.letter_case import lower
 from ..models.words import Span
 
 
+class Timed(NamedTuple):
+    """The text from `start` to `end` is on from `begins` to `ends`, in seconds.
+
+    `is_spoken` says that those are the times of one word in the sound. A cue's times only bound its words.
+    """
+
+    start: int
+    end: int
+    begins: float
+    ends: float
+    is_spoken: bool = True
+
+
 class Passage(NamedTuple):
-    """A text, with what its file knows about it."""
+    """A text, with what its file knows about it.
+
+    Attributes:
+        turns: Where a new speaker starts, in order.
+        times: In order.
+        is_fragment: Whether it may well end without a full stop, as a heading does.
+    """
 
     text: str
+    turns: Sequence[int] = ()
+    times: Sequence[Timed] = ()
+    is_fragment: bool = False
 
 
 class Edit(NamedTuple):

@@ -31,6 +31,10 @@ class Entity(TypedDict):
     end_time: NotRequired[float]
 
 
+def shifted(entity: Entity, offset: int) -> Entity:
+    return entity | {"start": entity["start"] + offset, "end": entity["end"] + offset}
+
+
 class TaggedText(NamedTuple):
     text: str
     words: Sequence[Span]

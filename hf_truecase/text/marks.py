@@ -1,10 +1,66 @@
-"""Written text made to look like a speech recogniser's output."""
+"""The marks that a punctuator predicts, reading them off punctuated text, and stripping them."""
 
+import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import regex
 
+MARKS = ("", ",", ".", "?")
+NO_MARK, COMMA, FULL_STOP, QUESTION = range(len(MARKS))
+
+# These belong to their word, as in `12%` and `C#`, though Unicode calls them punctuation.
+_PUNCTUATION = r"[^\P{P}%‰&#@]"
+_TOKEN = regex.compile(rf"({_PUNCTUATION}*+)(.*(?!{_PUNCTUATION}).)?(.*)")
 _OUTER_PUNCTUATION = regex.compile(r"(?<![\p{L}\p{N}\p{M}])\p{P}+|\p{P}+(?![\p{L}\p{N}])")
+
+# Labels as punctuation models spell them, once their tag prefix, their word on case and their separators are gone.
+_NOT_OF_THE_MARK = re.compile(r"^[BI]-(?=.)|UPPER|LOWER|TITLE|CAPITAL|TOTAL|(?<=^.)[OU]$|MARK|[_<> ]")
+_LABELS = {
+    NO_MARK: ("", "O", "0", "NONE", "NULL", "EMPTY", "SPACE", "NOPUNCT", "-", "'", "HYPHEN", "DASH", "APOSTROPHE"),
+    COMMA: (",", ":", "COMMA", "COLON"),
+    FULL_STOP: (".", "!", ";", "…", "...", "PERIOD", "FULLSTOP", "DOT", "EXCLAMATION", "SEMICOLON", "ELLIPSIS"),
+    QUESTION: ("?", "QUESTION", "Q"),
+}
+_MARK_OF_LABEL = {label: mark for mark, labels in _LABELS.items() for label in labels}
+
+
+class WrittenWord(NamedTuple):
+    """A word, with the punctuation that is written before and after it."""
+
+    before: str
+    word: str
+    after: str
+
+
+def mark_of(punctuation: str) -> int:
+    """The index in `MARKS` that `punctuation` counts as: `:` as a comma, and `!` `;` `…` as a full stop."""
+    if "?" in punctuation:
+        return QUESTION
+    last = next((char for char in reversed(punctuation) if char in ",:.!;…"), None)
+    return NO_MARK if last is None else COMMA if last in ",:" else FULL_STOP
+
+
+def written_words(text: str) -> list[WrittenWord]:
+    """Split at spaces. Punctuation that stands alone goes with the word before it."""
+    words: list[WrittenWord] = []
+    for token in text.split():
+        before, word, after = ("", token, "") if token.isalnum() else _TOKEN.fullmatch(token).groups("")
+        if word:
+            words.append(WrittenWord(before, word, after))
+        elif words:
+            words[-1] = words[-1]._replace(after=f"{words[-1].after} {token}")
+    return words
+
+
+def mark_of_label(label: str) -> int | None:
+    """The index in `MARKS` that a label such as `COMMA`, `,`, `,O` or `0` stands for; None if it is unknown."""
+    return _MARK_OF_LABEL.get(_NOT_OF_THE_MARK.sub("", label.upper()))
+
+
+def are_mark_labels(labels: Sequence[str]) -> bool:
+    marks = set(map(mark_of_label, labels))
+    return None not in marks and NO_MARK in marks and len(marks) > 1
 
 
 def strip_punctuation(text: str) -> str:

@@ -15,7 +15,7 @@ from .protected import Protected
 _LINE_END = r"(?:\r\n|(?<!\r)\n|\r(?!\n))"
 _BULLET = r"[ \t]*+(?:(?:[-*+>–—]|#{1,6}|\d{1,2}[.)]|\(?[A-Za-z]\))[ \t]|[•◦▪‣●]|-(?=[^\W\d_]))"
 _FRESH_START = re.compile(rf"{_LINE_END}[^\S\r\n]*+(?={_LINE_END})|\u2029|(?:^|{_LINE_END}){_BULLET}")
-_EMOJI = regex.compile(r"(?:(?!\p{L})[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}]\p{M}*+)++")
+EMOJI = regex.compile(r"(?:(?!\p{L})[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}]\p{M}*+)++")
 # Without it a model sees a plain sentence start, and can still tell that `e.g.` ends no sentence.
 _QUOTE_AFTER_STOP = re.compile(r"""[.!?](["”’'»]?\s{1,2}["“‘'„«]{1,2})(?![sS]\b)(?=\w)""")
 _FIRST_WORD = re.compile(r"[^\W_]")
@@ -25,13 +25,15 @@ class Prose(NamedTuple):
     """
     Attributes:
         text: In lower case, with spaces over what a model should not read. It has the original's length.
-        runs: Each starts with the text, after an empty line, after a bullet or after a speaker's label.
+        runs: Each starts with the text, after an empty line, after a bullet or with a new speaker.
         hidden: What was blanked, to be put back as it was typed.
+        breaks: The empty lines and bullets between the runs.
     """
 
     text: str
     runs: list[Span]
     hidden: list[Edit]
+    breaks: list[Span]
 
 
 def _cover(text: str, span: Protected) -> str:
@@ -41,7 +43,7 @@ def _cover(text: str, span: Protected) -> str:
     return " " * (start - span.start) + text[start:end] + " " * (span.end - end)
 
 
-def find_prose(text: str, protected: Sequence[Protected]) -> Prose:
+def find_prose(text: str, protected: Sequence[Protected], turns: Sequence[int] = ()) -> Prose:
     """Marks, emoji, a quotation mark that opens a sentence and the punctuation before a run are left out.
 
     Models have seen few of them, and without them the first word is plainly first.
@@ -50,16 +52,17 @@ def find_prose(text: str, protected: Sequence[Protected]) -> Prose:
         breaks = [match] if (match := _FRESH_START.match(text)) else []
     else:
         breaks = list(_FRESH_START.finditer(text))
-    emoji = () if text.isascii() else _EMOJI.finditer(text)
+    emoji = () if text.isascii() else EMOJI.finditer(text)
     lowered = lower(text)
     covers = [Edit(match.start(), match.end(), " " * len(match[0])) for match in (*breaks, *emoji)]
     covers += [Edit(*match.span(1), " " * len(match[1])) for match in _QUOTE_AFTER_STOP.finditer(text)]
     covers += [Edit(span.start, span.end, _cover(lowered, span)) for span in protected]
     readable = apply_edits(lowered, covers)
-    starts = sorted([0, *(match.end() for match in breaks), *(span.end for span in protected if span.starts_turn)])
+    starts = [0, *turns, *(match.end() for match in breaks), *(span.end for span in protected if span.starts_turn)]
     runs = [
         (first.start(), end)
-        for start, end in pairwise([*starts, len(text)])
+        for start, end in pairwise([*sorted(starts), len(text)])
         if (first := _FIRST_WORD.search(readable, start, end))
     ]
-    return Prose(readable, runs, [Edit(start, end, text[start:end]) for start, end, _ in covers])
+    hidden = [Edit(start, end, text[start:end]) for start, end, _ in covers]
+    return Prose(readable, runs, hidden, [match.span() for match in breaks])

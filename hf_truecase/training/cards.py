@@ -21,6 +21,12 @@ _PACKAGE = Path(__file__).parent.parent
 # A wheel has the folder inside the package, and a clone beside it.
 CARDS_FOLDER = _PACKAGE / "model_cards" if (_PACKAGE / "model_cards").is_dir() else _PACKAGE.parent / "model_cards"
 _NOT_STATED = "Not stated"
+_PUNCTUATOR_USAGE = """\
+from transformers import pipeline
+
+text = "where did you park i left it in boston"
+print([(text[: found["end"]].split()[-1], found["entity"]) for found in pipeline("token-classification", name)(text)])
+"""
 
 
 @dataclass
@@ -106,6 +112,11 @@ def write_card(
         eval_results=_results(reports) or None,
     )
     kind = TruecaserForCharClassification if task == "truecase" else BertWithTruecaserForTokenClassification
-    content: dict[str, Any] = {"title": title, "task": task, "facts": facts, "usage": kind.usage}
+    content: dict[str, Any] = {
+        "title": title,
+        "task": task,
+        "facts": facts,
+        "usage": _PUNCTUATOR_USAGE if task == "punctuation" else kind.usage,
+    }
     content |= {"casings": list(map(casing_name, evaluation.casings)), "reports": reports, "measure": HEADLINES[task]}
     ModelCard.from_template(metadata, str(CARDS_FOLDER / "template.md"), text=_as_text, **content).save(target)

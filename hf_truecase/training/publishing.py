@@ -85,8 +85,8 @@ def publish_models(arguments: PublishingArguments) -> None:
 def _credit(source: str, task: str) -> DataCredit:
     """What can be told from a file's name. Its folder is left out, as the card may be shared."""
     found = glob.glob(source)
-    if task == "truecase":
-        return DataCredit(Path(source).name, labels="The text's own case")
+    if task in ("truecase", "punctuation"):
+        return DataCredit(Path(source).name, labels=f"The text's own {'case' if task == 'truecase' else 'marks'}")
     if any(Path(file).name.startswith(SHARD_NAME) for file in found):
         return DataCredit(Path(source).name, labels="Model-labelled")
     return DataCredit(Path(source).name if found else source)

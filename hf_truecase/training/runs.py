@@ -24,11 +24,13 @@ logger = logging.getLogger(__name__)
 
 _MAX_SHARD_SIZE = "40MB"
 _SAMPLED_ROWS = 5000
+_LARGEST_EXACT_MATRIX = 50_000
 
 
 @dataclass
 class SavingArguments:
     save_fp16: bool = option(False, "Store the final weights in fp16, in shards of 40 MB. They still load in fp32.")
+    round_weights: bool = option(False, "Round those weights slightly, so that they zip to about half their size.")
     card_facts: str | None = option(None, "A JSON file of what the model card cannot know: credits, licences, limits.")
 
 
@@ -106,12 +108,20 @@ def _words_per_row(dataset: Any) -> float:
     return fmean(len(row["tokens"] if "tokens" in row else row["text"].split()) for row in rows)
 
 
+def _in_fp16(weight: torch.Tensor, rounds: bool) -> torch.Tensor:
+    """Rounding is to a power of two near a sixteenth of a matrix's spread, which leaves its last bits zero."""
+    if rounds and weight.ndim == 2 and weight.numel() > _LARGEST_EXACT_MATRIX:
+        step = 2 ** (weight.std() / 16).log2().round()
+        weight = (weight / step).round() * step + 0.0  # Adding zero turns -0 into 0.
+    return weight.half() if weight.is_floating_point() else weight
+
+
 def _save(trainer: Trainer, saving: SavingArguments) -> None:
     """Not `trainer.save_model`, which adds a pickle of the arguments."""
     model, folder, storage = trainer.accelerator.unwrap_model(trainer.model), Path(str(trainer.args.output_dir)), {}
-    if saving.save_fp16:
+    if saving.save_fp16 or saving.round_weights:
         weights = model.state_dict().items()
-        halved = {name: value.half() if value.is_floating_point() else value for name, value in weights}
+        halved = {name: _in_fp16(value, saving.round_weights) for name, value in weights}
         storage = {"state_dict": halved, "max_shard_size": _MAX_SHARD_SIZE}
     trainer.processing_class.save_pretrained(folder)  # type: ignore[union-attr]
     model.save_pretrained(folder, **storage)
@@ -154,3 +164,13 @@ def inherit_weights(model: torch.nn.Module, trained: torch.nn.Module) -> None:
 def shared_settings(arguments: object, config: type) -> dict[str, Any]:
     """The options that are settings of the model too."""
     return {name: value for name, value in vars(arguments).items() if name in config.__annotations__}
+
+
+def label_maps(labels: Sequence[str]) -> dict[str, Any]:
+    return {"id2label": dict(enumerate(labels)), "label2id": {label: index for index, label in enumerate(labels)}}
+
+
+def sample_rows(dataset: Dataset, size: int | None, seed: int) -> Dataset:
+    if size is None or size >= len(dataset):
+        return dataset
+    return dataset.shuffle(seed).select(range(size)).flatten_indices()

@@ -19,7 +19,7 @@ from ...models.modeling_truecaser import TruecaserForCharClassification
 from ...models.tokenization_bert_with_truecaser import BertWithTruecaserTokenizer
 from ...models.words import split_words
 from ...runtime.checkpoints import Kind, load_model, load_part, piece_limit
-from ..runs import inherit_weights, shared_settings
+from ..runs import inherit_weights, label_maps, shared_settings
 from .arguments import TaggerModelArguments
 
 _READING_TRUE_CASE = ("gold", *WITH_CASE_LOSS)
@@ -28,13 +28,9 @@ _READING_TRUE_CASE = ("gold", *WITH_CASE_LOSS)
 _Built = tuple[Any, TokenizersBackend]  # Our tagger or a stock one, whose parts differ.
 
 
-def _label_maps(labels: Sequence[str]) -> dict[str, Any]:
-    return {"id2label": dict(enumerate(labels)), "label2id": {label: index for index, label in enumerate(labels)}}
-
-
 def build_stock_tagger(arguments: TaggerModelArguments, labels: Sequence[str], lowercase: bool) -> _Built:
     name = str(arguments.encoder)
-    options = {"dtype": torch.float32, "ignore_mismatched_sizes": True, **_label_maps(labels)}
+    options = {"dtype": torch.float32, "ignore_mismatched_sizes": True, **label_maps(labels)}
     model = load_part(AutoModelForTokenClassification, name, **options)
     model.base_model.requires_grad_(not arguments.freeze_encoder)
     tokenizer = load_part(AutoTokenizer, name)
@@ -124,7 +120,7 @@ def build_tagger(arguments: TaggerModelArguments, labels: Sequence[str], charact
         truecaser_config=truecaser and truecaser.config,
         char_vocab_size=RESERVED_IDS + len(characters),
         **shared_settings(arguments, BertWithTruecaserConfig),
-        **_label_maps(labels),
+        **label_maps(labels),
     )
     model = BertWithTruecaserForTokenClassification(config, encoder, truecaser)
     _set_static_vectors(model, vectors)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from datasets import Dataset
 from transformers import EvalPrediction, Trainer, TrainingArguments
 
 from ...corpora.sentences import Sentence
@@ -14,15 +13,9 @@ from ...models.letter_case import apply_case
 from ...models.tokenization_truecaser import TruecaserTokenizer
 from ...text.scores import character_scores, word_scores
 from ..publishing import CardAndUpload
-from ..runs import SavingArguments, start_run, train_and_save, with_whole_columns
+from ..runs import SavingArguments, sample_rows, start_run, train_and_save, with_whole_columns
 from .building import TruecaserArguments, build_truecaser
 from .data import TextNoise, TruecaserCollator, load_passages
-
-
-def _sample(dataset: Dataset, size: int | None, seed: int) -> Dataset:
-    if size is None or size >= len(dataset):
-        return dataset
-    return dataset.shuffle(seed).select(range(size)).flatten_indices()
 
 
 def _scorer(characters: str) -> Callable[[EvalPrediction], dict[str, float]]:
@@ -54,10 +47,10 @@ def train_truecaser(
     validation = None
     with training.main_process_first():
         passages = load_passages(arguments.train_files, *splitting)
-        train = _sample(passages, arguments.max_train_samples, training.seed)
+        train = sample_rows(passages, arguments.max_train_samples, training.seed)
         if arguments.validation_files:
             validation = load_passages(arguments.validation_files, *splitting).remove_columns("fold")
-            validation = _sample(validation, arguments.max_eval_samples, training.seed)
+            validation = sample_rows(validation, arguments.max_eval_samples, training.seed)
     model, (featuriser, *by_fold) = build_truecaser(arguments, passages)
     trainer = Trainer(
         model=model,

@@ -1,0 +1,84 @@
+"""What a punctuator reads of a text: runs of words, and where a mark may follow one."""
+
+import html
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import regex
+
+from ..models.letter_case import lower
+from .edits import Edit, Passage, apply_edits
+from .prose import EMOJI, find_prose
+from .protected import Protected, protected_spans
+
+# Stands over what is not read. Unlike a space, it does not split the word of `<b>h</b>ello`.
+_UNREAD = "\0"
+_TOKEN = re.compile(r"\S+")
+_HAS_WORD = re.compile(r"[^\W_]")
+# A mark may follow a word's own last character, or a sign such as that of `12%`.
+_WORD_END = regex.compile(r"[\p{L}\p{N}\p{M}\p{Sc}%‰+#°]")
+_OPENS_WITH_MARK = regex.compile(r"[\p{Terminal_Punctuation}\p{Pe}\p{Pf}\p{Pd}…%]|['’](?:s|m|d|re|ve|ll)\b|n['’]t\b")
+_YEAR = re.compile(r"(?:19|20)\d\d\b")
+_SENTENCE_END = re.compile(r"[.?!](?!\w)")
+_LONGEST_WORD, _LONGEST_HEADING = 40, 12
+
+
+class Word(NamedTuple):
+    """`text` is in lower case, with the marks that it has. `is_open` says that one may be added at `end`."""
+
+    text: str
+    end: int
+    is_open: bool
+
+
+class Run(NamedTuple):
+    """The words of one speaker or paragraph."""
+
+    words: list[Word]
+    ends_sentence: bool
+
+
+def _cover(text: str, span: Protected) -> Edit:
+    """An address or code is one word, and a character reference is its character."""
+    stored = text[span.start : span.end]
+    if span.is_word:
+        read = re.sub(r"\s", "_", stored)
+    else:
+        read = lower(html.unescape(stored)) if span.kind == "markup" and stored[0] == "&" else ""
+    return Edit(span.start, span.end, read.ljust(len(stored)) if read.isspace() else read.rjust(len(stored), _UNREAD))
+
+
+def _is_within_number(word: str, following: str) -> bool:
+    """As in `1 000 000` or a phone number. Years stand alone."""
+    return word[-1].isdigit() and following[0].isdigit() and not (_YEAR.fullmatch(word) or _YEAR.match(following))
+
+
+def _words(readable: str, start: int, end: int) -> Iterator[Word]:
+    found = ((match[0], match.start()) for match in _TOKEN.finditer(readable, start, end))
+    tokens = [(read, at + len(token.rstrip(_UNREAD))) for token, at in found if (read := token.replace(_UNREAD, ""))]
+    for (word, word_end), (following, _) in pairwise([*tokens, ("", end)]):
+        is_open = word[-1].isalpha() or bool(_WORD_END.match(word[-1]) and _HAS_WORD.search(word))
+        if is_open and following and not following.isalpha():
+            is_followed = _OPENS_WITH_MARK.match(following) or not _HAS_WORD.search(following)
+            is_open = not is_followed and not _is_within_number(word, following)
+        yield Word(word[-_LONGEST_WORD:], word_end, is_open)
+
+
+def spoken_runs(passage: Passage) -> list[Run]:
+    """Speakers' labels, times, tags, bracketed sounds and emoji are left out."""
+    text, protected = passage.text, list(protected_spans(passage.text))
+    covers = [_cover(text, span) for span in protected]
+    if not text.isascii():
+        covers += [Edit(match.start(), match.end(), _UNREAD * len(match[0])) for match in EMOJI.finditer(text)]
+    # Half of a surrogate pair would stop the tokenizer.
+    readable = lower(apply_edits(text, covers)).encode("utf-8", "replace").decode()
+    prose = find_prose(text, protected, passage.turns)
+    readable = apply_edits(readable, [Edit(start, end, " " * (end - start)) for start, end in prose.breaks])
+    runs = [words for start, end in prose.runs if (words := list(_words(readable, start, end)))]
+    # Where a written text ends its sentences itself, a short paragraph without a stop is a heading or an item.
+    is_speech = passage.turns or passage.times or any(span.starts_turn for span in protected)
+    if len(runs) > 1 and not is_speech and _SENTENCE_END.search(prose.text):
+        runs = [words for words in runs if len(words) > _LONGEST_HEADING]
+    return [Run(words, not (passage.is_fragment and words is runs[-1])) for words in runs]

@@ -1,0 +1,136 @@
+"""A punctuator's training run. The model is a stock token classifier."""
+
+from dataclasses import MISSING, dataclass
+from typing import Any
+
+import torch
+from datasets import Dataset
+from transformers import (
+    AutoConfig,
+    AutoModelForTokenClassification,
+    AutoTokenizer,
+    EvalPrediction,
+    Trainer,
+    TrainerCallback,
+    TrainingArguments,
+)
+
+from ...corpora.transcripts import Transcript, read_transcripts
+from ...errors import InputError
+from ...models.checkpoint_files import FORMAT_VERSION
+from ...models.layers import IGNORED
+from ...runtime.checkpoints import PUNCTUATION_SETTINGS, load_part, piece_limit
+from ...runtime.torch_backend import torch_classifier
+from ...scripting import option
+from ...tasks.punctuator import Punctuator
+from ...text.marks import NO_MARK
+from ...text.scores import set_scores
+from ..publishing import CardAndUpload
+from ..runs import SavingArguments, label_maps, sample_rows, start_run, train_and_save
+from .data import PunctuatorCollator, load_passages
+from .muon import MuonWithAdamW
+from .noise import SpeechNoise
+from .pauses import fit_pause_weights
+
+# In the order of `MARKS`.
+LABELS = ("O", "COMMA", "PERIOD", "QUESTION")
+
+
+@dataclass
+class PunctuatorArguments:
+    train_files: list[str] = option(MISSING, "Punctuated text, with a paragraph or a speaker's turn on each line.")
+    train_words: list[int] = option([], "Words to draw from each file, which may be more than it has. Default: all.")
+    validation_files: list[str] = option([], "Held-out text in the same form.")
+    max_eval_samples: int | None = option(None, "Score this many passages of it while training.")
+    timed_files: list[str] = option([], "Held-out words with marks and times, to fit the weight of pauses on.")
+    encoder: str = option(
+        "sentence-transformers/all-MiniLM-L6-v2", "A BERT-family model, or a punctuator to go on from."
+    )
+    max_length: int = option(128, "The most pieces in a passage.")
+    dropout: float | None = option(None, "The encoder's dropout. 0 is quicker, and suits text that is seen only once.")
+    muon: bool = option(False, "Train the weight matrices with Muon, which needs torch 2.9 or later.")
+    no_mark_bias: float = option(0.0, "In use, this is added to the score of no mark. Below 0 gives more marks.")
+
+    def __post_init__(self) -> None:
+        if self.train_words and (len(self.train_words) != len(self.train_files) or min(self.train_words) < 1):
+            raise InputError(f"train_words needs a number above 0 for each of the {len(self.train_files)} train files")
+        if self.muon and not hasattr(torch.optim, "Muon"):
+            raise InputError(f"muon needs torch 2.9 or later, but {torch.__version__} is installed")
+
+
+class _PauseFitting(TrainerCallback):
+    def __init__(self, transcripts: list[Transcript]) -> None:
+        self.transcripts = transcripts
+
+    def on_train_end(self, *_: object, **parts: Any) -> None:
+        model = parts["model"].eval()
+        punctuator = Punctuator(torch_classifier(model, parts["processing_class"]))
+        getattr(model.config, PUNCTUATION_SETTINGS)["pause_weights"] = fit_pause_weights(punctuator, self.transcripts)
+
+
+def _score(outputs: EvalPrediction) -> dict[str, float]:
+    is_scored = outputs.label_ids != IGNORED
+    sides = (labels[is_scored].tolist() for labels in (outputs.predictions, outputs.label_ids))
+    predicted, gold = ({(at, mark) for at, mark in enumerate(marks) if mark != NO_MARK} for marks in sides)
+    return set_scores([(predicted, gold)])
+
+
+def _build(arguments: PunctuatorArguments, training: TrainingArguments) -> tuple[Any, Any]:
+    config = load_part(AutoConfig, arguments.encoder, **label_maps(LABELS))
+    if arguments.dropout is not None:
+        config.update({name: arguments.dropout for name, rate in vars(config).items() if "dropout" in name and rate})
+    # On a CPU, the plain attention's backward pass is the quicker.
+    options = {"attn_implementation": "eager"} if training.device.type == "cpu" else {}
+    model = load_part(
+        AutoModelForTokenClassification,
+        arguments.encoder,
+        config=config,
+        dtype=torch.float32,
+        ignore_mismatched_sizes=True,
+        **options,
+    )
+    model.accepts_loss_kwargs = False  # Its loss is a mean, which the Trainer must divide among accumulated batches.
+    settings = {"format_version": FORMAT_VERSION, "no_mark_bias": arguments.no_mark_bias}
+    setattr(model.config, PUNCTUATION_SETTINGS, getattr(config, PUNCTUATION_SETTINGS, {}) | settings)
+    tokenizer = load_part(AutoTokenizer, arguments.encoder, add_prefix_space=True)
+    tokenizer.model_max_length = piece_limit(model, tokenizer)
+    return model, tokenizer
+
+
+def train_punctuator(
+    arguments: PunctuatorArguments, noise: SpeechNoise, saving: SavingArguments, training: TrainingArguments
+) -> dict[str, float]:
+    card_and_upload = CardAndUpload(training, saving.card_facts, "punctuation", arguments.train_files)
+    start_run(training)
+    timed, held_out = (
+        [text for path in paths for text in read_transcripts(path)]
+        for paths in (arguments.timed_files, arguments.validation_files)
+    )
+    model, tokenizer = _build(arguments, training)
+    length = min(arguments.max_length, tokenizer.model_max_length)
+    validation: Dataset | None = None
+    with training.main_process_first():
+        train = load_passages(arguments.train_files, arguments.train_words, length, training.seed)
+        if arguments.validation_files:
+            passages = load_passages(arguments.validation_files, (), length, training.seed).select_columns("text")
+            validation = sample_rows(passages, arguments.max_eval_samples, training.seed)
+    optimizer = (
+        MuonWithAdamW(model.to(training.device), training.learning_rate, training.weight_decay)
+        if arguments.muon
+        else None
+    )
+    trainer = Trainer(
+        model=model,
+        args=training,
+        train_dataset=train,
+        eval_dataset=validation,
+        data_collator=PunctuatorCollator(tokenizer, noise, length, packs=model.config.model_type == "bert"),
+        processing_class=tokenizer,
+        compute_metrics=_score,
+        preprocess_logits_for_metrics=lambda logits, _: logits.argmax(-1),
+        optimizers=(optimizer, None),
+        callbacks=[_PauseFitting(timed)] if timed else None,
+    )
+    metrics = train_and_save(trainer, saving, {"eval": validation})
+    card_and_upload.finish({"Validation": held_out} if held_out else {})
+    return metrics
