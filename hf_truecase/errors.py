@@ -2,7 +2,11 @@
 
 from importlib.util import find_spec
 
-_EXTRAS = {"train": ("accelerate", "datasets", "evaluate", "num2words", "onnx", "sentencex"), "ray": ("ray",)}
+_EXTRAS: dict[str, tuple[str, ...]] = {
+    "train": ("accelerate", "datasets", "evaluate", "num2words", "onnx", "sentencex"),
+    "ray": ("ray",),
+}
+_EXTRAS["tables"] = ("pyarrow",)
 
 
 class InputError(ValueError):
@@ -20,7 +24,8 @@ def located(error: InputError, name: object) -> InputError:
     """`error` with the file's name before it, unless it has that already."""
     if str(error).startswith((f"{name}:", f"{name}, line")):
         return error
-    return InputError(f"{name}{',' if isinstance(error, LineError) else ':'} {error}")
+    kind = InputError if isinstance(error, LineError) else type(error)
+    return kind(f"{name}{',' if isinstance(error, LineError) else ':'} {error}")
 
 
 def missing_module(name: str | None, user: str = "this") -> ModuleNotFoundError:

@@ -23,7 +23,7 @@ from hf_truecase.runtime.torch_backend import torch_classifier, torch_truecaser
 from hf_truecase.tasks.tagger import Tagger
 from hf_truecase.tasks.truecaser import Truecaser
 
-from .tiny import python
+from .tiny import ROOT, python
 
 TEXTS = [
     "maria lopez left microsoft and moved to kenya.",
@@ -63,7 +63,7 @@ def test_int8_scores_do_not_depend_on_the_batch():
     assert together == pytest.approx(alone, abs=1e-12)
 
 
-@pytest.mark.parametrize("command", ["truecase", "tag"])
+@pytest.mark.parametrize("command", ["truecase", "tag", "punctuate"])
 def test_commands_import_no_torch_and_write_nothing(command, tmp_path, monkeypatch):
     monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
     code = f"""import sys
@@ -131,6 +131,42 @@ def test_an_export_replaces_no_other_files(models, write, tmp_path):
     write("config.json", "mine")
     with pytest.raises(InputError, match="holds other files"):
         export(models.truecaser(), tmp_path)
+
+
+def test_an_export_never_replaces_what_it_did_not_write(models, write, tmp_path):
+    mine = {name: write(f"mine/{name}", "{}") for name in ("export.json", "config.json", "a.onnx", "model.safetensors")}
+    with pytest.raises(InputError, match="holds other files"):
+        export(models.truecaser(), tmp_path / "mine")
+    assert [file.read_text() for file in mine.values()] == ["{}"] * 4
+
+    export(models.truecaser("word"), tmp_path / "out")
+    added = [write(f"out/{name}", "mine") for name in ("own.onnx", "model-backup.safetensors", "notes.txt")]
+    export(models.truecaser("char"), tmp_path / "out")
+    assert [file.read_text() for file in added] == ["mine"] * 3 and not (tmp_path / "out" / "words.onnx").exists()
+    assert truecase("a", model=tmp_path / "out", backend="onnx") == truecase("a", model=models.truecaser("char"))
+    write("out/config.json", "{}")
+    with pytest.raises(InputError, match=r"config\.json: no export wrote this file"):
+        export(models.truecaser("word"), tmp_path / "out")
+
+    own = shutil.copytree(models.truecaser("char"), tmp_path / "own")
+    export(str(own), own)
+    with pytest.raises(InputError, match="no export wrote this file"):
+        export(models.truecaser("word"), own)
+
+
+def test_an_export_of_the_first_release_may_be_replaced(models, tmp_path):
+    folder = shutil.copytree(ROOT / "tests" / "fixtures" / "format-1" / "truecaser-word", tmp_path / "old")
+    export(models.truecaser("char"), folder)
+    assert {file.name for file in folder.glob("*.onnx")} == {"characters.onnx"}
+
+
+@pytest.mark.parametrize("backend", ["onnx", "torch"])
+@pytest.mark.parametrize("name", ["featuriser.json", "phrase_counts.npz"])
+def test_a_truncated_table_is_named(tmp_path, name, backend):
+    folder = shutil.copytree(ROOT / "tests" / "fixtures" / "format-1" / "truecaser-word", tmp_path / "cut")
+    (folder / name).write_bytes((folder / name).read_bytes()[:100])
+    with pytest.raises(InputError, match=f"{name} is damaged"):
+        truecase("a", model=folder, backend=backend)
 
 
 def test_an_input_truecaser_is_exported_too(models, tmp_path):

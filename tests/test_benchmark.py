@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+from hf_truecase.documents.registry import FORMATS
+from research.benchmark import formats
 from research.benchmark.comparison import BenchmarkArguments, run_benchmark
 from research.benchmark.contenders import time_contender
 
@@ -20,3 +22,10 @@ def test_the_table_has_a_row_for_each_measure(models, capsys):
     rows = [line.split(" | ") for line in capsys.readouterr().out.splitlines()[4:]]
     assert [len(row) for row in rows] == [4] * 6
     assert rows[0][0] == "| truecase: word F1, lower-cased" and rows[0][3] == "+0.00 |"
+
+
+def test_the_stream_and_every_format_are_timed(models, capsys):
+    run_benchmark(BenchmarkArguments(str(models.text), parts=["stream", "formats"], rounds=1, format_lines=20))
+    names = [line.split(": ")[0] for line in capsys.readouterr().out.splitlines()[4:]]
+    assert names == ["| stream"] * 2 + [f"| {name}" for name in formats.FILES]
+    assert {form for form, _, _ in formats.FILES.values()} == FORMATS.keys()

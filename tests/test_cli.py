@@ -64,12 +64,12 @@ def test_nothing_to_do(cli, content):
 
 
 def test_a_folder_goes_to_a_folder_and_a_bad_file_stops_no_other(cli, write, tmp_path):
-    write("in/a.bin", b"\x00\x01\x02\x00\x00\xff")
+    write("in/a.txt", b"\x00\x01\x02\x00\x00\xff")
     write("in/deep/b.txt", BEFORE)
     result = cli("truecase", tmp_path / "in", tmp_path / "gone.txt", write("c.txt", BEFORE), "-o", tmp_path / "out")
     assert result.status == 1
     binary, missing = result.errors.splitlines()
-    assert "a.bin" in binary and "binary file" in binary and "gone.txt: No such file" in missing
+    assert "a.txt" in binary and "binary file" in binary and "gone.txt: No such file" in missing
     written = {str(file.relative_to(tmp_path / "out")): file.read_text() for file in tmp_path.glob("out/**/*.*")}
     assert written == {"deep/b.txt": AFTER, "c.txt": AFTER}
     assert cli("tag", tmp_path / "in/deep", "-o", tmp_path / "tags").status == 0

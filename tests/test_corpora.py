@@ -1,6 +1,7 @@
 """Readers of tagged corpora and of word vectors."""
 
 import gzip
+import json
 
 import pytest
 
@@ -140,3 +141,24 @@ def test_vector_files(write, content):
 def test_a_bad_vector_is_named(write, line):
     with pytest.raises(InputError, match="a, line 2: expected a word and 2 numbers"):
         read_vectors(write("a", f"the 1.0 2.0\n{line}\n"), lambda word: True)
+
+
+def test_declared_columns_are_obeyed(write):
+    path = write("a.conllup", "# global.columns = ID LEMMA FORM XPOS UPOS MY:NE\n1\toslo\tOslo\tNNP\tPROPN\tB-LOC\n")
+    selections = Selection("pos"), Selection("pos", tag_column="xpos"), Selection("ner")
+    read = [read_tagged(path, selection)[0] for selection in selections]
+    assert [(*sentence.tokens, *sentence.tags) for sentence in read] == [
+        ("Oslo", "PROPN"),
+        ("Oslo", "NNP"),
+        ("Oslo", "B-LOC"),
+    ]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_array_is_read(write, indent):
+    rows = [{"tokens": ["to", "Oslo"], "ner_tags": ["O", "B-LOC"]}] * 2
+    assert [row.tags for row in read_tagged(write("a.json", json.dumps(rows, indent=indent)), Selection())] == [
+        ["O", "B-LOC"]
+    ] * 2
+    with pytest.raises(InputError, match=r"b\.json: item 2: expected a list of 2 tags"):
+        read_tagged(write("b.json", json.dumps([rows[0], rows[0] | {"ner_tags": []}], indent=indent)), Selection())

@@ -1,17 +1,19 @@
-"""The three guarantees, over arbitrary Unicode."""
+"""The guarantees on text, over arbitrary Unicode."""
 
 import json
 import sys
 import unicodedata
+from itertools import pairwise
 
 import pytest
 import regex
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from hf_truecase import tag, truecase
+from hf_truecase import Punctuator, punctuate, tag, truecase
 from hf_truecase.models.letter_case import apply_case, lower, upper
 from hf_truecase.models.words import WORD_PATTERN, split_with_gaps, split_words
+from hf_truecase.text.edits import Passage, apply_edits
 
 AWKWARD = [
     *"İıßẞﬁǅǆŉµÿſΣσςᾳᾼΐKÅⅷⓐ\u0345\u0301\u200b\u200d\u00a0\u00ad\ufeff\u202e\u2028\x00\x1c\x85\r\n\t😀中שა𐐀\ud800",
@@ -78,6 +80,39 @@ def test_casing_does_not_depend_on_neighbours(truecaser, batch):
 @given(batch=st.lists(texts, max_size=3))
 def test_spans_do_not_depend_on_neighbours(tagger, batch):
     assert list(map(spans, tag(batch, model=tagger))) == [spans(tag(text, model=tagger)) for text in batch]
+
+
+@pytest.fixture(params=["bundled", "commas"])
+def punctuator(request, models):
+    return "punctuator-en" if request.param == "bundled" else models.punctuator(bias="COMMA")
+
+
+@given(text=texts)
+@example(text="see <b>h</b>ello , at&amp;t &nbsp; 3.5 and a\u0301 [x] \ud800 so")
+def test_punctuate_only_adds_marks_at_the_ends_of_words(punctuator, text):
+    marks = Punctuator.from_pretrained(punctuator).marks([Passage(text)])[0]
+    for start, end, mark in marks:
+        assert start == end and mark in (",", ".", "?")
+        assert not regex.match(r"[\s,.?!;:]", text[start - 1]) and not regex.match(r"\w|\s*[,.?!;:]", text[end:])
+    assert punctuate(text, model=punctuator, case=False) == apply_edits(text, marks)
+    assert differs_in_case_alone(apply_edits(text, marks), punctuate(text, model=punctuator))
+
+
+@given(batch=st.lists(texts, max_size=3))
+def test_marks_do_not_depend_on_neighbours(batch):
+    assert punctuate(batch) == list(map(punctuate, batch))
+
+
+@given(text=texts, cuts=st.lists(st.integers(0, 200), max_size=20))
+def test_a_stream_does_not_depend_on_its_chunks(text, cuts):
+    text, stream = (
+        f"so where did you {text} go and then we left for rome {text} it was late",
+        Punctuator.from_pretrained().stream(),
+    )
+    whole = stream.feed(text) + stream.finish()
+    chunks = [text[start:end] for start, end in pairwise([0, *sorted(cuts), 10_000])]
+    assert "".join(map(stream.feed, chunks)) + stream.finish() == whole
+    assert differs_in_case_alone(*(regex.sub("[,.?]", "", side) for side in (text, whole)))
 
 
 accented = st.lists(st.sampled_from(["renée", "zoë", "são paulo", "école", "ångström", "việt nam", "in", "met"]))

@@ -56,16 +56,18 @@ def test_the_light_install_has_the_floors_of_the_full_one():
 
 def test_every_inference_command_works_in_the_light_install(light, write, tmp_path):
     assert light("-m", "hf_truecase", "truecase", stdin="a café in paris\n").stdout == "A café in Paris\n"
+    assert light("-m", "hf_truecase", "punctuate", write("a.md", "we left paris\n")).stdout == "We left Paris.\n"
     assert json.loads(light("-m", "hf_truecase", "tag", stdin="we left paris").stdout)["entities"][0]["word"] == "paris"
     assert "<small>LOC" in light("-m", "hf_truecase", "tag", "--format", "html", stdin="we left paris").stdout
     scored = light("-m", "hf_truecase", "evaluate", write("a.conll", CONLL), "--report", tmp_path / "report.html")
     assert "span F1" in scored.stdout and "<svg" in (tmp_path / "report.html").read_text()
 
 
-def test_the_light_install_names_what_is_missing(light, models):
+def test_the_light_install_names_what_is_missing(light, models, write):
     for arguments in (["tag", "--backend", "torch"], ["tag", "--model", models.tagger()], ["export", "ner-en", "new"]):
         done = light("-m", "hf_truecase", *arguments)
         assert done.returncode == 1 and "needs torch" in done.stderr and done.stderr.count("\n") == 1
+    assert "which the tables extra installs" in light("-m", "hf_truecase", "tag", write("a.parquet", "PAR1")).stderr
     assert "TruecaserConfig needs torch" in light("-c", "from hf_truecase import TruecaserConfig").stderr
     assert "which the train extra installs" in light("-c", "from hf_truecase import SpanF1").stderr
 

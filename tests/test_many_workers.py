@@ -3,18 +3,22 @@
 import json
 import os
 import pickle
+import shutil
 import signal
 import subprocess
 import sys
 import time
 
+import pandas
 import psutil
 import pyarrow
 import pytest
 from datasets import Dataset
+from datasets.fingerprint import Hasher
 from pyarrow import parquet
+from transformers import AutoModel
 
-from hf_truecase import InputError, TagBatch, TruecaseBatch, tag, truecase
+from hf_truecase import InputError, PunctuateBatch, TagBatch, TruecaseBatch, punctuate, tag, truecase
 from hf_truecase.integrations.ray_cluster import ClusterArguments, connected, convert_on_ray
 from hf_truecase.integrations.shards import ShardedJob, convert_shard, plan_shards
 from hf_truecase.runtime import loading
@@ -45,6 +49,49 @@ def test_dataset_map(processes):
     for call in (TruecaseBatch(), TagBatch()):
         dataset = dataset.map(call, batched=True, batch_size=2, writer_batch_size=2, num_proc=processes)
     assert dataset.to_list() == [*expected_rows(), {"id": 99, "text": None, "entities": None}]
+
+
+@pytest.mark.parametrize("form", ["numpy", "pandas", "arrow"])
+def test_a_formatted_dataset(form):
+    dataset = Dataset.from_list([*ROWS, {"id": 99, "text": None}]).with_format(form)
+    for call in (TruecaseBatch(), TagBatch()):
+        dataset = dataset.map(call, batched=True, batch_size=2, writer_batch_size=2)
+    assert dataset.with_format(None).to_list() == [*expected_rows(), {"id": 99, "text": None, "entities": None}]
+
+
+def test_a_fingerprint_changes_with_the_version_and_the_weights(models, tmp_path, monkeypatch, hub):
+    folder = shutil.copytree(models.truecaser(), tmp_path / "model")
+    AutoModel.from_pretrained(folder).push_to_hub("caser")
+
+    def fingerprints():
+        calls = (
+            TagBatch(),
+            TruecaseBatch(model=folder),
+            PunctuateBatch(truecaser=folder),
+            TruecaseBatch(model="someone/caser"),
+        )
+        return list(map(Hasher.hash, calls))
+
+    before = fingerprints()
+    assert fingerprints() == before
+    (model := AutoModel.from_pretrained(models.truecaser("char"))).save_pretrained(folder)
+    model.push_to_hub("caser")
+    retrained = fingerprints()
+    assert list(map(str.__eq__, before, retrained)) == [True, False, False, False]
+    monkeypatch.setattr("hf_truecase.runtime.checkpoints.__version__", "9.0")
+    assert not {*fingerprints()} & {*retrained}
+
+
+@pytest.mark.parametrize("dtype", [object, "str", "string", "category"])
+def test_a_series_keeps_its_index_and_its_missing_values(dtype):
+    series = pandas.Series(["we left oslo", None, "we left oslo"], index=[7, 3, 3], name="text", dtype=dtype)
+    for call, expected in ((truecase, "We left Oslo"), (punctuate, "We left Oslo."), (tag, tag("we left oslo"))):
+        result = call(series)
+        assert (result.index.tolist(), result.name, result.isna().tolist()) == ([7, 3, 3], "text", [False, True, False])
+        assert result.dropna().tolist() == [expected] * 2
+    assert truecase(series).dtype == (object if dtype == "category" else series.dtype)
+    with pytest.raises(TypeError, match="not a DataFrame; pass one of its columns"):
+        truecase(series.to_frame())
 
 
 def test_misuse_is_named():
@@ -82,11 +129,11 @@ def assert_same_as_one_process(cli, task, folder, output):
         shards = b"".join(file.read_bytes() for file in sorted(output.glob(f"{name}-*")))
         assert shards == cli(task, folder / name, *field).output
     shards = pyarrow.concat_tables(map(parquet.read_table, sorted(output.glob("c.parquet-*"))))
-    call = TagBatch() if task == "tag" else TruecaseBatch()
+    call = {"tag": TagBatch, "truecase": TruecaseBatch, "punctuate": PunctuateBatch}[task]()
     assert shards.to_pylist() == call(parquet.read_table(folder / "c.parquet")).to_pylist()
 
 
-@pytest.mark.parametrize("task", ["truecase", "tag"])
+@pytest.mark.parametrize("task", ["truecase", "tag", "punctuate"])
 def test_shards_add_up_to_the_whole(cli, folder, tmp_path, task):
     job = ShardedJob(task, str(folder), str(tmp_path / "out"), shard_megabytes=0.0003)
     shards = [shard for file in folder.rglob("*.*") for shard in plan_shards(job, file)]

@@ -100,7 +100,7 @@ class Models:
         rows = torch.randn(len(WORDS), 6, generator=torch.Generator().manual_seed(0)).tolist()
         lines = (f"{word.lower()} {' '.join(map(str, row))}\n" for word, row in zip(WORDS, rows, strict=True))
         self.vectors.write_text("".join(lines))
-        for name in ("encoder", "truecaser", "tagger", "stock_tagger", "trained_tagger"):
+        for name in ("encoder", "truecaser", "tagger", "stock_tagger", "trained_tagger", "punctuator"):
             setattr(self, name, cache(getattr(self, name)))
 
     def _save(self, name, *parts):
@@ -148,6 +148,17 @@ class Models:
         torch.manual_seed(2)
         model = transformers.AutoModelForTokenClassification.from_pretrained(encoder, id2label=dict(enumerate(LABELS)))
         return self._save(f"stock-{family}", model, transformers.AutoTokenizer.from_pretrained(encoder))
+
+    def punctuator(self, labels=("O", "COMMA", "PERIOD", "QUESTION"), bias=None):
+        """As another library would make it. It puts marks anywhere, or with `bias` that label everywhere."""
+        torch.manual_seed(3)
+        model = transformers.AutoModelForTokenClassification.from_pretrained(
+            self.encoder(), id2label=dict(enumerate(labels))
+        )
+        if bias is not None:
+            model.classifier.bias.data[labels.index(bias)] = 20
+        name = f"punctuator-{len(list(self.folder.iterdir()))}"
+        return self._save(name, model, transformers.AutoTokenizer.from_pretrained(self.encoder()))
 
     def tagger_arguments(self, output, **options):
         settings = {"train_files": self.conll, "encoder": self.encoder(), "output_dir": output, "save_strategy": "no"}

@@ -34,12 +34,16 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     options = build_parser().parse_args(argv)
     try:
-        return options.run(options)
-    except BrokenPipeError:
-        # Python flushes standard output on its way out, which would fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        status = options.run(options)
+        sys.stdout.flush()
+        return status
     except (InputError, OSError, ImportError) as error:
+        try:
+            sys.stdout.flush()
+        except OSError:  # Python flushes standard output on its way out, which would fail again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return 0
         complain(missing_module(error.name) if isinstance(error, ImportError) and "No module" in str(error) else error)
         return 1
     except KeyboardInterrupt:
@@ -55,6 +59,8 @@ def run() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A score table may name a genre that the locale cannot spell.
         sys.stdout.reconfigure(errors="backslashreplace")
     warnings.showwarning = lambda message, *_, **__: complain(Warning(message))
-    # As an exception, it lets a half-written file be removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # As exceptions, these let a half-written file be removed. Under `nohup`, SIGHUP stays ignored.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
     sys.exit(main())

@@ -1,9 +1,9 @@
 """Score a model on labelled files, in each casing."""
 
 import json
-import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
+from ..documents.jobs import check_output
 from ..errors import InputError
 from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRUECASER
 from ..storage.writing import atomic_write
@@ -49,8 +49,8 @@ def run(options: Namespace) -> int:
 
     if options.task == "pos" and not options.model:
         raise InputError("no POS model is bundled; name one with --model")
-    if options.report and os.path.realpath(options.report) in map(os.path.realpath, options.files):
-        raise InputError(f"{options.report}: the report would replace a file that it scores")
+    if options.report:
+        check_output(options.report, options.files, "the report would replace a file that it scores")
     by_task = {"truecase": DEFAULT_TRUECASER, "punctuation": DEFAULT_PUNCTUATOR}
     bundled = by_task.get(options.task, DEFAULT_TRUECASER if options.unpunctuated else DEFAULT_TAGGER)
     columns = Selection(None, options.text_column, options.tag_column, options.labels)

@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import IO, TYPE_CHECKING
 
-from ..documents.base import ReadOptions
-from ..documents.conversion import Conversion, convert_stream
+from ..documents.base import NotProse, ReadOptions
+from ..documents.conversion import Conversion
 from ..documents.jobs import STANDARD_INPUT, Job, plan_jobs
+from ..documents.registry import ALIASES, FORMATS
 from ..errors import InputError
 from ..storage.reading import Source, check_encoding
 from ..storage.writing import atomic_write
@@ -19,6 +20,10 @@ if TYPE_CHECKING:
 
 _PROGRESS_DELAY_SECONDS = 2
 MODEL_HELP = "a bundled name, a folder or a Hub id"
+
+
+def _format_name(text: str) -> str:
+    return ALIASES.get(name := text.lower().lstrip("."), name)
 
 
 def add_backend_options(parser: ArgumentParser) -> None:
@@ -32,15 +37,18 @@ def add_file_options(parser: ArgumentParser, model: str) -> None:
     add("--model", default=model, help=f"{MODEL_HELP} (default: {model})")
     lines = "each line or row is a text (default), or a text runs on up to an empty one"
     add("--lines", choices=["separate", "joined"], default="separate", help=lines)
-    add("--field", metavar="NAME", help="the field of a CSV, TSV or JSONL file that holds the text")
+    add("--field", action="append", metavar="NAME", help="a table's field of text, such as a.b[].c; may be repeated")
+    add("--as", dest="read_as", type=_format_name, choices=list(FORMATS), metavar="FORMAT", help=", ".join(FORMATS))
     add("--encoding", help="the input's encoding (default: UTF-8, UTF-16 or Windows-1252, detected)")
     add("-o", "--output", metavar="PATH", help="a file, or a folder for several (default: standard output)")
     add_backend_options(parser)
 
 
-def complain(error: Exception, name: object = None) -> None:
-    cause = f"{name or error.filename}: {error.strerror}" if isinstance(error, OSError) and error.strerror else error
-    print(f"hf-truecase: {' '.join(str(cause).splitlines())}", file=sys.stderr)
+def complain(error: Exception | str, name: object = None) -> None:
+    cause = str(error)
+    if isinstance(error, OSError) and error.strerror:
+        cause = f"{error.filename or name or 'cannot write'}: {error.strerror}"
+    print(f"hf-truecase: {' '.join(cause.splitlines())}", file=sys.stderr)
 
 
 @contextmanager
@@ -79,18 +87,22 @@ def _run_job(job: Job, options: Namespace, conversion: Conversion, progress: "tq
             if progress is not None:
                 progress.update(done + source.bytes_read - progress.n)
 
-        blocks = conversion.read(source, ReadOptions(options.field, options.lines == "joined"))
-        convert_stream(source, blocks, output, conversion, advance)
+        reading = ReadOptions(tuple(dict.fromkeys(options.field or ())), options.lines == "joined", options.read_as)
+        conversion.run(source, reading, output, advance)
 
 
 def convert_files(options: Namespace, load: Callable[[], Conversion], added_suffix: str = "") -> int:
     """The model is loaded once the other options have been checked. Gives the exit status."""
-    jobs = plan_jobs(options.files, options.output, added_suffix)
+    jobs, passed_over, faults = plan_jobs(options.files, options.output, added_suffix, [vars(options).get("words")])
     if options.encoding:
         check_encoding(options.encoding)
     if len(jobs) == 1 and jobs[0].source != STANDARD_INPUT:
         os.stat(jobs[0].source)
-    conversion, status = load(), 0
+    for line in (*faults, *(f"passed over {line}" for line in passed_over)):
+        complain(line)
+    if not jobs:
+        return 1
+    conversion, status = load(), int(bool(faults))
     # All that goes to standard output is one page.
     with _progress_bar(jobs) as progress, nullcontext() if jobs[0].target else _framed(sys.stdout.buffer, conversion):
         for job in jobs:
@@ -99,9 +111,13 @@ def convert_files(options: Namespace, load: Callable[[], Conversion], added_suff
             except BrokenPipeError:
                 raise
             except (InputError, OSError) as error:
-                is_input = getattr(error, "filename", None) == job.source
                 if progress is not None:
                     progress.clear()
-                complain(error, job.source if is_input else job.target or "standard output")
+                if job.is_found and isinstance(error, NotProse):
+                    complain(f"passed over {error}")
+                    continue
+                if not job.target and isinstance(error, OSError) and not error.filename:
+                    raise  # Standard output takes no more.
+                complain(error, job.target)
                 status = 1
     return status

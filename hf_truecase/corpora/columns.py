@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..errors import InputError, LineError
@@ -14,6 +14,7 @@ _GENRE = re.compile(
     r"#\s*(?:(?:meta::)?genre = |newdoc id = GUM_|newdoc id = (?=[a-z]+-)|begin document \()([A-Za-z]+)"
 )
 _DOCUMENT_MARK = re.compile(r"-DOCSTART-|#\s*(?:newdoc\b|begin document)")
+_DECLARED_COLUMNS = re.compile(r"#\s*global\.columns\s*=(.*)")
 _INDEX = re.compile(r"\d+([-.]\d+)?")
 _ENTITY_IN_MISC = re.compile(r"(?:^|\|)(?:NER|NE|name)=([^|]+)")
 _BRACKETED_ENTITY = re.compile(r"(?:\(([^*()]+))?\*?(\))?")
@@ -110,6 +111,26 @@ def _find_layout(blocks: Sequence[_Block], selection: Selection) -> _Layout:
     return layout
 
 
+def _declared_selection(lines: Lines, selection: Selection) -> Selection:
+    """CoNLL-U Plus names its columns in its first line. The user's own choice of a column may use those names."""
+    if not (declared := _DECLARED_COLUMNS.match(lines[0][1])):
+        return selection
+    names = declared[1].upper().split()
+
+    def number(chosen: str | None, usual: Sequence[str]) -> str | None:
+        if chosen and chosen.isdecimal():
+            return chosen
+        wanted = [chosen.upper()] if chosen else usual
+        found = (str(at) for want in wanted for at, name in enumerate(names, 1) if want in (name, name.split(":")[-1]))
+        if not (column := next(found, None)) and (chosen or usual[0] != "NER"):
+            raise LineError(lines[0][0], f"no column is named {' or '.join(wanted)}; there are: {' '.join(names)}")
+        return column
+
+    usual_tags = ("UPOS", "XPOS") if selection.task == "pos" else ("NER", "NE", "ENTITY")
+    tag_column = number(selection.tag_column, usual_tags) if selection.task else None
+    return replace(selection, text_column=number(selection.text_column, ["FORM"]), tag_column=tag_column)
+
+
 def _check_widths(rows: Sequence[_Row], layout: _Layout) -> None:
     needed = max(layout.token, layout.tag) + 1
     # OntoNotes has a column for each predicate, and Universal NER leaves out unused ones.
@@ -165,7 +186,7 @@ def read_columns(lines: Lines, selection: Selection) -> Iterator[Sentence]:
     blocks = list(_blocks(lines))
     if not blocks:
         return
-    layout = _find_layout(blocks, selection)
+    layout = _find_layout(blocks, selection := _declared_selection(lines, selection))
     column = [cells[layout.tag] for rows, *_ in blocks for _, cells in rows if layout.tag < len(cells)]
     if layout.is_conllu and selection.task == "ner" and not selection.tag_column:
         if not any(map(_ENTITY_IN_MISC.search, column)):

@@ -69,6 +69,25 @@ def read_jsonl(lines: Lines, selection: Selection) -> Iterator[Sentence]:
             raise LineError(number, cause) from None
 
 
+def looks_like_json_array(lines: Lines) -> bool:
+    """Or like objects that are spread over lines."""
+    return bool(re.match(r'\s*(?:\[\s*)?\{\s*"[^"\t]*"\s*:', "\n".join(line for _, line in lines[:5])))
+
+
+def read_json_array(lines: Lines, selection: Selection) -> Iterator[Sentence]:
+    try:
+        stored = json.loads("\n".join(line for _, line in lines))
+    except json.JSONDecodeError as error:
+        raise LineError(lines[0][0] + error.lineno - 1, f"not valid JSON: {error.msg}") from None
+    for number, record in enumerate(stored if isinstance(stored, list) else [stored], 1):
+        try:
+            if not isinstance(record, dict):
+                raise InputError("not a JSON object")
+            yield sentence_from_record(record, selection)
+        except InputError as error:
+            raise InputError(f"item {number}: {error}") from None
+
+
 def _span_fields(header: str) -> dict[str, str]:
     """Text fields with their span fields, as SLUE pairs `raw_text` with `raw_ner`."""
     names = header.split("\t")

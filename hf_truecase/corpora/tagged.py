@@ -14,6 +14,7 @@ from .sentences import Lines, Selection, Sentence
 _SNIFFED_LINES = 200
 _READERS: list[tuple[Callable[[Lines], bool], Callable[[Lines, Selection], Iterator[Sentence]]]] = [
     (records.looks_like_jsonl, records.read_jsonl),
+    (records.looks_like_json_array, records.read_json_array),
     (records.looks_like_span_table, records.read_span_table),
     (records.looks_like_penn, records.read_penn),
     (columns.looks_like_columns, columns.read_columns),

@@ -1,22 +1,32 @@
 """The interface of a format, and what the formats share."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import PurePath
-from typing import NamedTuple, TypeVar
+from typing import IO, NamedTuple, TypeVar
 
 from ..errors import InputError
 from ..storage import reading
-from .blocks import Block, join_blocks
+from .blocks import Block, Segment, Slot, Text, join_blocks
 
 Part = TypeVar("Part")
+
+HEADER_ROWS = 20
+# What pandas, R, Excel and SQL dumps take for a missing value or a truth value. In another case it would be text.
+_MISSING_VALUES = {"na", "n/a", "#n/a", "#n/a n/a", "#na", "<na>", "nan", "-nan", "null", "none", "nat", "\\n"}
+_VALUE_MARKERS = _MISSING_VALUES | {"true", "false", "inf", "-inf", "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan"}
+
+
+class NotProse(InputError):
+    """A file of a kind that is not read. A folder's run passes over it."""
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    field: str | None = None
+    fields: tuple[str, ...] = ()
     joined: bool = False
+    format: str | None = None
 
 
 class Document:
@@ -47,6 +57,17 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...]
     matches: Callable[[Document], object]
     read: Callable[[Document], Iterable[Block]]
+    has_fields: bool = False
+
+
+class BinaryFormat(NamedTuple):
+    """`read` gives blocks of its own making. `write` gets the file again, with their new sources in the same order."""
+
+    name: str
+    suffixes: tuple[str, ...]
+    signature: bytes
+    read: Callable[[bytes, ReadOptions], Iterable[Block]]
+    write: Callable[[bytes, ReadOptions, Iterator[str], IO[bytes]], None]
 
 
 def up_to_gaps(
@@ -66,13 +87,51 @@ def up_to_gaps(
 
 
 def join_rows(rows: Iterable[Block], options: ReadOptions) -> Iterator[Block]:
-    """With `--lines joined`, a text runs on up to an empty row."""
+    """With `--lines joined`, a field's text runs on up to an empty row."""
     if not options.joined:
         yield from rows
         return
     runs = up_to_gaps(rows, lambda row: not any(text.text.strip() for text in row.texts), lambda row: len(row.source))
     for run, gap in runs:
         yield from [join_blocks(run), *gap]
+
+
+def cell_text(slot: Slot | None, row: Mapping[str, object], field: str, options: ReadOptions) -> Text:
+    """A marker such as `NA` is read, but has no slot to be changed in."""
+    parts = [] if slot is None else [slot.text if slot.text.strip().lower() in _VALUE_MARKERS else slot]
+    return Text([Segment(parts, row)], field=field if len(options.fields) > 1 else None)
+
+
+def find_columns(names: Sequence[str], fields: Sequence[str]) -> dict[str, int]:
+    """The column of each field that is there: by its very name, or else without regard to spaces and case."""
+    columns: dict[str, int] = {}
+    for change in (str, str.strip, lambda name: name.strip().casefold()):
+        changed = list(map(change, names))
+        columns = {field: changed.index(change(field)) for field in fields if change(field) in changed} | columns
+    return {field: columns[field] for field in fields if field in columns}
+
+
+def require_columns(names: Sequence[str], fields: Sequence[str]) -> dict[int, str]:
+    """The field of each column that is asked for."""
+    found = find_columns(names, fields)
+    if not fields or len(found) < len(fields):
+        raise unknown_field(next((field for field in fields if field not in found), None), names)
+    return {column: field for field, column in found.items()}
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """Names for a record, in which a repeated header would lose a cell."""
+    seen: dict[str, None] = {}
+    for position, name in enumerate(names, 1):
+        while name in seen:
+            name = f"{name}_{position}"
+        seen[name] = None
+    return list(seen)
+
+
+def field_path(field: str) -> list[str]:
+    """The steps of `a.b[].c`, in which `[]` goes into each item of a list."""
+    return [step for step in field.replace("[]", ".[]").split(".") if step]
 
 
 def unknown_field(field: str | None, names: Iterable[str]) -> InputError:

@@ -1,9 +1,10 @@
 """What every format is read into: stretches of a file, with the places in them that hold text."""
 
+import dataclasses
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
@@ -61,7 +62,12 @@ class Syntax:
         return self.finish("".join(stored), changes) if changes else "".join(stored)
 
 
-VERBATIM = Syntax()
+class _OneLine(Syntax):
+    def escape(self, text: str) -> str:
+        return re.sub(r"[\t\r\n]", " ", text)
+
+
+VERBATIM, ONE_LINE = Syntax(), _OneLine()
 
 
 class Slot(NamedTuple):
@@ -83,7 +89,7 @@ class Segment:
     """
 
     parts: Sequence[Slot | str]
-    fields: Mapping[str, object] = field(default_factory=dict)
+    fields: Mapping[str, object] = dataclasses.field(default_factory=dict)
     times: Times | None = None
     speakers: Sequence[tuple[int, object]] = ()
     word_times: Sequence[Timed] = ()
@@ -143,6 +149,7 @@ class Text:
     segments: Sequence[Segment]
     copies: Sequence[Copy] = ()
     is_fragment: bool = False
+    field: str | None = None  # Which of a row's fields it is, where several are read.
 
     def __post_init__(self) -> None:
         # An empty segment adds no line, as an empty line would end the sentence.
@@ -227,12 +234,10 @@ class Block:
 
 
 def join_blocks(blocks: Sequence[Block]) -> Block:
-    """Consecutive rows, as one text."""
-    offsets = accumulate((len(block.source) for block in blocks), initial=0)
-    segments = [
-        segment.moved(offset)
-        for block, offset in zip(blocks, offsets, strict=False)
-        for text in block.texts
-        for segment in text.segments
-    ]
-    return Block("".join(block.source for block in blocks), [Text(segments)])
+    """Consecutive rows, with one text for each field."""
+    by_field, offset = dict[str | None, list[Segment]](), 0
+    for block in blocks:
+        for text in block.texts:
+            by_field.setdefault(text.field, []).extend(segment.moved(offset) for segment in text.segments)
+        offset += len(block.source)
+    return Block("".join(block.source for block in blocks), [Text(by_field[name], field=name) for name in by_field])

@@ -1,20 +1,27 @@
 """The way from a file's blocks, through a task, to its output."""
 
+import io
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import IO, Protocol
+from itertools import chain, islice
+from pathlib import PurePath
+from typing import IO
 
-from ..errors import InputError
+from ..errors import InputError, located
 from ..storage.reading import Source
 from ..text.edits import Edit, Passage
-from .base import ReadOptions
+from .base import Document, ReadOptions
 from .blocks import Block
-from .registry import read_blocks
+from .plain import TEXT
+from .registry import binary_format, find_format, read_blocks, read_text
+from .resegmenting import resegment
+from .subtitles import SRT, WEBVTT, Subtitles
 
-_BATCH_CHARACTERS = 2**17
+_BATCH_CHARACTERS, _BATCH_CELLS = 2**17, 2000
 
 
-class Conversion(Protocol):
+class Conversion(ABC):
     def frame(self) -> tuple[bytes, bytes]:
         """What opens and closes each output."""
         return b"", b""
@@ -25,7 +32,32 @@ class Conversion(Protocol):
     def read(self, source: Source, options: ReadOptions) -> Iterator[Block]:
         return read_blocks(source, options)
 
+    @abstractmethod
     def convert(self, source: Source, blocks: Sequence[Block]) -> bytes: ...
+
+    def run(self, source: Source, options: ReadOptions, output: IO[bytes], on_progress: Callable[[], object]) -> None:
+        """Blocks are answered in batches, and always before a read that may have to wait."""
+        waiting, size, heading = list[Block](), 0, self.heading(source)
+
+        def flush() -> None:
+            nonlocal size, heading
+            batch, waiting[:], size = waiting[:], [], 0
+            if batch:
+                output.write(heading + self.convert(source, batch))
+                output.flush()
+                heading = b""
+                on_progress()
+
+        source.before_wait = flush
+        try:
+            for block in self.read(source, options):
+                waiting.append(block)
+                if (size := size + len(block.source) + 1) > _BATCH_CHARACTERS:
+                    flush()
+        except InputError:
+            flush()  # A reader of the pipe gets all that came before the fault.
+            raise
+        flush()
 
 
 @dataclass
@@ -34,9 +66,50 @@ class Rewriting(Conversion):
 
     edit: Callable[[Sequence[Passage]], Sequence[Sequence[Edit]]]
 
-    def convert(self, source: Source, blocks: Sequence[Block]) -> bytes:
+    def rewrite(self, blocks: Sequence[Block]) -> list[str]:
         answers = iter(self.edit([passage for block in blocks for text in block.texts for passage in text.passages()]))
-        return source.encode("".join(block.rewrite(answers) for block in blocks))
+        return [block.rewrite(answers) for block in blocks]
+
+    def convert(self, source: Source, blocks: Sequence[Block]) -> bytes:
+        return source.encode("".join(self.rewrite(blocks)))
+
+    def run(self, source: Source, options: ReadOptions, output: IO[bytes], on_progress: Callable[[], object]) -> None:
+        try:
+            if not (binary := binary_format(source, options)):
+                return super().run(source, options, output, on_progress)
+            if options.joined:
+                raise InputError(f"--lines joined cannot write {binary.name}; each cell is a text of its own")
+            blocks = iter(binary.read(content := source.all_bytes(), options))
+            batches = iter(lambda: list(islice(blocks, _BATCH_CELLS)), [])
+            # Through a buffer, so that a fault leaves no part of a file on a pipe.
+            binary.write(content, options, chain.from_iterable(map(self.rewrite, batches)), written := io.BytesIO())
+            output.write(written.getbuffer())
+        except InputError as error:
+            raise located(error, source.name) from None
+
+
+@dataclass
+class Resegmenting(Rewriting):
+    """Gives subtitles with new cues. Other timed files become subtitles of the kind that `suffix` names."""
+
+    width: int
+    suffix: str
+
+    def run(self, source: Source, options: ReadOptions, output: IO[bytes], on_progress: Callable[[], object]) -> None:
+        super().run(source, options, rewritten := io.BytesIO(), on_progress)
+        result = Source(io.BytesIO(rewritten.getvalue()), source.name, source.encoding)
+        document = Document(result, source.name, options)
+        try:
+            if (form := find_format(document)) in (SRT, WEBVTT):
+                subtitles = Subtitles(document.whole())
+                output.write(result.encode(resegment([subtitles.text], self.width, subtitles.is_vtt, subtitles)))
+            elif self.suffix in (".srt", ".vtt"):
+                texts = [text for block in read_text(document, form) for text in block.texts]
+                output.write(resegment(texts, self.width, self.suffix == ".vtt").encode("utf-8", "replace"))
+            else:
+                raise InputError("--resegment makes subtitles of it, so -o must name a file that ends in .srt or .vtt")
+        except InputError as error:
+            raise located(error, source.name) from None
 
 
 @dataclass
@@ -48,6 +121,8 @@ class LiveRewriting(Conversion):
 
     def read(self, source: Source, options: ReadOptions) -> Iterator[Block]:
         """An empty block is the end."""
+        if not options.format and (suffix := PurePath(source.name).suffix.lower()) not in ("", *TEXT.suffixes):
+            raise InputError(f"{source.name}: --live reads plain text; --as text takes a {suffix} file for that")
         try:
             yield from map(Block, filter(None, source.texts((b" ", b"\t", b"\n", b"\r"))))
         except InputError:
@@ -57,34 +132,3 @@ class LiveRewriting(Conversion):
 
     def convert(self, source: Source, blocks: Sequence[Block]) -> bytes:
         return source.encode("".join(self.feed(block.source) if block.source else self.finish() for block in blocks))
-
-
-def convert_stream(
-    source: Source,
-    blocks: Iterator[Block],
-    output: IO[bytes],
-    conversion: Conversion,
-    on_progress: Callable[[], object] = lambda: None,
-) -> None:
-    """Blocks are answered in batches, and always before a read that may have to wait."""
-    waiting, size, heading = list[Block](), 0, conversion.heading(source)
-
-    def flush() -> None:
-        nonlocal size, heading
-        batch, waiting[:], size = waiting[:], [], 0
-        if batch:
-            output.write(heading + conversion.convert(source, batch))
-            output.flush()
-            heading = b""
-            on_progress()
-
-    source.before_wait = flush
-    try:
-        for block in blocks:
-            waiting.append(block)
-            if (size := size + len(block.source)) > _BATCH_CHARACTERS:
-                flush()
-    except InputError:
-        flush()  # A reader of the pipe gets all that came before the fault.
-        raise
-    flush()

@@ -4,20 +4,33 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from ..errors import LineError
 from ..storage.reading import without_line_end
 from ..text.edits import Edit
-from .base import Document, Format, join_rows, unknown_field
-from .blocks import Block, Segment, Slot, Syntax, Text
+from .base import (
+    HEADER_ROWS,
+    Document,
+    Format,
+    ReadOptions,
+    cell_text,
+    distinct,
+    find_columns,
+    join_rows,
+    require_columns,
+    unknown_field,
+)
+from .blocks import ONE_LINE, Block, Segment, Slot, Syntax, Text
 
 _DELIMITERS, _NO_DELIMITER = "\t,;|", "\0"
 _WHISPER_HEADER = re.compile(r"start\tend\ttext\s*")
 _EXCEL_DELIMITER = re.compile(r'"?sep=(.)"?\s*')
 _QUOTED = re.compile(r' *"((?:[^"]++|"")*+)(")? *')
 _MAX_CELL_LINES = 100_000
-_MAX_LINES_BEFORE_HEADER = 20
+_WIDEST_HEADER, _LONGEST_HEADER = 1000, 100_000
+_COLUMN_NAME = re.compile(r"[^\W\d][\w./#%()-]*(?: [\w./#%()-]+){0,2}(?<!\.)")
 
 
 class _Row(NamedTuple):
@@ -47,125 +60,130 @@ class _BareCell(Syntax):
         return stored if is_safe else f'"{_QUOTED_CELL.escape(stored)}"'
 
 
-class _WhisperCell(Syntax):
-    def escape(self, text: str) -> str:
-        return re.sub(r"[\t\r\n]", " ", text)
-
-
 _QUOTED_CELL = _QuotedCell()
 
 
-def _split(source: str, delimiter: str, quoting: bool = True) -> list[Slot] | None:
-    """The cells of a row, or None if it ends inside quotes. A quote that does not wrap its whole cell is text."""
-    content = without_line_end(source)
-    cells, position = [], 0
+def _split(source: str, delimiter: str, quoting: bool = True) -> tuple[list[Slot], bool]:
+    """The whole cells of a row, and whether it ends inside quotes. A quote that does not wrap its cell is text."""
+    content, bare = without_line_end(source), _BareCell(delimiter)
+    cells: list[Slot] = []
+    position = 0
     while position <= len(content):
         quoted = _QUOTED.match(content, position) if quoting else None
         if quoted and not quoted[2]:
-            return None
+            return cells, True
         if quoted and content[quoted.end() : quoted.end() + 1] in ("", delimiter):
             end = quoted.end()
             cells.append(_QUOTED_CELL.slot(content, *quoted.span(1)))
         else:
             end = found if (found := content.find(delimiter, position)) >= 0 else len(content)
-            cells.append(Slot(position, end, content[position:end], _BareCell(delimiter)))
+            cells.append(Slot(position, end, content[position:end], bare))
         position = end + 1
-    return cells
+    return cells, False
 
 
 class _Rows:
     def __init__(self, lines: Iterable[str]) -> None:
         self._lines = enumerate(lines, 1)
         self._unread: deque[tuple[int, str]] = deque()
+        self._unclosed_to = 0  # No line before this one closes a quote, so none need be searched again.
 
     def next_line(self) -> tuple[int, str] | None:
         return self._unread.popleft() if self._unread else next(self._lines, None)
 
-    def finish_row(self, number: int, line: str, delimiter: str, width: int | None = None) -> _Row:
-        """The row that starts with `line`. A quoted cell may run on over more lines."""
+    def quoted_row(self, number: int, line: str, delimiter: str, width: int) -> tuple[_Row | None, int]:
+        """The row that starts with `line` if its quotes close, and how many more lines it has. None is used up."""
         extra: list[tuple[int, str]] = []
-        source, cells = line, _split(line, delimiter)
-        while cells is None and len(extra) < _MAX_CELL_LINES and (more := self.next_line()):
+        source, (cells, is_open), is_valid, has_closed = line, _split(line, delimiter), True, False
+        while is_open and is_valid and number >= self._unclosed_to and len(extra) < _MAX_CELL_LINES:
+            if not (more := self.next_line()):
+                break
             extra.append(more)
             if '"' in more[1].replace('""', ""):
-                source = "".join([line, *(text for _, text in extra)])
-                cells = _split(source, delimiter)
-        # An unquoted cell over several lines means that the opening quote was text.
-        if cells and any(cell.syntax is not _QUOTED_CELL and re.search("[\r\n]", cell.text) for cell in cells):
-            cells = None
-        if cells and (not extra or width in (None, len(cells))):
-            return _Row(number, source, cells)
-        # A file without quoting, as many TSVs are, may have a cell that starts with a quotation mark.
-        literal = _split(line, delimiter, quoting=False) or []
-        if len(literal) == width and (delimiter == "\t" or cells):
-            self._unread.extendleft(reversed(extra))
+                source, has_closed = "".join([line, *(text for _, text in extra)]), True
+                cells, is_open = _split(source, delimiter)
+                # An unquoted cell over several lines means that the opening quote was text.
+                is_valid = not any(cell.syntax is not _QUOTED_CELL and re.search("[\r\n]", cell.text) for cell in cells)
+                is_valid &= not is_open or len(cells) < width
+        if extra and not has_closed:
+            self._unclosed_to = extra[-1][0]
+        self._unread.extendleft(reversed(extra))
+        return None if is_open or not is_valid else _Row(number, source, cells), len(extra)
+
+    def finish_row(self, number: int, line: str, delimiter: str, width: int) -> _Row:
+        """A file without quoting, as many TSVs are, may have a cell that starts with a quotation mark."""
+        row, more_lines = self.quoted_row(number, line, delimiter, width)
+        if row and not more_lines:
+            return row
+        literal = _split(line, delimiter, quoting=False)[0]
+        # Lines that are each a whole row of a TSV are rows, even if the quotes of two of them could pair up.
+        following = (text for _, text in islice(self._unread, more_lines) if text.strip())
+        are_rows = delimiter == "\t" and all(text.count("\t") == width - 1 for text in following)
+        is_doubtful = delimiter == "\t" if row is None else are_rows or len(row.cells) != width
+        if is_doubtful and len(literal) == width:
             return _Row(number, line, literal)
-        if not cells:
+        if row is None:
             raise LineError(number, "a quoted cell is never closed")
-        return _Row(number, source, cells)
+        for _ in range(more_lines):
+            self.next_line()
+        return row
+
+    def best_delimiter(self, number: int, line: str, fields: Sequence[str], candidates: str) -> str:
+        def fit(delimiter: str) -> tuple[int, int]:
+            row, _ = self.quoted_row(number, line, delimiter, _WIDEST_HEADER)
+            names = [cell.text for cell in (row.cells if row else _split(line, delimiter, quoting=False)[0])]
+            return len(find_columns(names, fields)), len(names)
+
+        best = max(candidates, key=fit)
+        # A lone column has no delimiter, so its commas are text.
+        return best if fit(best)[1] > 1 else _NO_DELIMITER
 
 
-def _column(names: list[str], field: str | None) -> int | None:
-    for change in (str, str.strip, lambda name: name.strip().casefold()):
-        if field is not None and change(field) in (changed := list(map(change, names))):
-            return changed.index(change(field))
-    return None
-
-
-def _distinct(names: Iterable[str]) -> list[str]:
-    """Names for a record, in which a repeated header would lose a cell."""
-    distinct: dict[str, None] = {}
-    for position, name in enumerate(names, 1):
-        while name in distinct:
-            name = f"{name}_{position}"
-        distinct[name] = None
-    return list(distinct)
-
-
-def _best_delimiter(line: str, field: str | None, candidates: str) -> str:
-    def fit(delimiter: str) -> tuple[bool, int]:
-        names = [cell.text for cell in _split(line, delimiter) or _split(line, delimiter, quoting=False) or ()]
-        return _column(names, field) is not None, len(names)
-
-    best = max(candidates, key=fit)
-    # A lone column has no delimiter, so its commas are text.
-    return best if fit(best)[1] > 1 else _NO_DELIMITER
-
-
-def _read_rows(lines: Iterable[str], field: str | None) -> Iterator[Block]:
-    """The header is the first row that names `field`; a title or comments may stand above it."""
-    rows = _Rows(lines)
-    above, candidates, first_names, column = "", _DELIMITERS, None, None
-    while column is None:
-        numbered = rows.next_line()
-        if numbered is None or (first_names and numbered[0] > _MAX_LINES_BEFORE_HEADER):
-            if first_names:
-                raise unknown_field(field, first_names)
-            yield Block(above)
-            return
+def _read_header(rows: _Rows, fields: Sequence[str]) -> tuple[str, list[str], str]:
+    """All up to the header's end, its names and the delimiter. A title or comments may stand above it."""
+    above, candidates, first_names = "", _DELIMITERS, None
+    while (numbered := rows.next_line()) and not (first_names and numbered[0] > HEADER_ROWS):
         if declared := _EXCEL_DELIMITER.fullmatch(numbered[1]):
             above, candidates = above + numbered[1], declared[1]
             continue
-        delimiter = _best_delimiter(numbered[1], field, candidates)
-        header = rows.finish_row(*numbered, delimiter)
-        names = [cell.text for cell in header.cells]
+        delimiter = rows.best_delimiter(*numbered, fields, candidates)
+        header = rows.finish_row(*numbered, delimiter, _WIDEST_HEADER)
+        above, names = above + header.source, [cell.text for cell in header.cells]
         # Below a row as wide as itself, a row that holds the name is data.
-        if first_names is None or len(names) > sum(map(bool, first_names)):
-            column = _column(names, field)
+        if (first_names is None or len(names) > sum(map(bool, first_names))) and find_columns(names, fields):
+            return above, names, delimiter
         if first_names is None and header.source.strip() and not header.source.startswith("#"):
             first_names = names
-        above += header.source
-    yield Block(above)
+    if first_names:
+        raise unknown_field(next(iter(fields), None), first_names)
+    return above, [], _NO_DELIMITER
 
-    width, names = len(names), _distinct(names)
+
+def _read_rows(lines: Iterable[str], options: ReadOptions) -> Iterator[Block]:
+    rows = _Rows(lines)
+    above, names, delimiter = _read_header(rows, options.fields)
+    columns, width, names = require_columns(names, options.fields) if names else {}, len(names), distinct(names)
+    yield Block(above)
     while numbered := rows.next_line():
         number, source, cells = rows.finish_row(*numbered, delimiter, width)
         if any(cell.text.strip() for cell in cells[width:]):
-            raise LineError(
-                number, f"{len(cells)} cells under a header of {width}; is a cell with {delimiter!r} unquoted?"
-            )
-        fields = dict(zip(names, (cell.text for cell in cells), strict=False))
-        yield Block(source, [Text([Segment(cells[column : column + 1], fields)])] if source.strip() else [])
+            cause = f"{len(cells)} cells under a header of {width}; is a cell with {delimiter!r} unquoted?"
+            raise LineError(number, cause)
+        row = dict(zip(names, (cell.text for cell in cells), strict=False))
+        chosen = ((cells[column] if column < len(cells) else None, field) for column, field in columns.items())
+        yield Block(source, [cell_text(cell, row, field, options) for cell, field in chosen] if source.strip() else [])
+
+
+def _is_table(document: Document) -> bool:
+    """Without `--field`, by a first line of short names and a second line of as many cells."""
+    if document.options.fields or _EXCEL_DELIMITER.fullmatch(first := document.line()):
+        return True
+    for delimiter in _DELIMITERS:
+        names = [cell.text for cell in _split(first[:_LONGEST_HEADER], delimiter)[0]]
+        if len(names) > 1 and all(map(_COLUMN_NAME.fullmatch, names[1:])) and _COLUMN_NAME.fullmatch(names[0] or "id"):
+            cells, is_open = _split(document.line(1), delimiter)
+            return len(cells) == len(names) or (is_open and 0 < len(cells) < len(names))
+    return False
 
 
 def _read_whisper(document: Document) -> Iterator[Block]:
@@ -179,20 +197,21 @@ def _read_whisper(document: Document) -> Iterator[Block]:
                 times = tuple(float(time) if "." in time else int(time) / 1000 for time in (start, end))
             except (ValueError, OverflowError):
                 raise LineError(number, "expected a start, an end and the text, with tabs between them") from None
-            slot = Slot(offset + len(content) - len(text), offset + len(content), text, _WhisperCell())
+            slot = Slot(offset + len(content) - len(text), offset + len(content), text, ONE_LINE)
             segments.append(Segment([slot], times=(times[0], times[1])))
         offset += len(line)
     yield Block("".join(lines), [Text(segments)])
 
 
 def _is_whisper(document: Document) -> bool:
-    return bool(_WHISPER_HEADER.fullmatch(document.line())) and document.options.field in (None, "text")
+    return bool(_WHISPER_HEADER.fullmatch(document.line())) and document.options.fields in ((), ("text",))
 
 
-WHISPER_TSV = Format("whisper-tsv", (), _is_whisper, _read_whisper)
+WHISPER_TSV = Format("whisper-tsv", (".tsv",), _is_whisper, _read_whisper, has_fields=True)
 TABLE = Format(
     "table",
     (".csv", ".tsv"),
-    lambda document: document.options.field,
-    lambda document: join_rows(_read_rows(document, document.options.field), document.options),
+    _is_table,
+    lambda document: join_rows(_read_rows(document, document.options), document.options),
+    has_fields=True,
 )

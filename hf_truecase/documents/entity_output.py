@@ -1,6 +1,5 @@
 """The forms in which `hf-truecase tag` writes its results."""
 
-import json
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,8 +10,9 @@ from ..models.words import word_spans
 from ..storage.reading import Source
 from ..text.edits import Passage
 from ..text.entities import Entity, iob2_tags, shifted
-from .blocks import Block, Text
+from .blocks import Block, Text, Times
 from .conversion import Conversion
+from .located_json import dump_value
 from .pages import page_bytes, render_macro
 
 
@@ -20,6 +20,17 @@ class Record(NamedTuple):
     fields: Mapping[str, object]
     text: str
     entities: list[Entity]
+
+
+def _times(whole: Text, entity: Entity, of_cues: Times) -> Entity:
+    """Where a text is a list of timed words, an entity has the times of its own."""
+    times = list(of_cues)
+    for side, offset in enumerate((entity["start"], entity["end"] - 1)):
+        index = bisect_right(whole.starts, offset) - 1
+        words, place = whole.segments[index].word_times, offset - whole.starts[index]
+        if (found := bisect_right(words, place, key=lambda word: word.start)) and words[found - 1].is_spoken:
+            times[side] = words[found - 1].ends if side else words[found - 1].begins
+    return entity | {"start_time": times[0], "end_time": times[1]}
 
 
 def _records(whole: Text, entities: Sequence[Entity]) -> Iterator[Record]:
@@ -31,7 +42,7 @@ def _records(whole: Text, entities: Sequence[Entity]) -> Iterator[Record]:
         first, last = (bisect_right(starts, offset) - 1 for offset in (entity["start"], entity["end"] - 1))
         opening, closing = segments[first].times, segments[last].times
         if opening and closing:
-            by_segment[first].append(entity | {"start_time": opening[0], "end_time": closing[1]})
+            by_segment[first].append(_times(whole, entity, (opening[0], closing[1])))
             joins_next[first:last] = [True] * (last - first)
             continue
         for index in range(first, last + 1):
@@ -45,6 +56,8 @@ def _records(whole: Text, entities: Sequence[Entity]) -> Iterator[Record]:
         if joins_next[last]:
             continue
         offset, fields, opening = starts[first], segments[first].fields, segments[first].times
+        if whole.field:
+            fields = {**fields, "text_field": whole.field}
         if opening and segment.times:
             fields = {**fields, "start_time": opening[0], "end_time": segment.times[1]}
         found = [entity for group in by_segment[first : last + 1] for entity in group]
@@ -74,7 +87,7 @@ class JsonLinesOutput(Conversion):
                     spare = f"input_{spare}"
                 row[spare] = row.pop(name)
             row[name] = value
-        line = json.dumps(row, ensure_ascii=False)
+        line = dump_value(row)
         # Some readers take these for line ends.
         return line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085") + "\n"
 

@@ -1,109 +1,133 @@
 """JSON: a recogniser's output, or rows that are objects, one on each line or all in one array."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ..errors import InputError, LineError
-from .base import Document, Format, join_rows, unknown_field
-from .blocks import Block, Segment, Text
+from .base import Document, Format, ReadOptions, cell_text, field_path, join_rows, unknown_field
+from .blocks import Block, Text
 from .located_json import LocatedString, parse_values
 from .plain import read_plain
-from .recognisers import is_vosk, is_whisper, read_vosk, read_whisper
+from .recognisers import find_reader
 
 _START = re.compile(r'\s*(?:\[\s*)?(?:\{\s*(?:"|\}|$)|$)')
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
-# Some rows may lack the field, as chat exports' do. If so many from the start do, it is misspelled.
+# Some rows may lack a field, as chat exports' do. If so many from the start do, it is misspelled.
 _ROWS_TO_FIND_FIELD = 1000
-_ABSENT = object()
 
 
-def _look_up(row: Any, field: str) -> Any:
-    """A key, or a path of keys joined by dots."""
-    if field in row:
-        return row[field]
-    for key in field.split("."):
-        row = row.get(key, _ABSENT) if isinstance(row, dict) else _ABSENT
-    return row
+def look_up(row: dict[str, Any], field: str, further: Sequence[str] = ()) -> list[tuple[dict[str, Any], object]]:
+    """Each value at a key or a path, with the row or the list's item that holds it."""
+    found: list[tuple[dict[str, Any], Any]] = [(row, row)]
+    for step in [field, *further] if field in row else field_path(field):
+        if step == "[]":
+            items = (item for _, value in found if isinstance(value, list) for item in value)
+            found = [(item if isinstance(item, dict) else {}, item) for item in items]
+        else:
+            found = [(holder, value[step]) for holder, value in found if isinstance(value, dict) and step in value]
+    return found
 
 
-def _segment(row: Any, field: str) -> Segment:
+def _is_there(row: dict[str, Any], field: str) -> bool:
+    """An empty list has all the fields that its items might."""
+    return bool(look_up(row, field)) or any(value == [] for _, value in look_up(row, field.partition("[]")[0]))
+
+
+def _texts(row: object, options: ReadOptions) -> Iterator[Text]:
     if not isinstance(row, dict):
         raise InputError("a row is not a JSON object")
-    value = _look_up(row, field)
-    if isinstance(value, (list, dict)):
-        raise InputError(
-            f"the field {field!r} holds a {'list' if isinstance(value, list) else 'JSON object'}, not text"
-        )
-    return Segment([value.slot] if isinstance(value, LocatedString) else [], row)
+    for field in options.fields:
+        for holder, value in look_up(row, field) or [(row, None)]:
+            if isinstance(value, list | dict):
+                kind = (
+                    f"list, not text; {field}[] names its items" if isinstance(value, list) else "JSON object, not text"
+                )
+                raise InputError(f"the field {field!r} holds a {kind}")
+            yield cell_text(value.slot if isinstance(value, LocatedString) else None, holder, field, options)
 
 
-def _read_lines(lines: Iterable[str], field: str) -> Iterator[Block]:
-    waiting: list[Block] = []
-    names: dict[str, Any] = {}
-    is_found = False
+def _read_lines(lines: Iterable[str], options: ReadOptions) -> Iterator[Block]:
+    if not options.fields:
+        raise InputError("name the field that holds the text with --field")
+    waiting, names, unseen = list[Block](), dict[str, object](), list(options.fields)
     for number, line in enumerate(lines, 1):
         rows = list(parse_values(line, number))
         try:
-            waiting.append(Block(line, [Text([_segment(row, field)]) for row in rows]))
+            waiting.append(Block(line, [text for row in rows for text in _texts(row, options)]))
         except InputError as error:
             raise LineError(number, str(error)) from None
-        for row in rows if not is_found else ():
+        for row in rows if unseen else ():
             names |= row
-            is_found |= _look_up(row, field) is not _ABSENT
-        if is_found:
+            unseen = [field for field in unseen if not _is_there(row, field)]
+        if not unseen:
             yield from waiting
             waiting = []
         elif names and len(waiting) > _ROWS_TO_FIND_FIELD:
             break
-    if names and not is_found:
-        raise unknown_field(field, names)
+    if names and unseen:
+        raise unknown_field(unseen[0], names)
     yield from waiting
 
 
-def _read_rows(source: str, rows: list[Any], field: str | None) -> Iterator[Block]:
-    """Objects that span lines, or an array of them. Each is a text of its own."""
-    segments = [_segment(row, field or "") for row in rows]
-    if rows and (field is None or all(_look_up(row, field) is _ABSENT for row in rows)):
-        raise unknown_field(field, {name: None for row in rows for name in row})
+def _read_rows(source: str, rows: Sequence[Any], options: ReadOptions) -> Iterator[Block]:
+    """Objects that span lines, or an array of them."""
+    by_row = [list(_texts(row, options)) for row in rows]
+    unseen = [field for field in options.fields if not any(_is_there(row, field) for row in rows)]
+    if rows and (unseen or not options.fields):
+        raise unknown_field(next(iter(unseen), None), {name: None for row in rows for name in row})
     position = 0
-    for segment in segments:
-        slots = [part for part in segment.parts if not isinstance(part, str)]
-        end = slots[0].end if slots else position
-        yield Block(source[position:end], [Text([segment.moved(-position)])])
+    for texts in by_row:
+        end = max((slot.end for text in texts for _, slot in text.segments[0].slots()), default=position)
+        yield Block(
+            source[position:end], [Text([text.segments[0].moved(-position)], field=text.field) for text in texts]
+        )
         position = end
     yield Block(source[position:])
 
 
 def _read(document: Document) -> Iterator[Block]:
-    first, options, field = document.line(), document.options, document.options.field
-    row: Any
+    first, options = document.line(), document.options
+    may_be_speech, is_text_named = options.fields in ((), ("text",)), bool(options.fields)
     try:
         row = next(parse_values(first), None)
     except LineError:
         row = None  # The first value goes on over more lines.
-    is_timed = is_whisper(row) or (is_vosk(row) and row.keys() != {"text"})
-    if field and isinstance(row, dict) and not (is_timed and field == "text"):
-        yield from join_rows(_read_lines(document, field), options)
+    if isinstance(row, dict) and not (may_be_speech and find_reader([row], is_text_named)):
+        if not options.fields:
+            raise unknown_field(None, row)
+        yield from join_rows(_read_lines(document, options), options)
         return
-    if isinstance(row, dict) and not is_timed and not is_vosk(row):
-        raise unknown_field(None, row)
     source = "".join(lines := document.whole())
     try:
         values = list(parse_values(source))
     except LineError:
-        if field or document.suffix in _SUFFIXES or '":' in first:
+        if options.fields or options.format or document.suffix in _SUFFIXES or '":' in first:
             raise
         yield from read_plain(lines, options)  # Prose that happens to open with a bracket.
         return
-    results = [result for value in values for result in (value if isinstance(value, list) else [value])]
-    if field in (None, "text") and results and all(map(is_whisper, results)):
-        yield read_whisper(source, results)
-    elif results and all(map(is_vosk, results)) and (not field or (field == "text" and max(map(len, results)) > 1)):
-        yield read_vosk(source, results)
-    else:
-        yield from join_rows(_read_rows(source, results, field), options)
+    rows = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    # Vosk spreads an object over lines. Other objects of nothing but text are rows, which need no `--field`.
+    is_spread = row is None and not any(isinstance(value, list) for value in values)
+    if (
+        not options.fields
+        and not is_spread
+        and rows
+        and all(isinstance(item, dict) and [*item] == ["text"] for item in rows)
+    ):
+        options = ReadOptions(("text",), options.joined)
+    elif may_be_speech and (read := find_reader(rows, is_text_named)):
+        yield Block(source, read(rows))
+        return
+    yield from join_rows(_read_rows(source, rows, options), options)
 
 
-JSON = Format("json", _SUFFIXES, lambda document: _START.match(document.line()), _read)
-JSON_LINES = JSON._replace(read=lambda document: _read_lines(document, document.options.field or "text"))
+JSON = Format("json", _SUFFIXES, lambda document: _START.match(document.line()), _read, has_fields=True)
+# Rows whatever they hold, even if they look like a recogniser's.
+ROWS = Format(
+    "rows",
+    (),
+    lambda _: False,
+    lambda document: join_rows(_read_lines(document, document.options), document.options),
+    has_fields=True,
+)

@@ -1,6 +1,7 @@
 """JSON whose strings know where they are stored, so that they can be rewritten and all else kept."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from json.decoder import scanstring  # type: ignore[attr-defined]
@@ -44,7 +45,33 @@ def _parse_string(source: str, start: int, strict: bool) -> tuple[str, int]:
     return located, end
 
 
-_DECODER: Any = json.JSONDecoder(strict=False)
+class HugeNumber(float):
+    """A number such as 1e400, which is valid JSON but too large for a float."""
+
+    stored: str
+
+
+def _parse_float(stored: str) -> float:
+    if math.isfinite(number := float(stored)):
+        return number
+    huge = HugeNumber(stored)
+    huge.stored = stored
+    return huge
+
+
+def dump_value(value: object) -> str:
+    """Valid JSON. A huge number is written as it was read, NaN as null, and a table's date or decimal as a string."""
+    try:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False, default=str)
+    except ValueError:
+        if isinstance(value, dict):
+            return f"{{{', '.join(f'{dump_value(str(key))}: {dump_value(item)}' for key, item in value.items())}}}"
+        if isinstance(value, list | tuple):
+            return f"[{', '.join(map(dump_value, value))}]"
+        return value.stored if isinstance(value, HugeNumber) else "null"
+
+
+_DECODER: Any = json.JSONDecoder(strict=False, parse_float=_parse_float)
 _DECODER.parse_string = _parse_string
 _DECODER.scan_once = py_make_scanner(_DECODER)  # The C scanner would not call `parse_string`.
 

@@ -22,4 +22,4 @@ def read_plain(lines: Iterable[str], options: ReadOptions) -> Iterator[Block]:
         yield from map(Block, gap)
 
 
-TEXT = Format("text", (), lambda _: True, lambda document: read_plain(document, document.options))
+TEXT = Format("text", (".txt", ".text"), lambda _: True, lambda document: read_plain(document, document.options))

@@ -1,95 +1,185 @@
-"""SRT and WebVTT subtitles. Only the spoken text of cues is read, and it is all one text."""
+"""SRT, WebVTT and SBV subtitles. Only the spoken text of cues is read, and it is all one text."""
 
 import html
+import json
 import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 from ..errors import InputError
 from ..storage.reading import without_line_end
-from ..text.edits import Edit
+from ..text.edits import Edit, Timed
 from .base import Document, Format
-from .blocks import Block, Segment, Syntax, Text
+from .blocks import Block, Copy, Segment, Slot, Syntax, Text, Times
 
 _TIME = r"(?:(\d{1,4}):)?(\d{1,3}):(\d{1,2})(?:[,.:](\d{1,3}))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-{{1,2}}>\s*{_TIME}")
-_NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
+_SBV_TIME = r"(\d{1,4}):(\d\d):(\d\d)\.(\d{1,3})"
+_SBV_TIMING = re.compile(rf"\s*{_SBV_TIME},{_SBV_TIME}\s*$")
+NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
+VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]*)>")
+WORD_TIME = re.compile(rf"<{_TIME}>")
+# The cue of a thumbnail track.
+_PICTURE = re.compile(r"(?i)\S+\.(?:jpe?g|png|gif|webp|avif|bmp|svg)(?:[?#]\S*)?|\S*#xywh=\S+")
+# Between two rolling cues, YouTube holds the finished line for a hundredth of a second.
+_LONGEST_ROLL = 0.05
 
 
-class _WebVttCue(Syntax):
-    # Line ends with any blank lines, HTML-like tags, karaoke times, SSA overrides, and character references.
+class CueSyntax(Syntax):
+    # Line ends with any blank lines, Windows paths, HTML-like tags, word times, SSA's codes, and character references.
     special = re.compile(
-        r"(?:\r\n|\r|\n)(?:[^\S\r\n]*+(?:\r\n|\r|\n))*+|</?[A-Za-z\d][^<>\r\n]{0,500}>|\{\\[^{}\r\n]{0,500}\}|\\[Nnh](?![a-z])"
-        r"|&(?:[A-Za-z]{2,8}|#\w{2,7});"
+        r"(?:\r\n|\r|\n)(?:[^\S\r\n]*+(?:\r\n|\r|\n))*+|\b[A-Za-z]:\\[^\s<]*|</?[A-Za-z\d][^<>\r\n]{0,500}>"
+        r"|\{\\[^{}\r\n]{0,500}\}|\\[Nnh]|\[br\]|&(?:[A-Za-z][A-Za-z\d]{1,31}|#\w{1,8});"
     )
 
     def decode(self, stored: str) -> str:
-        if stored[0] in "&\r\n":
-            return html.unescape(stored) if stored[0] == "&" else "\n"
-        return " " * stored.lower().startswith(("\\", "<br"))
+        if stored[0] in "\r\n" or stored.lower().startswith(("\\n", "<br", "[br")):
+            return "\n"
+        return " " if stored == "\\h" else "" if stored[0] in "<{" else html.unescape(stored)
 
     def escape(self, text: str) -> str:
         return html.escape(re.sub(r"[\r\n]+", " ", text), quote=False)
 
     def finish(self, stored: str, edits: Sequence[Edit]) -> str:
         """An empty line would end the cue."""
-        return without_line_end("".join(re.findall(r"[^\r\n]*\S[^\r\n]*(?:\r\n|\r|\n)?", stored)))
+        return without_line_end(
+            "".join(line for line in re.findall(r"[^\r\n]*+(?:\r\n|\r|\n)?", stored) if line.strip())
+        )
 
 
-class _SrtCue(_WebVttCue):
+class SrtCue(CueSyntax):
     def escape(self, text: str) -> str:
         """SRT has no escapes of its own, so only what would be taken for markup gets one."""
         return super().escape(text) if self.special.search(text) or "->" in text else text
 
 
-def _seconds(hours: str | None, minutes: str, seconds: str, fraction: str | None) -> float:
-    return round(int(hours or 0) * 3600 + int(minutes) * 60 + int(seconds) + float(f"0.{fraction or 0}"), 3)
+def seconds(hours: str | None, minutes: str, whole: str, fraction: str | None) -> float:
+    return round(int(hours or 0) * 3600 + int(minutes) * 60 + int(whole) + float(f"0.{fraction or 0}"), 3)
 
 
-def _read(document: Document) -> Iterator[Block]:
-    if document.options.field:
-        raise InputError("subtitles have no fields; leave out --field")
-    lines = document.whole()
-    source, contents = "".join(lines), list(map(without_line_end, lines))
-    offsets = list(accumulate(map(len, lines), initial=0))
-    is_vtt = any(content.startswith("WEBVTT") for content in contents[:20])
-    cues: list[tuple[re.Match[str], list[int]]] = []
-    held: list[int] | None = None  # The lines of the cue being read.
-    in_note = False
+@dataclass
+class _Cue:
+    """`line` is the index of its timing, and `lines` those of its text."""
+
+    line: int
+    times: Times
+    settings: str
+    lines: list[int]
+
+
+def _find_cues(contents: Sequence[str], timing: re.Pattern[str], is_vtt: bool) -> Iterator[_Cue]:
+    cue, in_note = None, False
     for index, content in enumerate(contents):
         follows_gap = index == 0 or not contents[index - 1].strip()
-        precedes_timing = index + 1 < len(contents) and _TIMING.match(contents[index + 1])
+        precedes_timing = index + 1 < len(contents) and timing.match(contents[index + 1])
         if follows_gap and content.strip():
-            in_note = is_vtt and bool(_NOT_A_CUE.match(content)) and not precedes_timing
+            is_text = cue is not None and contents[index - 1] != ""
+            in_note = is_vtt and bool(NOT_A_CUE.match(content)) and not precedes_timing and not is_text
         if in_note:
-            held = None
-        elif timing := _TIMING.match(content):
-            cues.append((timing, held := []))
-        elif precedes_timing and (content.strip().isdecimal() or (is_vtt and follows_gap and held != [])):
+            cue = None
+        elif found := timing.match(content):
+            times = seconds(*found.groups()[:4]), seconds(*found.groups()[4:])
+            yield (cue := _Cue(index, times, content[found.end() :], []))
+        elif (
+            precedes_timing
+            and timing is _TIMING
+            and (content.strip().isdecimal() or (is_vtt and follows_gap and (not cue or cue.lines)))
+        ):
             continue  # A cue's number or name.
         elif is_vtt and not content:  # YouTube's cues open with a line of one space, which does not end them.
-            held = None
-        elif held is not None and content.strip():
-            held.append(index)
-    if not cues and not is_vtt:
-        raise InputError("holds no cue with times, so it is not a subtitle file")
-    syntax = _WebVttCue() if is_vtt else _SrtCue()
-    segments = [
-        Segment(
-            [syntax.slot(source, offsets[held[0]], offsets[held[-1]] + len(contents[held[-1]]))] if held else [],
-            times=(_seconds(*timing.groups()[:4]), _seconds(*timing.groups()[4:])),
+            cue = None
+        elif cue and content.strip():
+            cue.lines.append(index)
+
+
+def _is_data(payload: str) -> bool:
+    """Metadata tracks hold JSON or the addresses of pictures."""
+    try:
+        return bool(_PICTURE.fullmatch(payload)) or (
+            payload[0] in "{[" and isinstance(json.loads(payload), dict | list)
         )
-        for timing, held in cues
-    ]
-    yield Block(source, [Text(segments)])
+    except (ValueError, RecursionError):
+        return False
+
+
+def _segment(source: str, slot: Slot, times: Times) -> Segment:
+    """Voices and word times are markup, whose places in the text are found by reading up to each."""
+    speakers, stamps = [], [(0, times[0])]
+    raw, position, length = source[slot.start : slot.end], 0, 0
+    for match in CueSyntax.special.finditer(raw) if "<" in raw else ():
+        length += match.start() - position
+        if voice := VOICE.fullmatch(match[0]):
+            speakers.append((length, voice[1].strip()))
+        elif stamp := WORD_TIME.fullmatch(match[0]):
+            stamps.append((length, seconds(*stamp.groups())))
+        position, length = match.end(), length + len(slot.syntax.decode(match[0]))
+    spans = pairwise([*stamps, (len(slot.text), times[1])]) if len(stamps) > 1 else ()
+    word_times = [Timed(start, end, begins, ends, False) for (start, begins), (end, ends) in spans if start < end]
+    return Segment([slot], {}, times, speakers, word_times)
+
+
+class Subtitles:
+    """A file's cues. Where captions roll, each line is read once, and the cues that show it again are its copies."""
+
+    def __init__(self, lines: Sequence[str], is_sbv: bool = False) -> None:
+        self.source, self.contents = "".join(lines), list(map(without_line_end, lines))
+        self._offsets = list(accumulate(map(len, lines), initial=0))
+        self.is_vtt = any(content.startswith("WEBVTT") for content in self.contents[:20])
+        self.syntax = CueSyntax() if self.is_vtt else SrtCue()
+        self.cues = list(_find_cues(self.contents, _SBV_TIMING if is_sbv else _TIMING, self.is_vtt))
+        if not self.cues and not self.is_vtt:
+            raise InputError("holds no cue with times, so it is not a subtitle file")
+        header = self.contents[: self.cues[0].line] if self.cues else ()
+        is_metadata, rolls = any(line.lower() == "kind: metadata" for line in header), self._rolls()
+        self.holds_data = False
+        self.settings: list[str] = []  # What follows the times of each segment's cue.
+        segments, copies, shown = list[Segment](), list[Copy](), ""
+        for cue in self.cues:
+            held = cue.lines
+            if rolls and held and held[0] == cue.line + 1 and self._slot(held[:1]).text.strip() == shown:
+                copies.append(Copy(Segment([self._slot(held[:1])]), range(len(segments) - 1, len(segments))))
+                held = held[1:]
+            if held and (is_metadata or _is_data("\n".join(self.contents[index] for index in held).strip())):
+                held, self.holds_data = [], True
+            for part in ([index] for index in held) if rolls else [held]:
+                segments.append(
+                    _segment(self.source, self._slot(part), cue.times) if part else Segment([], {}, cue.times)
+                )
+                self.settings.append(cue.settings)
+                shown = segments[-1].text.strip()
+        self.text = Text(segments, copies)
+
+    def _slot(self, lines: Sequence[int]) -> Slot:
+        end = self._offsets[lines[-1]] + len(self.contents[lines[-1]])
+        return self.syntax.slot(self.source, self._offsets[lines[0]], end)
+
+    def _rolls(self) -> bool:
+        """Most cues open with the last line of the one before, and not because a song repeats itself."""
+        filled = [cue for cue in self.cues if cue.lines]
+        repeats = [
+            cue
+            for last, cue in pairwise(filled)
+            if self._slot(cue.lines[:1]).text.strip() == self._slot(last.lines[-1:]).text.strip()
+        ]
+        is_rolled = any(len(cue.lines) > 1 or cue.times[1] - cue.times[0] <= _LONGEST_ROLL for cue in repeats)
+        return is_rolled and 3 * len(repeats) >= len(filled)
+
+
+def _read(document: Document, is_sbv: bool = False) -> list[Block]:
+    subtitles = Subtitles(document.whole(), is_sbv)
+    return [Block(subtitles.source, [subtitles.text])]
 
 
 def _is_srt(document: Document) -> bool:
     """It opens with a numbered cue, or with times that no word follows."""
     if timing := _TIMING.match(first := document.line()):
         return not re.search(r"(?<![:\w])[^\W\d]+(?![:\w])", first[timing.end() :])
-    return first.strip().isdecimal() and not document.options.field and bool(_TIMING.match(document.line(1)))
+    return first.strip().isdecimal() and not document.options.fields and bool(_TIMING.match(document.line(1)))
 
 
 WEBVTT = Format("vtt", (".vtt",), lambda document: document.line().startswith("WEBVTT"), _read)
 SRT = Format("srt", (".srt",), _is_srt, _read)
+SBV = Format(
+    "sbv", (".sbv",), lambda document: _SBV_TIMING.match(document.line()), lambda document: _read(document, True)
+)

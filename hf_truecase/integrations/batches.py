@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
-from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRUECASER, ModelName, weight_stamps
+from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRUECASER, ModelName, fingerprint
 from ..tasks.base import Task, as_texts
 from ..tasks.punctuator import Punctuator
 from ..tasks.tagger import Tagger
@@ -28,7 +28,7 @@ class _BatchCall:
     ) -> None:
         self.column, self.output_column, self.threads = column, output_column, threads
         self.load = partial(load, os.fspath(model), **options)
-        self.stamps = weight_stamps(model)  # So that `datasets` does not answer from its cache for a retrained model.
+        self.fingerprint = fingerprint(model)  # `datasets` hashes the callable for its cache.
 
     def _arrow_type(self) -> "pyarrow.DataType":
         import pyarrow
@@ -113,7 +113,7 @@ class PunctuateBatch(_BatchCall):
             "device": device,
         }
         super().__init__(column, output_column or column, threads, Punctuator.from_pretrained, model, **options)
-        self.stamps += weight_stamps(truecaser)
+        self.fingerprint += fingerprint(truecaser)
 
 
 class TagBatch(_BatchCall):

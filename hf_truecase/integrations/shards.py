@@ -1,18 +1,16 @@
 """Cutting a folder of Parquet, JSONL or text files into shards, and converting one shard."""
 
 import io
+import logging
 from collections.abc import Iterator
 from dataclasses import MISSING, dataclass
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from ..documents.base import ReadOptions
-from ..documents.conversion import Rewriting, convert_stream
+from ..documents.conversion import Rewriting
 from ..documents.entity_output import JsonLinesOutput
-from ..documents.jobs import files_in
-from ..documents.json_rows import JSON_LINES
-from ..documents.plain import TEXT
-from ..documents.registry import read_blocks
+from ..documents.jobs import Plan, files_in
 from ..errors import InputError, located
 from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRUECASER
 from ..scripting import option
@@ -20,6 +18,8 @@ from ..storage.reading import Source
 from ..storage.writing import atomic_write
 from ..tasks.base import EditingTask
 from .batches import PunctuateBatch, TagBatch, TruecaseBatch
+
+logger = logging.getLogger(__name__)
 
 _SUFFIXES = (".parquet", ".jsonl", ".txt")
 _PARQUET_BATCH_ROWS = 4096
@@ -87,7 +87,10 @@ def _row_group_ranges(path: Path, size: int) -> Iterator[range]:
 
 
 def input_files(job: ShardedJob) -> list[Path]:
-    files = [file for file in files_in(Path(job.input_dir), Path(job.output_dir)) if file.suffix in _SUFFIXES]
+    plan = Plan([], [], [])
+    files = [file for file in files_in(Path(job.input_dir), Path(job.output_dir), plan) if file.suffix in _SUFFIXES]
+    for line in (*plan.faults, *plan.passed_over):
+        logger.warning("Passed over %s", line)
     if not files:
         raise InputError(f"{job.input_dir}: not a folder with {', '.join(_SUFFIXES)} files")
     return files
@@ -124,8 +127,10 @@ def _convert_lines(job: ShardedJob, shard: Shard, output: IO[bytes], name: str) 
         source = Source(io.BytesIO(file.read(len(shard.part))), name)
     task = job.batch_call().load()
     conversion = Rewriting(task.edits) if isinstance(task, EditingTask) else JsonLinesOutput(task.answers)
-    blocks = read_blocks(source, ReadOptions(job.field), JSON_LINES if shard.source.suffix == ".jsonl" else TEXT)
-    convert_stream(source, blocks, output, conversion)
+    options = (
+        ReadOptions((job.field,), format="rows") if shard.source.suffix == ".jsonl" else ReadOptions(format="text")
+    )
+    conversion.run(source, options, output, lambda: None)
 
 
 def convert_shard(job: ShardedJob, shard: Shard) -> str | None:

@@ -11,7 +11,7 @@ CARD_FILE, CONFIG_FILE, TOKENIZER_CONFIG_FILE = "README.md", "config.json", "tok
 MANIFEST_FILE, EXPORT_TOKENIZER_FILE = "export.json", "export_tokenizer.json"
 # Where a tagger keeps the truecaser that its test input goes through.
 INPUT_TRUECASER_FOLDER = "input_truecaser"
-WEIGHT_FILES = ("model*.safetensors", "model.safetensors.index.json")
+WEIGHT_FILES = ("model.safetensors", "model-*-of-*.safetensors", "model.safetensors.index.json")
 EXPORT_FILES = ("*.onnx", MANIFEST_FILE, EXPORT_TOKENIZER_FILE)
 TOKENIZER_FILES = (
     *(FEATURISER_FILE, PHRASE_FILE, "tokenizer.json", TOKENIZER_CONFIG_FILE),

@@ -225,7 +225,10 @@ class TaggerFeaturiser:
 
 
 def load_featuriser(kind: Any, file: str | Path, phrase_file: str | Path | None) -> Any:
-    return kind.from_dict(json.loads(Path(file).read_bytes()), phrase_file)
+    try:
+        return kind.from_dict(json.loads(Path(file).read_bytes()), phrase_file)
+    except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, AttributeError) as error:
+        raise ValueError(f"{Path(file).name} is damaged: {error}") from None
 
 
 def save_featuriser(featuriser: TruecaserFeaturiser | TaggerFeaturiser, folder: Path, prefix: str = "") -> list[Path]:

@@ -1,5 +1,6 @@
 """How a corpus cases runs of two and three words. Phrases are kept by hash, so that millions load at once."""
 
+import zipfile
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -62,5 +63,8 @@ class PhraseCounts:
     def load(cls, path: str | Path | None) -> "PhraseCounts":
         if path is None or not Path(path).is_file():
             raise ValueError(f"the checkpoint has no {PHRASE_FILE}")
-        with open(path, "rb") as file, np.load(file, allow_pickle=False) as stored:
-            return cls(stored["keys"], stored["codes"])
+        try:
+            with open(path, "rb") as file, np.load(file, allow_pickle=False) as stored:
+                return cls(stored["keys"], stored["codes"])
+        except (zipfile.BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
+            raise ValueError(f"{PHRASE_FILE} is damaged: {error}") from None

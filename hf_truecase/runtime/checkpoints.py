@@ -1,6 +1,7 @@
 """Finding and opening checkpoints, with errors that name the cause."""
 
 import os
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from enum import StrEnum
@@ -8,9 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, require_transformers
-from ..models.checkpoint_files import CONFIG_FILE, EXPORT_FILES, WEIGHT_FILES, files_matching
+from ..models.checkpoint_files import CONFIG_FILE, EXPORT_FILES, MANIFEST_FILE, WEIGHT_FILES, files_matching
 from ..storage.reading import read_json_object
 from ..text.marks import are_mark_labels, mark_of_label
+from ..version import __version__
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel, PreTrainedTokenizerBase
@@ -48,6 +50,20 @@ def weight_stamps(name: ModelName) -> tuple[int, ...]:
     """Changes when a model is saved or exported again into its folder, so that no cache answers for the old one."""
     files = () if name in BUNDLED else files_matching(Path(name), (CONFIG_FILE, *WEIGHT_FILES, *EXPORT_FILES))
     return tuple(file.stat().st_mtime_ns for file in files)
+
+
+def fingerprint(name: ModelName) -> tuple[object, ...]:
+    """Changes with the package's version and with a model's weights, so that `datasets` serves nothing stale."""
+    if name in BUNDLED:  # The manifest has the digest of the weights.
+        return __version__, zlib.crc32(Path(locate(name), MANIFEST_FILE).read_bytes())
+    if os.path.exists(name):
+        return __version__, *weight_stamps(name)
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return __version__, Path(hf_hub_download(os.fspath(name), CONFIG_FILE)).parent.name  # Its commit.
+    except Exception:  # Loading it will name the cause.
+        return (__version__,)
 
 
 def load_part(auto_class: Any, name: ModelName, **options: object) -> Any:

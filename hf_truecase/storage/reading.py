@@ -60,20 +60,34 @@ class Source:
         self.encoding = encoding and check_encoding(encoding)
         self.before_wait: Callable[[], object] = lambda: None
         self.bytes_read = self._lines_read = 0
-        self._unwritten_bom = ""
+        self._unwritten_bom, self._unread = "", list[bytes]()
         self._decoder: codecs.IncrementalDecoder | None = None
 
     def _error(self, cause: str, text_ahead: str = "") -> InputError:
         number = self._lines_read + 1 + text_ahead.count("\n")
         return InputError(f"{self.name}, line {number}: {cause}")
 
+    def _read(self) -> bytes:
+        self.before_wait()
+        more = getattr(self.stream, "read1", self.stream.read)(_CHUNK_BYTES)
+        self.bytes_read += len(more)
+        return more
+
+    def start(self) -> bytes:
+        """The first bytes, which are still to be read."""
+        self._unread = self._unread or [self._read()]
+        return self._unread[0]
+
+    def all_bytes(self) -> bytes:
+        """For a format that is not text. It may be asked for again."""
+        self._unread = [self.start() + self.stream.read()]
+        return self._unread[0]
+
     def _chunks(self, edges: Sequence[bytes]) -> Iterator[bytes]:
         """Each reaches one of `edges`, or is large, so that it holds whole characters to tell its encoding by."""
         chunk = b""
         while True:
-            self.before_wait()
-            more = getattr(self.stream, "read1", self.stream.read)(_CHUNK_BYTES)
-            self.bytes_read += len(more)
+            more = self._unread.pop() if self._unread else self._read()
             chunk += more
             if not more:
                 yield from [chunk, b""] if chunk else [b""]

@@ -14,7 +14,7 @@ from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TRUECASER, PUNCTUA
 from ..runtime.classifiers import Reading, ScoredText, TokenClassifier, labels_of, score_words
 from ..runtime.loading import open_classifier
 from ..text.edits import Edit, Passage, apply_edits, combine_edits
-from ..text.marks import FULL_STOP, MARKS, NO_MARK, mark_of_label, strip_punctuation
+from ..text.marks import FULL_STOP, MARKS, NO_MARK, QUESTION, mark_of_label, strip_punctuation
 from ..text.pauses import FEATURES, pause_features
 from ..text.speech import Run, spoken_runs
 from .base import EditingTask
@@ -88,8 +88,8 @@ class Punctuator(EditingTask):
             scores = scores + self._bias + pauses @ self._pause_weights
             if run.ends_sentence:
                 scores[-1, :FULL_STOP] = -np.inf
-            else:
-                scores[-1, NO_MARK + 1 : FULL_STOP + 1] = -np.inf
+            elif scores[-1].argmax() != QUESTION:
+                scores[-1, NO_MARK] = np.inf
             chosen = zip(run.words, scores.argmax(1).tolist(), strict=True)
             found[index] += [Edit(word.end, word.end, MARKS[mark]) for word, mark in chosen if mark and word.is_open]
         return list(map(sorted, found))

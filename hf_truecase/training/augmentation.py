@@ -13,7 +13,7 @@ from ..corpora.records import TOKEN_FIELDS, pick_field
 from ..errors import InputError
 from ..models.letter_case import lower
 from ..models.words import joined_spans
-from ..runtime.checkpoints import DEFAULT_TRUECASER, locate, weight_stamps
+from ..runtime.checkpoints import DEFAULT_TRUECASER, fingerprint, locate
 from ..tasks.truecaser import Truecaser
 from ..text.casings import AS_WRITTEN, CASINGS, LOWER_CASE, TEST_CASINGS, TRUECASED, recase
 
@@ -125,7 +125,7 @@ def augment_casing(
     if test:
         draws = [] if TEST_CASINGS[scenario] == TRUECASED else [CasingDraw((TEST_CASINGS[scenario],))]
     if not draws:
-        return _map(dataset, _truecase_batch, column, truecaser=locate(truecaser), stamps=weight_stamps(truecaser))
+        return _map(dataset, _truecase_batch, column, truecaser=locate(truecaser), stamps=fingerprint(truecaser))
     copies = [_map(dataset, _draw_batch, column, draw=draw, epoch=epoch) for draw in draws]
     if len(copies) == 1:
         return copies[0]

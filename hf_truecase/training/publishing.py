@@ -131,9 +131,10 @@ def bundle(arguments: BundlingArguments) -> None:
     from ..runtime.exporting import export  # Publishing does not need the exporter's packages.
 
     facts, folder = read_card_facts(str(CARDS_FOLDER / f"{arguments.name}.json")), Path(pretrained(arguments.name))
-    print(export(arguments.model, folder))
-    for file in {*folder.iterdir()} - {*files.files_matching(folder, files.DATA_FILES)} | {folder / files.CARD_FILE}:
-        file.unlink(missing_ok=True)
+    with tempfile.TemporaryDirectory() as temporary:
+        print(export(arguments.model, temporary).replace(temporary, arguments.name))
+        shutil.rmtree(folder, ignore_errors=True)
+        files.copy_checkpoint(Path(temporary), folder, {*files.DATA_FILES} - {files.CARD_FILE})
     for name in (files.CONFIG_FILE, files.TOKENIZER_CONFIG_FILE):
         _set_auto_map(folder / name, None)
     write_card(arguments.name, CARDS_FOLDER / f"{arguments.name}.md", facts)

@@ -5,18 +5,25 @@ CONVERT := $(RUN)/convert_corpus.py
 BTC := data/labelled/btc
 GOLD := runs/ner-en-gold
 
-.PHONY: truecaser-en ner-en
+.PHONY: truecaser-en ner-en punctuator-en
 
-truecaser-en ner-en: %: runs/%/done
+truecaser-en ner-en punctuator-en: %: runs/%/done
 	$(RUN)/bundle.py --name $@ --model runs/$@
 
 runs/truecaser-en/done: runs/truecaser-en-base/done
+runs/punctuator-en/done: runs/punctuator-en-base/done
 runs/ner-en-base/done: runs/ner-en-truecaser/done runs/ner-en-labels/done
 runs/ner-en-names/done: runs/ner-en-base/done runs/ner-en-name-labels/done runs/name-vectors.txt $(GOLD)/done
 runs/ner-en/done: runs/ner-en-names/done runs/truecaser-en/done
 
 runs/truecaser-en-base/done runs/truecaser-en/done runs/ner-en-truecaser/done: runs/%/done: | $(VENV)/dev-installed
 	$(RUN)/run_truecaser.py $(RECIPES)/$*.json
+	touch $@
+
+# The recipes' batches are for two processes. On a CPU, --multi_gpu only selects the launcher.
+runs/punctuator-en-base/done runs/punctuator-en/done: runs/%/done: | $(VENV)/dev-installed
+	OMP_NUM_THREADS=1 GLOO_SOCKET_IFNAME=lo $(BIN)/accelerate launch --multi_gpu --num_processes 2 --num_machines 1 \
+		--main_process_ip 127.0.0.1 scripts/run_punctuator.py $(RECIPES)/$*.json
 	touch $@
 
 runs/ner-en-labels/done runs/ner-en-name-labels/done: runs/%/done: | $(VENV)/dev-installed

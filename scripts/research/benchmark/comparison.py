@@ -9,27 +9,32 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import MISSING, dataclass
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median, quantiles
 from typing import Any, NamedTuple
 
-from hf_truecase import Tagger, Truecaser
+from hf_truecase import Punctuator, Tagger, Truecaser
 from hf_truecase.corpora.sentences import Selection
+from hf_truecase.corpora.transcripts import read_transcripts
 from hf_truecase.errors import InputError
+from hf_truecase.evaluation.punctuators import evaluate_punctuator
 from hf_truecase.evaluation.scoring import read_sentences
 from hf_truecase.evaluation.taggers import TypeRules, evaluate_tagger
 from hf_truecase.evaluation.truecasers import evaluate_truecaser
 from hf_truecase.scripting import option
 from hf_truecase.storage.reading import read_lines
+from hf_truecase.tasks.stream import DELAY_WORDS
 from hf_truecase.text.casings import LOWER_CASE, copy_case
+from hf_truecase.text.edits import Passage
+from hf_truecase.text.marks import strip_punctuation
 
-from . import contenders
+from . import contenders, formats
 from .contenders import peer_truecaser
 
 _COMMAND = [sys.executable, "-m", "hf_truecase"]
-_SENTENCE_WORDS = 20
-_PARTS = ["truecase", "tag", "startup", "accuracy", "files"]
+_SENTENCE_WORDS, _TURN_WORDS = 20, 200
+_PARTS = ["truecase", "tag", "punctuate", "stream", "startup", "accuracy", "files", "formats"]
 
 # What is measured, the product's figure, the figure that it is compared with, and how the two compare.
 Row = tuple[str, str, str, str]
@@ -46,6 +51,10 @@ class BenchmarkArguments:
     sentences: int = option(200, "Single sentences to time.")
     peer_batch_sizes: list[int] = option([1, 4, 8, 16, 32], "The peer tagger runs at the best of these.")
     megabytes: float = option(100.0, "The large file's size. The small one has a tenth of it.")
+    speech_file: str | None = option(None, "Punctuated speech, a turn a line, to punctuate. Default: text_file.")
+    punctuate_words: int = option(8_000, "Words in a round of punctuating.")
+    stream_words: int = option(20_000, "Words to feed a stream.")
+    format_lines: int = option(5_000, "Lines in each format's large file. The small one has a tenth of them.")
 
 
 def _lines(arguments: BenchmarkArguments) -> list[str]:
@@ -64,6 +73,11 @@ def _take(lines: Iterator[str], amount: float, size: Callable[[str], int]) -> li
 
 def _speed(arguments: BenchmarkArguments, task: str) -> Iterator[Row]:
     lines = _lines(arguments)
+    if task == "punctuate":  # The peer cannot read a longer text whole.
+        turns = (turn.tokens for turn in read_transcripts(arguments.speech_file or arguments.text_file))
+        lines = [
+            " ".join(turn[at : at + _TURN_WORDS]).lower() for turn in turns for at in range(0, len(turn), _TURN_WORDS)
+        ]
     words, remaining = getattr(arguments, f"{task}_words"), cycle(lines)
     rounds = [
         _take(remaining, count, lambda line: len(line.split())) for count in [words / 5] + [words] * arguments.rounds
@@ -86,6 +100,38 @@ def _speed(arguments: BenchmarkArguments, task: str) -> Iterator[Row]:
     mine, other = (" / ".join(f"{1000 * time:.2f}" for time in result["latency"]) for result in (ours, peer))
     quicker = f"{peer['latency'][0] / ours['latency'][0]:.2f} times as quick"
     yield f"{task}: one {_SENTENCE_WORDS}-word sentence, ms, median / 99th", mine, f"peer {other}", quicker
+
+
+def _stream(arguments: BenchmarkArguments) -> Iterator[Row]:
+    """Words are fed one at a time, on one core. The turns are spread evenly over the file."""
+    turns = read_transcripts(arguments.speech_file or arguments.text_file)
+    turns = turns[:: max(sum(len(turn.tokens) for turn in turns) // arguments.stream_words, 1)]
+    punctuator, seconds = Punctuator.from_pretrained(), list[float]()
+    stream = punctuator.stream()
+
+    def streamed(passage: Passage) -> str:
+        given = []
+        for word in passage.text.split():
+            start = time.perf_counter()
+            given.append(stream.feed(f"{word} "))
+            seconds.append(time.perf_counter() - start)
+        return "".join(given) + stream.finish()
+
+    calls = (lambda passages: list(map(streamed, passages)), punctuator.answers)
+    live, whole = (100 * evaluate_punctuator(call, turns, [LOWER_CASE])["average"] for call in calls)
+    yield "stream: marks F1", f"{live:.2f}", f"whole texts {whole:.2f}", f"{live - whole:+.2f}"
+    delay = f"{1000 * fmean(seconds):.1f} / {1000 * quantiles(seconds, n=100)[-1]:.1f}"
+    yield "stream: ms for a word, mean / 99th", delay, "", f"after {DELAY_WORDS} more words"
+
+
+def _formats(arguments: BenchmarkArguments) -> Iterator[Row]:
+    lines = [strip_punctuation(line) or "nothing" for line in islice(cycle(_lines(arguments)), arguments.format_lines)]
+    for name in formats.FILES:
+        large, small = (
+            formats.seconds_to_rewrite(name, lines[:count], arguments.rounds) for count in (None, len(lines) // 10)
+        )
+        against = f"{len(lines) // 10:,} lines {1000 * small:.0f}"
+        yield f"{name}: ms for {len(lines):,} lines", f"{1000 * large:.0f}", against, f"{large / small:.1f} times"
 
 
 def _startup(arguments: BenchmarkArguments) -> Iterator[Row]:
@@ -133,7 +179,7 @@ def run_benchmark(arguments: BenchmarkArguments) -> None:
     described = (line for line in Path("/proc/cpuinfo").read_text().splitlines() if line.startswith("model name"))
     print(f"{next(described, platform.machine()).split(': ')[-1]}, Python {platform.python_version()}\n")
     print("| Measure | hf-truecase | Against | Result |\n|---|---|---|---|")
-    others = {"startup": _startup, "accuracy": _accuracy, "files": _files}
+    others = {"startup": _startup, "accuracy": _accuracy, "files": _files, "stream": _stream, "formats": _formats}
     for part in arguments.parts:
         for row in others[part](arguments) if part in others else _speed(arguments, part):
             print(f"| {' | '.join(row)} |", flush=True)

@@ -1,0 +1,87 @@
+"""XML whose elements know where they are stored, so that their text can be rewritten and all else kept."""
+
+import html
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from xml.parsers import expat
+
+from ..errors import InputError, LineError
+from .blocks import Syntax
+
+TAG = r"""<(?:[^<>"']++|"[^"]*+"|'[^']*+')*+>"""
+_CDATA_START, _CDATA_END = "<![CDATA[", "]]>"
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+
+
+class XmlSyntax(Syntax):
+    """An element's content. `hidden` is a pattern for the markup whose text is not read either."""
+
+    def __init__(self, hidden: str) -> None:
+        self.special = re.compile(rf"(?s){hidden}|<!--.*?-->|<\?.*?\?>|<!\[CDATA\[.*?\]\]>|{TAG}|&#?\w+;")
+
+    def decode(self, stored: str) -> str:
+        if stored.startswith(_CDATA_START):
+            return stored[len(_CDATA_START) : -len(_CDATA_END)]
+        return "" if stored[0] == "<" else html.unescape(stored)
+
+    def recase(self, stored: str, text: str) -> str:
+        return f"{_CDATA_START}{text}{_CDATA_END}" if stored.startswith(_CDATA_START) else stored
+
+    def escape(self, text: str) -> str:
+        return html.escape(_NOT_IN_XML.sub(" ", text), quote=False)
+
+
+@dataclass
+class Element:
+    """Names have no prefix. It is stored from `start`, where its tag opens, to `end`, after the tag that closes it."""
+
+    name: str
+    attributes: dict[str, str]
+    parent: "Element | None"
+    start: int
+    end: int = 0
+    children: list["Element"] = field(default_factory=list)
+
+    def find_all(self, name: str) -> Iterator["Element"]:
+        """The outermost ones below it, in order."""
+        waiting = self.children[::-1]
+        while waiting:
+            if (element := waiting.pop()).name == name:
+                yield element
+            else:
+                waiting += element.children[::-1]
+
+
+def parse_xml(source: str) -> Element:
+    """The root. Entities of the document's own are refused, as their text is stored elsewhere and may be huge."""
+    stored, parser, tag = source.encode(), expat.ParserCreate("utf-8"), re.compile(TAG)
+    open_elements, read = [Element("", {}, None, 0)], [0, 0]
+
+    def position() -> int:
+        """Expat counts bytes."""
+        read[:] = parser.CurrentByteIndex, read[1] + len(stored[read[0] : parser.CurrentByteIndex].decode())
+        return read[1]
+
+    def tag_end(start: int) -> int:
+        return match.end() if (match := tag.match(source, start)) else start
+
+    def start(name: str, attributes: dict[str, str]) -> None:
+        local = {key.rpartition(":")[2]: value for key, value in attributes.items()}
+        open_elements.append(element := Element(name.rpartition(":")[2], local, open_elements[-1], position()))
+        open_elements[-2].children.append(element)
+        element.end = tag_end(element.start)
+
+    def end(name: str) -> None:
+        if source[(element := open_elements.pop()).end - 2] != "/":
+            element.end = tag_end(position())
+
+    def refuse(*_: object) -> None:
+        raise InputError("it declares XML entities of its own, which are not read")
+
+    parser.StartElementHandler, parser.EndElementHandler, parser.EntityDeclHandler = start, end, refuse
+    try:
+        parser.Parse(stored, True)
+    except expat.ExpatError as error:
+        raise LineError(error.lineno, f"not valid XML: {expat.ErrorString(error.code)}") from None
+    return open_elements[0].children[0]
