@@ -61,7 +61,7 @@ class _Reader(HTMLParser):
             self._parts.append(_Content().slot(self.source, self._text_start, position or self._position()))
             self._text_start = None
 
-    handle_comment = handle_decl = handle_pi = unknown_decl = end_text
+    handle_comment = handle_decl = handle_pi = unknown_decl = end_text  # type: ignore[assignment]
 
     def end_block(self, following: str = "") -> None:
         if any(isinstance(part, Slot) and part.text.strip() for part in self._parts):

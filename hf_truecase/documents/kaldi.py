@@ -88,7 +88,7 @@ def _read_ctm(document: Document) -> Iterator[Block]:
 
 def _is_ctm(document: Document) -> bool:
     index = next((index for index in range(100) if not document.line(index).startswith(";;")), 0)
-    return bool(row := _CTM_ROW.match(document.line(index))) and all("." in time for time in row.group(3, 4))
+    return (row := _CTM_ROW.match(document.line(index))) is not None and all("." in time for time in row.group(3, 4))
 
 
 KALDI = Format("kaldi", (), _is_kaldi, lambda document: join_rows(map(_utterance, document), document.options))

@@ -9,7 +9,7 @@ from xml.parsers import expat
 from ..errors import InputError, LineError
 from .blocks import Syntax
 
-TAG = r"""<(?:[^<>"']++|"[^"]*+"|'[^']*+')*+>"""
+_TAG = r"""<(?:[^<>"']++|"[^"]*+"|'[^']*+')*+>"""
 _CDATA_START, _CDATA_END = "<![CDATA[", "]]>"
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
@@ -18,7 +18,7 @@ class XmlSyntax(Syntax):
     """An element's content. `hidden` is a pattern for the markup whose text is not read either."""
 
     def __init__(self, hidden: str) -> None:
-        self.special = re.compile(rf"(?s){hidden}|<!--.*?-->|<\?.*?\?>|<!\[CDATA\[.*?\]\]>|{TAG}|&#?\w+;")
+        self.special = re.compile(rf"(?s){hidden}|<!--.*?-->|<\?.*?\?>|<!\[CDATA\[.*?\]\]>|{_TAG}|&#?\w+;")
 
     def decode(self, stored: str) -> str:
         if stored.startswith(_CDATA_START):
@@ -40,6 +40,7 @@ class Element:
     attributes: dict[str, str]
     parent: "Element | None"
     start: int
+    inner_start: int = 0
     end: int = 0
     children: list["Element"] = field(default_factory=list)
 
@@ -55,7 +56,7 @@ class Element:
 
 def parse_xml(source: str) -> Element:
     """The root. Entities of the document's own are refused, as their text is stored elsewhere and may be huge."""
-    stored, parser, tag = source.encode(), expat.ParserCreate("utf-8"), re.compile(TAG)
+    stored, parser, tag = source.encode(), expat.ParserCreate("utf-8"), re.compile(_TAG)
     open_elements, read = [Element("", {}, None, 0)], [0, 0]
 
     def position() -> int:
@@ -70,7 +71,7 @@ def parse_xml(source: str) -> Element:
         local = {key.rpartition(":")[2]: value for key, value in attributes.items()}
         open_elements.append(element := Element(name.rpartition(":")[2], local, open_elements[-1], position()))
         open_elements[-2].children.append(element)
-        element.end = tag_end(element.start)
+        element.inner_start = element.end = tag_end(element.start)
 
     def end(name: str) -> None:
         if source[(element := open_elements.pop()).end - 2] != "/":

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from ..text.edits import Timed
 from .blocks import Copy, Segment, Slot, Text, Times, Word, join_turns, join_words
 from .located_json import LocatedString
 
@@ -86,11 +87,17 @@ def _read_whisper(documents: Sequence[Json]) -> list[Text]:
     for document in documents:
         first = len(segments)
         held = next((found for key in _SEGMENT_LISTS if (found := _objects(document, key))), [])
+        # Asked for word times, Transformers and whisper.cpp make each word a segment.
+        are_words = len(held) > 1 and all(len(slot.text.split()) <= 1 for slot in _slots(held, "text"))
         for segment in held or [document]:
             own = _word_copies(segment, range(len(segments), len(segments) + 1))
             times = _times(segment) or next((copy.segment.times for copy in own), None)
             fields = document if _is_segment(document) and not held else {}
-            segments.append(Segment(_slots([segment], "text"), fields, times, [(0, segment.get("speaker"))]))
+            slots = _slots([segment], "text")
+            spoken = (
+                [Timed(0, len(slot.text), *times) for slot in slots if slot.text.strip()] if are_words and times else []
+            )
+            segments.append(Segment(slots, fields, times, [(0, segment.get("speaker"))], spoken))
             copies += own
         if held:
             whole = range(first, len(segments))

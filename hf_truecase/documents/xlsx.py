@@ -16,7 +16,7 @@ from ..storage import reading
 from ..text.edits import Edit, apply_edits
 from .base import HEADER_ROWS, BinaryFormat, ReadOptions, cell_text, distinct, find_columns, unknown_field
 from .blocks import Block, Slot
-from .located_xml import TAG, Element, XmlSyntax, parse_xml
+from .located_xml import Element, XmlSyntax, parse_xml
 from .not_prose import refuse
 
 _SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
@@ -43,13 +43,12 @@ class _Cell(NamedTuple):
     value: object
 
 
+def _opening(source: str, element: Element) -> str:
+    return source[element.start : element.inner_start]
+
+
 def _inner(source: str, element: Element) -> str:
-    stored = source[element.start : element.end]
-    return (
-        ""
-        if stored.endswith("/>") and not element.children
-        else stored[re.match(TAG, stored).end() : stored.rindex("<")]
-    )  # type: ignore[union-attr]
+    return source[element.inner_start : source.rfind("<", element.start, element.end)]
 
 
 def _column(reference: str) -> int:
@@ -137,7 +136,8 @@ def _read(content: bytes, options: ReadOptions) -> Iterator[Block]:
             yield Block(raw or "", [cell_text(slot, row, field, options)])
     for field in options.fields or [""]:
         if not field or not any(find_columns(names, [field]) for names in headers):
-            raise unknown_field(field or None, max(headers, key=len, default=[]))
+            widest: list[str] = max(headers, key=len, default=[])
+            raise unknown_field(field or None, widest)
 
 
 def _write(content: bytes, options: ReadOptions, sources: Iterator[str], output: IO[bytes]) -> None:
@@ -147,13 +147,14 @@ def _write(content: bytes, options: ReadOptions, sources: Iterator[str], output:
         source, edits = workbook.text(sheet), []
         for cell, _, _ in workbook.chosen(source, options, []):
             if (new := next(sources)) and cell and new != cell.content:
-                start, end = cell.element.start, cell.element.end
                 opening = re.sub(
-                    r"""\st\s*=\s*(["']).*?\1""", ' t="inlineStr"', re.compile(TAG).match(source, start)[0], count=1
-                )  # type: ignore[index]
-                prefix = re.match(r"<((?:\w+:)?)", opening)[1]  # type: ignore[index]
+                    r"""\st\s*=\s*(["']).*?\1""", ' t="inlineStr"', _opening(source, cell.element), count=1
+                )
+                prefix = "".join(re.findall(r"^<(\w+:)", opening))
                 new = re.sub(r"<(/?)(?:\w+:)?(?=\w)", rf"<\1{prefix}", new)
-                edits.append(Edit(start, end, f"{opening}<{prefix}is>{new}</{prefix}is></{prefix}c>"))
+                edits.append(
+                    Edit(cell.element.start, cell.element.end, f"{opening}<{prefix}is>{new}</{prefix}is></{prefix}c>")
+                )
         if edits:
             sheets[sheet] = apply_edits(source, edits).encode()
     for _ in sources:  # The reader's last check.

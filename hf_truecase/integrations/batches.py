@@ -1,8 +1,10 @@
 """Callables for `Dataset.map` and Ray Data's `map_batches`. They hold no model, so they pickle small."""
 
 import os
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterable
 from functools import partial
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
@@ -14,6 +16,19 @@ from ..tasks.truecaser import Truecaser, Words, load_terms
 
 if TYPE_CHECKING:
     import pyarrow
+
+
+class _TypedColumn(list[object]):
+    """Arrow could not tell a column's type from a batch without any result, so it asks."""
+
+    def __init__(self, results: Iterable[object], arrow_type: Callable[[], "pyarrow.DataType"]) -> None:
+        super().__init__(results)
+        self._arrow_type = arrow_type
+
+    def __arrow_array__(self, type: "pyarrow.DataType | None" = None) -> "pyarrow.Array":
+        import pyarrow
+
+        return pyarrow.array(list(self), type or self._arrow_type())
 
 
 class _BatchCall:
@@ -49,22 +64,24 @@ class _BatchCall:
         task = self.load()
         task.threads = self.threads
         results = [None if missing else done for done, missing in zip(task(texts), is_missing, strict=True)]
-        if isinstance(batch, dict):
-            return batch | {self.output_column: results}
+        return self._with_column(batch, _TypedColumn(results, self._arrow_type))
+
+    def _with_column(self, batch: Any, results: _TypedColumn) -> Any:
+        if hasattr(batch, "append_column"):
+            if self.output_column not in batch.column_names:
+                return batch.append_column(self.output_column, results.__arrow_array__())
+            index = batch.column_names.index(self.output_column)
+            return batch.set_column(index, self.output_column, results.__arrow_array__())
         if hasattr(batch, "assign"):
-            return batch.assign(**{self.output_column: results})
-        if not is_table and any(results):  # `datasets` adds the other columns itself, without decoding them.
-            return {self.output_column: results}
-
-        import pyarrow
-
-        # Arrow could not tell the column's type from a batch without any result.
-        typed = pyarrow.array(results, self._arrow_type())
-        if not is_table:
-            return {self.output_column: [scalar if scalar.is_valid else None for scalar in typed]}
-        if self.output_column in names:
-            return batch.set_column(names.index(self.output_column), self.output_column, typed)
-        return batch.append_column(self.output_column, typed)
+            is_plain = any(results) or not find_spec("pyarrow")
+            column = (
+                list(results)
+                if is_plain
+                else sys.modules["pandas"].arrays.ArrowExtensionArray(results.__arrow_array__())
+            )
+            return batch.assign(**{self.output_column: column})
+        # To a lazy batch, `datasets` adds the other columns itself, without decoding them.
+        return (batch if isinstance(batch, dict) else {}) | {self.output_column: results}
 
 
 class TruecaseBatch(_BatchCall):

@@ -99,7 +99,8 @@ class PunctuationPipeline(_WholeTextPipeline):
     ) -> _Parameters:
         return _given(model=truecaser, case=case, words=None if words is None else load_terms(words))
 
-    def _forward(self, input_tensors: Any, case: bool = True, **options: Any) -> Any:
+    def _forward(self, input_tensors: Any, **options: Any) -> Any:
+        case = options.pop("case", True)
         truecaser = Truecaser.from_pretrained(device=str(self.device), **options) if case else None
         return super()._forward(input_tensors, truecaser=truecaser)
 

@@ -40,9 +40,9 @@ class Punctuator(EditingTask):
         self._label_marks = np.eye(len(MARKS))[[mark_of_label(label) or 0 for label in labels_of(self.model.config)]]
         try:
             check_format_version(settings.get("format_version", 1))
-            self._bias = float(settings.get("no_mark_bias", 0)) * (np.arange(len(MARKS)) == NO_MARK)
+            self._bias = np.array([0, *settings.get("mark_biases", (0, 0, 0))], float).reshape(len(MARKS))
             self._pause_weights = np.reshape(
-                settings.get("pause_weights") or [[0] * len(MARKS)] * FEATURES, (FEATURES, -1)
+                settings.get("pause_weights") or [[0] * len(MARKS)] * FEATURES, (FEATURES, len(MARKS))
             )
         except (ValueError, TypeError) as error:
             raise InputError(f"{self.model.name}: cannot load this checkpoint: {error}") from None

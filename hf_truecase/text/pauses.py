@@ -29,7 +29,7 @@ def pause_features(times: Sequence[Timed], word_ends: Sequence[int]) -> np.ndarr
     if len(times) < 2 or not len(ends):
         return features
     starts, stops, begins, finishes, is_spoken = np.array(times, float).T
-    last_words, first_words = ends.searchsorted(stops), ends.searchsorted(starts, "right")
+    last_words, first_words = (np.asarray(ends.searchsorted(edges)) for edges in (stops, starts + 1))
     gaps = begins[1:] - finishes[:-1]
     is_known = (first_words[1:] == last_words[:-1] + 1) & (first_words[1:] < len(ends)) & (gaps > -_LEAST_CUE_GAP)
     is_known &= (is_spoken[:-1] > 0) | (gaps >= _LEAST_CUE_GAP)

@@ -49,11 +49,13 @@ class PunctuatorArguments:
     max_length: int = option(128, "The most pieces in a passage.")
     dropout: float | None = option(None, "The encoder's dropout. 0 is quicker, and suits text that is seen only once.")
     muon: bool = option(False, "Train the weight matrices with Muon, which needs torch 2.9 or later.")
-    no_mark_bias: float = option(0.0, "In use, this is added to the score of no mark. Below 0 gives more marks.")
+    mark_biases: list[float] = option([0.0] * 3, "In use, these are added to the scores of `,` `.` and `?`.")
 
     def __post_init__(self) -> None:
         if self.train_words and (len(self.train_words) != len(self.train_files) or min(self.train_words) < 1):
             raise InputError(f"train_words needs a number above 0 for each of the {len(self.train_files)} train files")
+        if len(self.mark_biases) != len(LABELS) - 1:
+            raise InputError("mark_biases needs three numbers: for a comma, a full stop and a question mark")
         if self.muon and not hasattr(torch.optim, "Muon"):
             raise InputError(f"muon needs torch 2.9 or later, but {torch.__version__} is installed")
 
@@ -90,7 +92,7 @@ def _build(arguments: PunctuatorArguments, training: TrainingArguments) -> tuple
         **options,
     )
     model.accepts_loss_kwargs = False  # Its loss is a mean, which the Trainer must divide among accumulated batches.
-    settings = {"format_version": FORMAT_VERSION, "no_mark_bias": arguments.no_mark_bias}
+    settings = {"format_version": FORMAT_VERSION, "mark_biases": arguments.mark_biases}
     setattr(model.config, PUNCTUATION_SETTINGS, getattr(config, PUNCTUATION_SETTINGS, {}) | settings)
     tokenizer = load_part(AutoTokenizer, arguments.encoder, add_prefix_space=True)
     tokenizer.model_max_length = piece_limit(model, tokenizer)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hf_truecase.api import punctuate, tag, truecase
+import hf_truecase
 
 PEER_TAGGER = "dslim/bert-base-NER-uncased"
 # NLTK's sentence splitter needs a download, and a line here is one sentence anyway.
@@ -47,11 +47,7 @@ def time_contender(name: str, rounds: list[list[str]], sentences: list[str], bat
         result["batch_size"] = min(batch_sizes, key=lambda size: _warm_seconds(_peer_tagger(size), warm_up))
         contender = _peer_tagger(result["batch_size"])
     else:
-        contender = (
-            peer_truecaser()
-            if name == "peer truecase"
-            else {"tag": tag, "truecase": truecase, "punctuate": punctuate}[name]
-        )
+        contender = peer_truecaser() if name == "peer truecase" else getattr(hf_truecase, name)
     contender(warm_up[:20])
     result["rates"] = [sum(len(text.split()) for text in texts) / _seconds(contender, texts) for texts in timed]
     if sentences:
