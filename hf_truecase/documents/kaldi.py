@@ -11,7 +11,7 @@ from ..text.edits import Edit
 from .base import Document, Format, join_rows
 from .blocks import ONE_LINE, Block, Segment, Syntax, Text, Word, join_turns
 
-_UTTERANCE = re.compile(r"\s*(\S+)[ \t]*")
+_UTTERANCE = re.compile(r"\s*(\S+)\s*")
 # Ids that no sentence opens with, and those that one might, such as `covid-19`. Dates and ordinals are neither.
 _SURE_ID = re.compile(r"(?i)(?:utt|spk|seg|rec)[\w.-]*\d[\w.-]*\s|\d+-\d+-\d{4}\s|[a-z\d]+[_-][\w.-]*\d{3}[\w.-]*\s")
 _LIKELY_ID = re.compile(r"(?i)(?=\S*\d)(?=\S*[a-z_])[a-z\d][\w.-]*[a-z\d](?:\s|$)")

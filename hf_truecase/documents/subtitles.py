@@ -134,10 +134,10 @@ class Subtitles:
         is_metadata, rolls = any(line.lower() == "kind: metadata" for line in header), self._rolls()
         self.holds_data = False
         self.settings: list[str] = []  # What follows the times of each segment's cue.
-        segments, copies, shown = list[Segment](), list[Copy](), ""
+        segments, copies, shown = list[Segment](), list[Copy](), list[str]()
         for cue in self.cues:
             held = cue.lines
-            if rolls and held and held[0] == cue.line + 1 and self._slot(held[:1]).text.strip() == shown:
+            if rolls and shown and held and held[0] == cue.line + 1 and self._words(held[:1]) == shown:
                 copies.append(Copy(Segment([self._slot(held[:1])]), range(len(segments) - 1, len(segments))))
                 held = held[1:]
             if held and (is_metadata or _is_data("\n".join(self.contents[index] for index in held).strip())):
@@ -147,21 +147,20 @@ class Subtitles:
                     _segment(self.source, self._slot(part), cue.times) if part else Segment([], {}, cue.times)
                 )
                 self.settings.append(cue.settings)
-                shown = segments[-1].text.strip()
+                shown = segments[-1].text.split()
         self.text = Text(segments, copies)
 
     def _slot(self, lines: Sequence[int]) -> Slot:
         end = self._offsets[lines[-1]] + len(self.contents[lines[-1]])
         return self.syntax.slot(self.source, self._offsets[lines[0]], end)
 
+    def _words(self, lines: Sequence[int]) -> list[str]:
+        return self._slot(lines).text.split()
+
     def _rolls(self) -> bool:
         """Most cues open with the last line of the one before, and not because a song repeats itself."""
         filled = [cue for cue in self.cues if cue.lines]
-        repeats = [
-            cue
-            for last, cue in pairwise(filled)
-            if self._slot(cue.lines[:1]).text.strip() == self._slot(last.lines[-1:]).text.strip()
-        ]
+        repeats = [cue for last, cue in pairwise(filled) if self._words(cue.lines[:1]) == self._words(last.lines[-1:])]
         is_rolled = any(len(cue.lines) > 1 or cue.times[1] - cue.times[0] <= _LONGEST_ROLL for cue in repeats)
         return is_rolled and 3 * len(repeats) >= len(filled)
 
