@@ -6,6 +6,8 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 .PHONY: demo test lint
 
 demo: $(VENV)/core-installed
+	cat docs/speech.txt
+	$(BIN)/hf-truecase punctuate docs/speech.txt
 	$(BIN)/hf-truecase truecase docs/sample.txt
 	$(BIN)/hf-truecase tag docs/sample.txt
 

@@ -73,9 +73,11 @@ def test_examples_run_and_hold(page, workspace, hub, cli, monkeypatch):
                     run_command(words, cli, monkeypatch)
 
 
-def test_the_quick_start_shows_what_its_commands_print(tmp_path):
+@pytest.mark.parametrize("page", ["quick-start.md", "speech.md"])
+def test_a_page_shows_what_its_commands_print(tmp_path, page):
+    (tmp_path / "docs").symlink_to(ROOT / "docs")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    sessions = re.findall(r"(?s)```console\n(.*?)```", (ROOT / "docs" / "quick-start.md").read_text())
+    sessions = re.findall(r"(?s)```console\n(.*?)```", (ROOT / "docs" / page).read_text())
     steps = [step.split("\n", 1) for session in sessions for step in session.split("$ ")[1:]]
     printed = [subprocess.check_output(line, shell=True, cwd=tmp_path, env=environment, text=True) for line, _ in steps]
     assert printed == [shown for _, shown in steps] != []

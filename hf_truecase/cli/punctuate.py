@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import PurePath
 
-from ..documents.conversion import Conversion, LiveRewriting, Resegmenting, Rewriting
+from ..documents.conversion import Conversion, LiveRewriting, Rewriting
 from ..errors import InputError
 from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TRUECASER
 from ..tasks.punctuator import Punctuator
@@ -34,6 +34,8 @@ def run(options: Namespace) -> int:
             stream = punctuator.stream()
             return LiveRewriting(stream.feed, stream.finish)
         if options.resegment:
+            from ..documents.resegmenting import Resegmenting  # Here, to keep it out of every command's start-up.
+
             suffix = ".srt" if options.output in (None, "-") else PurePath(options.output).suffix.lower()
             return Resegmenting(punctuator.edits, options.line_length, suffix)
         return Rewriting(punctuator.edits)

@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from ..documents.conversion import Conversion
-from ..documents.entity_output import OUTPUTS
 from ..runtime.checkpoints import DEFAULT_TAGGER
 from ..tasks.tagger import Tagger
 from .files import add_file_options, convert_files
@@ -17,11 +16,13 @@ def _score(text: str) -> float:
 
 def add_options(parser: ArgumentParser) -> None:
     add_file_options(parser, DEFAULT_TAGGER)
-    parser.add_argument("--format", choices=list(OUTPUTS), default="jsonl", help="(default: jsonl)")
+    parser.add_argument("--format", choices=["jsonl", "conll", "html"], default="jsonl", help="(default: jsonl)")
     parser.add_argument("--min-score", type=_score, default=0.0, metavar="P", help="leave out entities that score less")
 
 
 def run(options: Namespace) -> int:
+    from ..documents.entity_output import OUTPUTS  # Here, to keep it out of every command's start-up.
+
     def load() -> Conversion:
         tagger = Tagger.from_pretrained(options.model, backend=options.backend, device=options.device)
         return OUTPUTS[options.format](tagger.answers, options.min_score, tagger.marks_spans)

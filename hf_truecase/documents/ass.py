@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..errors import InputError, LineError
 from ..storage.reading import without_line_end
-from .base import Document, Format
+from .base import Document, Reader
 from .blocks import Block, Segment, Syntax, Text
 from .subtitles import seconds
 
@@ -48,4 +48,4 @@ def _read(document: Document) -> Iterator[Block]:
     yield Block(source, [Text(segments)])
 
 
-ASS = Format("ass", (".ass", ".ssa"), lambda document: document.line().strip().lower() == "[script info]", _read)
+ASS = Reader(_read)

@@ -50,22 +50,16 @@ class Document:
         return next(up_to_gaps(self, lambda _: False, len))[0]
 
 
-class Format(NamedTuple):
+class Reader(NamedTuple):
     """`read` gives blocks whose sources add up to the whole file. `matches` tells it by its content, on a pipe too."""
 
-    name: str
-    suffixes: tuple[str, ...]
-    matches: Callable[[Document], object]
     read: Callable[[Document], Iterable[Block]]
-    has_fields: bool = False
+    matches: Callable[[Document], object] = lambda _: True
 
 
-class BinaryFormat(NamedTuple):
+class BinaryReader(NamedTuple):
     """`read` gives blocks of its own making. `write` gets the file again, with their new sources in the same order."""
 
-    name: str
-    suffixes: tuple[str, ...]
-    signature: bytes
     read: Callable[[bytes, ReadOptions], Iterable[Block]]
     write: Callable[[bytes, ReadOptions, Iterator[str], IO[bytes]], None]
 

@@ -11,12 +11,9 @@ from typing import IO
 from ..errors import InputError, located
 from ..storage.reading import Source
 from ..text.edits import Edit, Passage
-from .base import Document, ReadOptions
+from .base import ReadOptions
 from .blocks import Block
-from .plain import TEXT
-from .registry import binary_format, find_format, read_blocks, read_text
-from .resegmenting import resegment
-from .subtitles import SRT, WEBVTT, Subtitles
+from .registry import FORMATS, binary_reader, read_blocks
 
 _BATCH_CHARACTERS, _BATCH_CELLS = 2**17, 2000
 
@@ -75,39 +72,15 @@ class Rewriting(Conversion):
 
     def run(self, source: Source, options: ReadOptions, output: IO[bytes], on_progress: Callable[[], object]) -> None:
         try:
-            if not (binary := binary_format(source, options)):
+            if not (binary := binary_reader(source, options)):
                 return super().run(source, options, output, on_progress)
             if options.joined:
-                raise InputError(f"--lines joined cannot write {binary.name}; each cell is a text of its own")
+                raise InputError("--lines joined cannot write this format; each cell is a text of its own")
             blocks = iter(binary.read(content := source.all_bytes(), options))
             batches = iter(lambda: list(islice(blocks, _BATCH_CELLS)), [])
             # Through a buffer, so that a fault leaves no part of a file on a pipe.
             binary.write(content, options, chain.from_iterable(map(self.rewrite, batches)), written := io.BytesIO())
             output.write(written.getbuffer())
-        except InputError as error:
-            raise located(error, source.name) from None
-
-
-@dataclass
-class Resegmenting(Rewriting):
-    """Gives subtitles with new cues. Other timed files become subtitles of the kind that `suffix` names."""
-
-    width: int
-    suffix: str
-
-    def run(self, source: Source, options: ReadOptions, output: IO[bytes], on_progress: Callable[[], object]) -> None:
-        super().run(source, options, rewritten := io.BytesIO(), on_progress)
-        result = Source(io.BytesIO(rewritten.getvalue()), source.name, source.encoding)
-        document = Document(result, source.name, options)
-        try:
-            if (form := find_format(document)) in (SRT, WEBVTT):
-                subtitles = Subtitles(document.whole())
-                output.write(result.encode(resegment([subtitles.text], self.width, subtitles.is_vtt, subtitles)))
-            elif self.suffix in (".srt", ".vtt"):
-                texts = [text for block in read_text(document, form) for text in block.texts]
-                output.write(resegment(texts, self.width, self.suffix == ".vtt").encode("utf-8", "replace"))
-            else:
-                raise InputError("--resegment makes subtitles of it, so -o must name a file that ends in .srt or .vtt")
         except InputError as error:
             raise located(error, source.name) from None
 
@@ -121,7 +94,10 @@ class LiveRewriting(Conversion):
 
     def read(self, source: Source, options: ReadOptions) -> Iterator[Block]:
         """An empty block is the end."""
-        if not options.format and (suffix := PurePath(source.name).suffix.lower()) not in ("", *TEXT.suffixes):
+        if not options.format and (suffix := PurePath(source.name).suffix.lower()) not in (
+            "",
+            *FORMATS["text"].suffixes,
+        ):
             raise InputError(f"{source.name}: --live reads plain text; --as text takes a {suffix} file for that")
         try:
             yield from map(Block, filter(None, source.texts((b" ", b"\t", b"\n", b"\r"))))

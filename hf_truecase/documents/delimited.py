@@ -13,7 +13,7 @@ from ..text.edits import Edit
 from .base import (
     HEADER_ROWS,
     Document,
-    Format,
+    Reader,
     ReadOptions,
     cell_text,
     distinct,
@@ -207,11 +207,5 @@ def _is_whisper(document: Document) -> bool:
     return bool(_WHISPER_HEADER.fullmatch(document.line())) and document.options.fields in ((), ("text",))
 
 
-WHISPER_TSV = Format("whisper-tsv", (".tsv",), _is_whisper, _read_whisper, has_fields=True)
-TABLE = Format(
-    "table",
-    (".csv", ".tsv"),
-    _is_table,
-    lambda document: join_rows(_read_rows(document, document.options), document.options),
-    has_fields=True,
-)
+WHISPER_TSV = Reader(_read_whisper, _is_whisper)
+TABLE = Reader(lambda document: join_rows(_read_rows(document, document.options), document.options), _is_table)

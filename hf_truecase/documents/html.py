@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from html.parser import HTMLParser
 
 from ..errors import LineError
-from .base import Document, Format
+from .base import Document, Reader
 from .blocks import Block, Segment, Slot, Syntax, Text
 
 # What a task reads in place of code, which keeps its place in the sentence.
@@ -116,4 +116,4 @@ def _matches(document: Document) -> bool:
     return any(start.match(document.line(index)) for index in range(lines))
 
 
-HTML = Format("html", (".html", ".htm", ".xhtml"), _matches, _read)
+HTML = Reader(_read, _matches)

@@ -5,14 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ..errors import InputError, LineError
-from .base import Document, Format, ReadOptions, cell_text, field_path, join_rows, unknown_field
+from .base import Document, Reader, ReadOptions, cell_text, field_path, join_rows, unknown_field
 from .blocks import Block, Text
 from .located_json import LocatedString, parse_values
 from .plain import read_plain
 from .recognisers import find_reader
 
 _START = re.compile(r'\s*(?:\[\s*)?(?:\{\s*(?:"|\}|$)|$)')
-_SUFFIXES = (".json", ".jsonl", ".ndjson")
 # Some rows may lack a field, as chat exports' do. If so many from the start do, it is misspelled.
 _ROWS_TO_FIND_FIELD = 1000
 
@@ -102,7 +101,7 @@ def _read(document: Document) -> Iterator[Block]:
     try:
         values = list(parse_values(source))
     except LineError:
-        if options.fields or options.format or document.suffix in _SUFFIXES or '":' in first:
+        if options.fields or options.format or "json" in document.suffix or '":' in first:
             raise
         yield from read_plain(lines, options)  # Prose that happens to open with a bracket.
         return
@@ -122,12 +121,6 @@ def _read(document: Document) -> Iterator[Block]:
     yield from join_rows(_read_rows(source, rows, options), options)
 
 
-JSON = Format("json", _SUFFIXES, lambda document: _START.match(document.line()), _read, has_fields=True)
+JSON = Reader(_read, lambda document: _START.match(document.line()))
 # Rows whatever they hold, even if they look like a recogniser's.
-ROWS = Format(
-    "rows",
-    (),
-    lambda _: False,
-    lambda document: join_rows(_read_lines(document, document.options), document.options),
-    has_fields=True,
-)
+ROWS = Reader(lambda document: join_rows(_read_lines(document, document.options), document.options))

@@ -8,7 +8,7 @@ from itertools import groupby
 from ..errors import LineError
 from ..storage.reading import without_line_end
 from ..text.edits import Edit
-from .base import Document, Format, join_rows
+from .base import Document, Reader, join_rows
 from .blocks import ONE_LINE, Block, Segment, Syntax, Text, Word, join_turns
 
 _UTTERANCE = re.compile(r"\s*(\S+)\s*")
@@ -91,5 +91,5 @@ def _is_ctm(document: Document) -> bool:
     return (row := _CTM_ROW.match(document.line(index))) is not None and all("." in time for time in row.group(3, 4))
 
 
-KALDI = Format("kaldi", (), _is_kaldi, lambda document: join_rows(map(_utterance, document), document.options))
-CTM = Format("ctm", (".ctm",), _is_ctm, _read_ctm)
+KALDI = Reader(lambda document: join_rows(map(_utterance, document), document.options), _is_kaldi)
+CTM = Reader(_read_ctm, _is_ctm)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ..errors import InputError
 from ..storage.reading import without_line_end
-from .base import Document, Format
+from .base import Document, Reader
 from .blocks import Block, Segment, Syntax, Text
 from .subtitles import seconds
 
@@ -38,4 +38,4 @@ def _read(document: Document) -> Iterator[Block]:
     )
 
 
-LRC = Format("lrc", (".lrc",), lambda document: _FIRST_LINE.match(document.line()), _read)
+LRC = Reader(_read, lambda document: _FIRST_LINE.match(document.line()))

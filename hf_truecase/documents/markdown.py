@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from ..text.edits import Edit
-from .base import Document, Format
+from .base import Document, Reader
 from .blocks import Block, Segment, Syntax, Text
 from .html import CODE
 
@@ -88,4 +88,4 @@ def _matches(document: Document) -> bool:
     return bool(length and document.line(length)) and not _SETTING.match(document.line(length))
 
 
-MARKDOWN = Format("markdown", (".md", ".markdown"), _matches, _read)
+MARKDOWN = Reader(_read, _matches)

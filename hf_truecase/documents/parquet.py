@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import IO, TYPE_CHECKING
 
 from ..errors import InputError
-from .base import BinaryFormat, ReadOptions, cell_text, field_path, require_columns, unknown_field
+from .base import BinaryReader, ReadOptions, cell_text, field_path, require_columns, unknown_field
 from .blocks import Block, Slot
 from .json_rows import look_up
 
@@ -98,4 +98,4 @@ def _write(content: bytes, options: ReadOptions, sources: Iterator[str], output:
                 writer.write_batch(pyarrow.RecordBatch.from_arrays(columns, schema=schema))
 
 
-PARQUET = BinaryFormat("parquet", (".parquet", ".pq"), b"PAR1", _read, _write)
+PARQUET = BinaryReader(_read, _write)

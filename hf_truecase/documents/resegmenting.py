@@ -1,15 +1,21 @@
 """Cutting punctuated speech into new cues, which end where its sentences do."""
 
+import io
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby, pairwise
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
-from ..errors import InputError
+from ..errors import InputError, located
+from ..storage.reading import Source
 from ..text.edits import Timed
 from ..text.marks import FULL_STOP, mark_of
+from .base import Document, ReadOptions
 from .blocks import Text
+from .conversion import Rewriting
+from .registry import find_format, read_text
 from .subtitles import NOT_A_CUE, VOICE, WORD_TIME, CueSyntax, SrtCue, Subtitles
 
 _LINES_IN_A_CUE = 2
@@ -139,7 +145,7 @@ def _outside_cues(subtitles: Subtitles) -> list[str]:
     return [line for lines in kept for line in (*lines, "")]
 
 
-def resegment(texts: Sequence[Text], width: int, is_vtt: bool, subtitles: Subtitles | None = None) -> str:
+def _resegment(texts: Sequence[Text], width: int, is_vtt: bool, subtitles: Subtitles | None = None) -> str:
     """SRT or WebVTT, with at most two lines of `width` characters in a cue. `subtitles` is where `texts` are from."""
     if subtitles and subtitles.holds_data:
         raise InputError("some of its cues hold data and not speech, so it cannot be resegmented")
@@ -176,3 +182,27 @@ def _payload(text: str, lines: Sequence[Sequence[_Word]], styles: _Styles, escap
         closers = "".join(f"</{re.split(r'[^A-Za-z]', tag[1:])[0]}>" for tag in reversed(tags))
         runs.append(spoken[0] + "".join(tags) + spoken[1:] + closers)
     return "".join(runs)[1:]
+
+
+@dataclass
+class Resegmenting(Rewriting):
+    """Gives subtitles with new cues. Other timed files become subtitles of the kind that `suffix` names."""
+
+    width: int
+    suffix: str
+
+    def run(self, source: Source, options: ReadOptions, output: IO[bytes], on_progress: Callable[[], object]) -> None:
+        super().run(source, options, rewritten := io.BytesIO(), on_progress)
+        result = Source(io.BytesIO(rewritten.getvalue()), source.name, source.encoding)
+        document = Document(result, source.name, options)
+        try:
+            if (form := find_format(document)).name in ("srt", "vtt"):
+                subtitles = Subtitles(document.whole())
+                output.write(result.encode(_resegment([subtitles.text], self.width, subtitles.is_vtt, subtitles)))
+            elif self.suffix in (".srt", ".vtt"):
+                texts = [text for block in read_text(document, form) for text in block.texts]
+                output.write(_resegment(texts, self.width, self.suffix == ".vtt").encode("utf-8", "replace"))
+            else:
+                raise InputError("--resegment makes subtitles of it, so -o must name a file that ends in .srt or .vtt")
+        except InputError as error:
+            raise located(error, source.name) from None

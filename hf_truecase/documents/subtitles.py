@@ -10,7 +10,7 @@ from itertools import accumulate, pairwise
 from ..errors import InputError
 from ..storage.reading import without_line_end
 from ..text.edits import Edit, Timed
-from .base import Document, Format
+from .base import Document, Reader
 from .blocks import Block, Copy, Segment, Slot, Syntax, Text, Times
 
 _TIME = r"(?:(\d{1,4}):)?(\d{1,3}):(\d{1,2})(?:[,.:](\d{1,3}))?"
@@ -177,8 +177,6 @@ def _is_srt(document: Document) -> bool:
     return first.strip().isdecimal() and not document.options.fields and bool(_TIMING.match(document.line(1)))
 
 
-WEBVTT = Format("vtt", (".vtt",), lambda document: document.line().startswith("WEBVTT"), _read)
-SRT = Format("srt", (".srt",), _is_srt, _read)
-SBV = Format(
-    "sbv", (".sbv",), lambda document: _SBV_TIMING.match(document.line()), lambda document: _read(document, True)
-)
+CUES = Reader(_read)
+SRT = Reader(_read, _is_srt)
+SBV = Reader(lambda document: _read(document, is_sbv=True), lambda document: _SBV_TIMING.match(document.line()))

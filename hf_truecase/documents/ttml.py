@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from ..errors import InputError
-from .base import Document, Format
+from .base import Document, Reader
 from .blocks import Block, Segment, Text, Times
 from .located_xml import Element, XmlSyntax, parse_xml
 
@@ -72,4 +72,4 @@ def _matches(document: Document) -> bool:
     return is_root_first or (lines > 1 and any(_ROOT.search(document.line(index)) for index in range(lines)))
 
 
-TTML = Format("ttml", (".ttml", ".dfxp", ".itt"), _matches, _read)
+TTML = Reader(_read, _matches)

@@ -14,7 +14,7 @@ from typing import IO, NamedTuple
 from ..errors import InputError
 from ..storage import reading
 from ..text.edits import Edit, apply_edits
-from .base import HEADER_ROWS, BinaryFormat, ReadOptions, cell_text, distinct, find_columns, unknown_field
+from .base import HEADER_ROWS, BinaryReader, ReadOptions, cell_text, distinct, find_columns, unknown_field
 from .blocks import Block, Slot
 from .located_xml import Element, XmlSyntax, parse_xml
 from .not_prose import refuse
@@ -165,4 +165,4 @@ def _write(content: bytes, options: ReadOptions, sources: Iterator[str], output:
             archive.writestr(copy.copy(entry), part)
 
 
-XLSX = BinaryFormat("xlsx", (".xlsx", ".xlsm"), b"PK\x03\x04", _read, _write)
+XLSX = BinaryReader(_read, _write)

@@ -3,16 +3,18 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
-from tokenizers import Encoding, Tokenizer
 
 from ..models.decoding import Decoder
 from ..models.featurisers import Features, TaggerFeaturiser
 from ..models.words import Span, align_pieces, first_pieces
 from ..text.windows import normalise_words, split_windows
 from .backend import Backend, Window
+
+if TYPE_CHECKING:
+    from tokenizers import Encoding, Tokenizer
 
 _MARGIN_SHARE = 8
 
@@ -26,8 +28,10 @@ def labels_of(config: Config) -> list[str]:
     return [by_id[index] for index in sorted(by_id)]
 
 
-def piece_tokenizer(stored: str, piece_limit: int) -> Tokenizer:
+def piece_tokenizer(stored: str, piece_limit: int) -> "Tokenizer":
     """A tokenizer of our own. Transformers changes its one's settings on each call, which threads trip over."""
+    from tokenizers import Tokenizer  # Here, since truecasing does not need it.
+
     tokenizer = Tokenizer.from_str(stored)
     tokenizer.no_padding()
     tokenizer.enable_truncation(piece_limit)
@@ -41,13 +45,13 @@ class TokenClassifier(Protocol):
     name: str
     config: Config
     backend: Backend
-    tokenizer: Tokenizer
+    tokenizer: "Tokenizer"
     lowercases: bool
 
     @property
     def leans_on_case(self) -> bool: ...
 
-    def features(self, view: str, spans: Sequence[Span], encoding: Encoding, true_case: str) -> Features:
+    def features(self, view: str, spans: Sequence[Span], encoding: "Encoding", true_case: str) -> Features:
         """Its inputs for the words at `spans` of `view`, beside the pieces."""
 
     def decode(self, rows: Sequence[np.ndarray]) -> list[Decoded]:
@@ -59,14 +63,14 @@ class StockClassifier:
     name: str
     config: Config
     backend: Backend
-    tokenizer: Tokenizer
+    tokenizer: "Tokenizer"
     lowercases: bool
 
     @cached_property
     def leans_on_case(self) -> bool:
         return self.tokenizer.encode("The Paris").ids != self.tokenizer.encode("the paris").ids
 
-    def features(self, view: str, spans: Sequence[Span], encoding: Encoding, true_case: str) -> Features:
+    def features(self, view: str, spans: Sequence[Span], encoding: "Encoding", true_case: str) -> Features:
         return {"token_type_ids": encoding.type_ids}
 
     def decode(self, rows: Sequence[np.ndarray]) -> list[Decoded]:
@@ -83,7 +87,7 @@ class CrfClassifier(StockClassifier):
     def leans_on_case(self) -> bool:
         return self.config["case_vectors"] in ("none", "gold")
 
-    def features(self, view: str, spans: Sequence[Span], encoding: Encoding, true_case: str) -> Features:
+    def features(self, view: str, spans: Sequence[Span], encoding: "Encoding", true_case: str) -> Features:
         return self.featuriser(view, spans, encoding.offsets, true_case)
 
     def decode(self, rows: Sequence[np.ndarray]) -> list[Decoded]:
