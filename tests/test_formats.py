@@ -71,6 +71,7 @@ FILES = {
         "<p onClick='doIt()'>«We» ran <code>myTool</code>"
         " in «Lon<i>don</i>» &copy then<p>«It» rained<!-- in rome --><textarea>in oslo</textarea>"
     ).replace("«Lon<i>don</i>»", "«L»on<i>don</i>"),
+    "unclosed.html": "<html><p>«We» left <a href=paris " + "<a " * 5000,
     "librispeech.txt": "1089-134686-0000 «We» left «Paris»\n1089-134686-0001 «It» rained\n",
     "two.ctm": ";; in paris\nr a 0.0 0.5 «We»\nr b 0.2 0.1 «Yes»\nr a 0.5 0.5 left\nr a 1.0 0.5 «Paris»\n",
     "silent.json": '{"model": {"type": "base"}, "result": {"language": "en"}, "transcription": []}',
@@ -120,6 +121,11 @@ def test_marks_that_a_recogniser_wrote_are_not_doubled(cli):
     ]
     stored = json.dumps({"results": {"transcripts": [{"transcript": "we left."}], "items": items}})
     assert cli("punctuate", stdin=stored.encode()).output.decode() == stored.replace("we", "We")
+
+
+def test_a_cell_is_quoted_only_for_its_own_delimiter(cli, models):
+    options = "--field", "text", "--no-case", "--model", models.punctuator(bias="PERIOD")
+    assert cli("punctuate", *options, stdin=b'id\ttext\n1\t"we left\n').output == b'id\ttext\n1\t"we. left.\n'
 
 
 def test_a_heading_gets_no_full_stop_and_a_number_starts_no_list(cli, models):

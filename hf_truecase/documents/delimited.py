@@ -56,7 +56,7 @@ class _BareCell(Syntax):
     def finish(self, stored: str, edits: Sequence[Edit]) -> str:
         """Other programs take a lone column for a table with commas."""
         needs_quotes = {"," if self.delimiter == _NO_DELIMITER else self.delimiter, *'"\r\n'}
-        is_safe = not stored.startswith('"') and all(needs_quotes.isdisjoint(edit.text) for edit in edits)
+        is_safe = all(needs_quotes.isdisjoint(edit.text) for edit in edits)
         return stored if is_safe else f'"{_QUOTED_CELL.escape(stored)}"'
 
 

@@ -102,7 +102,11 @@ def _read(document: Document) -> Iterator[Block]:
     reader = _Reader(source := "".join(document.whole()))
     try:
         reader.feed(source)
-        reader.close()
+        # What is left is a tag that never closes, or text. The parser would take quadratic time over the first.
+        if reader.rawdata.startswith("<"):
+            reader.end_text()
+        else:
+            reader.close()
     except (AssertionError, ValueError) as error:  # The parser's way of refusing a marked section or a reference.
         raise LineError(reader.getpos()[0], f"not valid HTML: {error}") from None
     reader.end_text(position=len(source))

@@ -58,10 +58,11 @@ def _is_within_number(word: str, following: str) -> bool:
 def _words(readable: str, start: int, end: int) -> Iterator[Word]:
     found = ((match[0], match.start()) for match in _TOKEN.finditer(readable, start, end))
     tokens = [(read, at + len(token.rstrip(_UNREAD))) for token, at in found if (read := token.replace(_UNREAD, ""))]
-    for (word, word_end), (following, _) in pairwise([*tokens, ("", end)]):
+    for (word, word_end), (following, following_end) in pairwise([*tokens, ("", end)]):
         is_open = word[-1].isalpha() or bool(_WORD_END.match(word[-1]) and _HAS_WORD.search(word))
         if is_open and following and not following.isalpha():
-            is_followed = _OPENS_WITH_MARK.match(following) or not _HAS_WORD.search(following)
+            is_sign = not _HAS_WORD.search(following) and "\n" not in readable[word_end:following_end]
+            is_followed = is_sign or _OPENS_WITH_MARK.match(following)
             is_open = not is_followed and not _is_within_number(word, following)
         yield Word(word[-_LONGEST_WORD:], word_end, is_open)
 
