@@ -18,6 +18,7 @@ class _Running(TypedDict, total=False):
 
 class _Truecasing(_Running, total=False):
     keep_case: bool
+    style: str
     words: Words
 
 
@@ -58,9 +59,11 @@ def truecase(
     words: Words = None,
     backend: str | None = None,
     device: str = "cpu",
+    style: str = "prose",
 ) -> str | list[str]:
     """Restore the case of a text, or of each in a list. Nothing but case changes. See `Truecaser.from_pretrained`."""
-    return Truecaser.from_pretrained(model, keep_case=keep_case, words=words, backend=backend, device=device)(text)
+    load = Truecaser.from_pretrained
+    return load(model, keep_case=keep_case, words=words, backend=backend, device=device, style=style)(text)
 
 
 @overload

@@ -8,6 +8,7 @@ from typing import IO, NamedTuple, TypeVar
 
 from ..errors import InputError
 from ..storage import reading
+from ..text.casings import STYLES
 from .blocks import Block, Segment, Slot, Text, join_blocks
 
 Part = TypeVar("Part")
@@ -90,10 +91,17 @@ def join_rows(rows: Iterable[Block], options: ReadOptions) -> Iterator[Block]:
         yield from [join_blocks(run), *gap]
 
 
+def split_style(field: str) -> tuple[str, str | None]:
+    """`NAME:STYLE` as its two parts. A field that is really so named, such as `dc:title`, is looked for first."""
+    name, _, style = field.rpartition(":")
+    return (name, style) if name and style in STYLES else (field, None)
+
+
 def cell_text(slot: Slot | None, row: Mapping[str, object], field: str, options: ReadOptions) -> Text:
     """A marker such as `NA` is read, but has no slot to be changed in."""
     parts = [] if slot is None else [slot.text if slot.text.strip().lower() in _VALUE_MARKERS else slot]
-    return Text([Segment(parts, row)], field=field if len(options.fields) > 1 else None)
+    name, style = (field, None) if field in row else split_style(field)
+    return Text([Segment(parts, row)], field=name if len(options.fields) > 1 else None, style=style)
 
 
 def find_columns(names: Sequence[str], fields: Sequence[str]) -> dict[str, int]:
@@ -101,7 +109,9 @@ def find_columns(names: Sequence[str], fields: Sequence[str]) -> dict[str, int]:
     columns: dict[str, int] = {}
     for change in (str, str.strip, lambda name: name.strip().casefold()):
         changed = list(map(change, names))
-        columns = {field: changed.index(change(field)) for field in fields if change(field) in changed} | columns
+        for wanted in (str, lambda field: split_style(field)[0]):
+            own = {field: change(wanted(field)) for field in fields}
+            columns = {field: changed.index(name) for field, name in own.items() if name in changed} | columns
     return {field: columns[field] for field in fields if field in columns}
 
 
@@ -125,7 +135,7 @@ def distinct(names: Iterable[str]) -> list[str]:
 
 def field_path(field: str) -> list[str]:
     """The steps of `a.b[].c`, in which `[]` goes into each item of a list."""
-    return [step for step in field.replace("[]", ".[]").split(".") if step]
+    return [step for step in split_style(field)[0].replace("[]", ".[]").split(".") if step]
 
 
 def unknown_field(field: str | None, names: Iterable[str]) -> InputError:

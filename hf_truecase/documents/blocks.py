@@ -150,6 +150,7 @@ class Text:
     copies: Sequence[Copy] = ()
     is_fragment: bool = False
     field: str | None = None  # Which of a row's fields it is, where several are read.
+    style: str | None = None
 
     def __post_init__(self) -> None:
         # An empty segment adds no line, as an empty line would end the sentence.
@@ -188,8 +189,8 @@ class Text:
     @property
     def passage(self) -> Passage:
         if len(self.segments) == 1 and not (self.copies or self.segments[0].times or self.segments[0].speakers):
-            return Passage(self.text, is_fragment=self.is_fragment)
-        return Passage(self.text, list(self._turns()), self._times(), self.is_fragment)
+            return Passage(self.text, is_fragment=self.is_fragment, style=self.style)
+        return Passage(self.text, list(self._turns()), self._times(), self.is_fragment, self.style)
 
     def passages(self) -> list[Passage]:
         """What has to be edited: the text, and any copy that has words of its own."""
@@ -235,9 +236,10 @@ class Block:
 
 def join_blocks(blocks: Sequence[Block]) -> Block:
     """Consecutive rows, with one text for each field."""
-    by_field, offset = dict[str | None, list[Segment]](), 0
+    by_field, offset = dict[tuple[str | None, str | None], list[Segment]](), 0
     for block in blocks:
         for text in block.texts:
-            by_field.setdefault(text.field, []).extend(segment.moved(offset) for segment in text.segments)
+            by_field.setdefault((text.field, text.style), []).extend(segment.moved(offset) for segment in text.segments)
         offset += len(block.source)
-    return Block("".join(block.source for block in blocks), [Text(by_field[name], field=name) for name in by_field])
+    texts = [Text(segments, field=name, style=style) for (name, style), segments in by_field.items()]
+    return Block("".join(block.source for block in blocks), texts)

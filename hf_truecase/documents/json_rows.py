@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..errors import InputError, LineError
-from .base import Document, Reader, ReadOptions, cell_text, field_path, join_rows, unknown_field
+from .base import Document, Reader, ReadOptions, cell_text, field_path, join_rows, split_style, unknown_field
 from .blocks import Block, Text
 from .located_json import LocatedString, parse_values
 from .plain import read_plain
@@ -19,7 +20,8 @@ _ROWS_TO_FIND_FIELD = 1000
 def look_up(row: dict[str, Any], field: str, further: Sequence[str] = ()) -> list[tuple[dict[str, Any], object]]:
     """Each value at a key or a path, with the row or the list's item that holds it."""
     found: list[tuple[dict[str, Any], Any]] = [(row, row)]
-    for step in [field, *further] if field in row else field_path(field):
+    key = field if field in row else split_style(field)[0]
+    for step in [key, *further] if key in row else field_path(field):
         if step == "[]":
             items = (item for _, value in found if isinstance(value, list) for item in value)
             found = [(item if isinstance(item, dict) else {}, item) for item in items]
@@ -79,7 +81,7 @@ def _read_rows(source: str, rows: Sequence[Any], options: ReadOptions) -> Iterat
     for texts in by_row:
         end = max((slot.end for text in texts for _, slot in text.segments[0].slots()), default=position)
         yield Block(
-            source[position:end], [Text([text.segments[0].moved(-position)], field=text.field) for text in texts]
+            source[position:end], [replace(text, segments=[text.segments[0].moved(-position)]) for text in texts]
         )
         position = end
     yield Block(source[position:])

@@ -101,9 +101,12 @@ class TruecaseBatch(_BatchCall):
         backend: str | None = None,
         device: str = "cpu",
         threads: int | None = 1,
+        style: str = "prose",
     ) -> None:
         options = {"keep_case": keep_case, "words": load_terms(words), "backend": backend, "device": device}
-        super().__init__(column, output_column or column, threads, Truecaser.from_pretrained, model, **options)
+        super().__init__(
+            column, output_column or column, threads, Truecaser.from_pretrained, model, style=style, **options
+        )
 
 
 class PunctuateBatch(_BatchCall):

@@ -75,15 +75,17 @@ class _WholeTextPipeline(Pipeline):
 
 
 class TruecasingPipeline(_WholeTextPipeline):
-    """Gives what `hf_truecase.truecase` gives, and takes its `keep_case` and `words`."""
+    """Gives what `hf_truecase.truecase` gives, and takes its `keep_case`, `words` and `style`."""
 
     kind = Kind.TRUECASER
 
     def _make_task(self) -> Truecaser:
         return Truecaser(torch_truecaser(self.model, self.tokenizer))
 
-    def _sanitize_parameters(self, keep_case: bool | None = None, words: Words = None) -> _Parameters:  # type: ignore[override]
-        return _given(keep_case=keep_case, terms=None if words is None else load_terms(words))
+    def _sanitize_parameters(  # type: ignore[override]
+        self, keep_case: bool | None = None, words: Words = None, style: str | None = None
+    ) -> _Parameters:
+        return _given(keep_case=keep_case, terms=None if words is None else load_terms(words), style=style)
 
 
 class PunctuationPipeline(_WholeTextPipeline):

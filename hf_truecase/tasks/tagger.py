@@ -1,5 +1,6 @@
 """Tagging whole texts, with our tagger or with any token-classification model."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,8 +17,18 @@ from ..runtime.checkpoints import DEFAULT_TAGGER, DEFAULT_TRUECASER, Kind, Model
 from ..runtime.classifiers import ScoredText, TokenClassifier, labels_of, score_words
 from ..runtime.loading import open_classifier, open_truecaser
 from ..text.casings import LOWER_CASE, TEST_CASINGS, TRUECASED, replace_unreliable_case
+from ..text.conventions import spelled_letters
 from ..text.edits import Passage
-from ..text.entities import Entity, TaggedText, named_entities, shifted, word_classes
+from ..text.entities import (
+    Entity,
+    TaggedText,
+    as_typed,
+    join_letters,
+    named_entities,
+    shifted,
+    split_at_items,
+    word_classes,
+)
 from ..text.protected import readable_words
 from ..text.tags import OUTSIDE, continuation, is_span_scheme
 from .base import Task
@@ -27,6 +38,14 @@ from .truecaser import Truecaser
 _CONFIDENT_ODDS = 10.0
 # A model's weights push Python's own data out of the processor's cache, so some texts are decoded in a row.
 _WORDS_DECODED_TOGETHER = 1000
+_TWO_LETTERS = re.compile(r"(?<![\w'’])[A-Za-z] [A-Za-z]\b")
+
+
+def _spelled_letters(text: str) -> list[Span]:
+    """The bundled truecaser's counts know the acronyms. It is opened only for a text that may hold one."""
+    if not _TWO_LETTERS.search(text):
+        return []
+    return list(spelled_letters(text, open_truecaser(DEFAULT_TRUECASER).featuriser.counts))
 
 
 class TaggedToken(NamedTuple):
@@ -61,11 +80,16 @@ class Tagger(Task[list[Entity]]):
             for index, passage in enumerate(passages)
             for start, end in pairwise([0, *passage.turns, len(passage.text)])
         ]
+        texts = [text for *_, text in turns]
+        letters = [_spelled_letters(text) if self.marks_spans else [] for text in texts]
         group = named_entities if self.marks_spans else word_classes
-        found = {number: group(tagged) for number, tagged in self.tag_words([text for *_, text in turns], robust=True)}
+        tagged = self.tag_words(list(map(join_letters, texts, letters)), robust=True)
+        found = {number: as_typed(group(words), texts[number], letters[number]) for number, words in tagged}
         results: list[list[Entity]] = [[] for _ in passages]
         for number, (index, start, _) in enumerate(turns):
-            results[index] += (shifted(entity, start) for entity in found.get(number, ()))
+            own = found.get(number, [])
+            own = own if passages[index].times else split_at_items(own, texts[number])
+            results[index] += (shifted(entity, start) for entity in own)
         return results
 
     def tag_tokens(

@@ -1,17 +1,21 @@
 """Restoring the case of whole texts."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Self
 
-from ..models.words import word_spans
+from ..errors import InputError
+from ..models.words import Span, word_spans
 from ..runtime.backend import length_batches, run_batches
 from ..runtime.checkpoints import DEFAULT_TRUECASER, ModelName
 from ..runtime.loading import open_truecaser
 from ..runtime.truecasers import CaseModel
 from ..storage.reading import read_lines
-from ..text.casings import copy_case
+from ..text.casings import PROSE, STYLES, copy_case
+from ..text.conventions import apply_conventions
 from ..text.edits import Edit, Passage, apply_edits
 from ..text.prose import find_prose
 from ..text.protected import protected_spans
@@ -22,6 +26,7 @@ from .base import EditingTask
 Words = Iterable[str] | str | os.PathLike[str] | Terms | None
 
 _WINDOW_WORDS, _MARGIN_WORDS = 200, 20
+_KEPT_IN_ANY_STYLE = ("blob", "code", "markup", "address", "placeholder", "unit")
 
 
 def load_terms(words: Words) -> Terms:
@@ -40,6 +45,12 @@ class Truecaser(EditingTask):
     terms: Terms = field(default_factory=Terms)
     min_odds: float = 1.0  # How many times as likely as lower case a capital must be.
     threads: int | None = None
+    style: str = PROSE
+    only_caps: bool = False  # Leave the lines that are not wholly in capitals as they are.
+
+    def __post_init__(self) -> None:
+        if self.style not in STYLES:
+            raise InputError(f"style must be one of {', '.join(STYLES)}, not {self.style!r}")
 
     @classmethod
     def from_pretrained(
@@ -50,6 +61,7 @@ class Truecaser(EditingTask):
         words: Words = None,
         backend: str | None = None,
         device: str = "cpu",
+        style: str = PROSE,
     ) -> Self:
         """
         Args:
@@ -58,41 +70,80 @@ class Truecaser(EditingTask):
             words: Terms that are always spelled as given: a list, or the path of a file with one on each line.
             backend: `"onnx"` or `"torch"`. By default ONNX Runtime on a CPU, if the model has an export.
             device: A torch device, such as `"cuda"`.
+            style: `"prose"`, `"name"`, `"address"` or `"title"`.
         """
-        return cls(terms=load_terms(words), model=open_truecaser(model, backend, device), keep_case=keep_case)
+        return cls(
+            terms=load_terms(words), model=open_truecaser(model, backend, device), keep_case=keep_case, style=style
+        )
 
     def edits(self, passages: Sequence[Passage]) -> list[list[Edit]]:
         return [[Edit(0, len(cased), cased)] for cased in self.answers(passages)]
 
     def answers(self, passages: Sequence[Passage]) -> list[str]:
+        is_prose = [(passage.style or self.style) == PROSE for passage in passages]
+        read = iter(self._read(list(compress(passages, is_prose))))
+        return [
+            self._finish(passage.text, next(read) if is_read else self._styled(passage))
+            for passage, is_read in zip(passages, is_prose, strict=True)
+        ]
+
+    def _read(self, passages: Sequence[Passage]) -> list[str]:
         """The input's own case is dropped even for a model that could read it, so every casing gives one result."""
         restored: list[list[Edit]] = [[] for _ in passages]
-        hidden: list[list[Edit]] = []
+        unread: list[tuple[list[Edit], list[Span]]] = []
 
         def windows() -> Iterator[tuple[int, TextWindow]]:
             for index, passage in enumerate(passages):
                 prose = find_prose(passage.text, list(protected_spans(passage.text)), passage.turns)
-                hidden.append(prose.hidden)
+                unread.append((prose.hidden, prose.masked))
                 for start, end in prose.runs:
                     for window in text_windows(prose.text, start, end, _WINDOW_WORDS, _MARGIN_WORDS):
                         yield index, window
 
+        def restore(batch: list[tuple[int, TextWindow]]) -> list[str]:
+            self.model.restore([window for _, window in batch], self.min_odds)
+            return ["".join(parts[kept]) for _, (parts, kept, _) in batch]
+
         batches = length_batches(windows(), lambda entry: len(entry[1].parts) // 2, self.model.backend.batch_room)
-        for (index, window), cased in run_batches(self._restore, batches, self.model.backend.threads(self.threads)):
+        for (index, window), cased in run_batches(restore, batches, self.model.backend.threads(self.threads)):
             restored[index].append(Edit(window.start, window.start + len(cased), cased))
-        return list(map(self._finish, (passage.text for passage in passages), restored, hidden))
+        return [
+            self._put_back(passage.text, edits, *parts)
+            for passage, edits, parts in zip(passages, restored, unread, strict=True)
+        ]
 
-    def _restore(self, batch: list[tuple[int, TextWindow]]) -> list[str]:
-        windows = [window for _, window in batch]
-        self.model.restore(windows, self.min_odds)
-        return ["".join(parts[kept]) for parts, kept, _ in windows]
+    def _put_back(self, typed: str, restored: list[Edit], hidden: list[Edit], masked: list[Span]) -> str:
+        cased = apply_conventions(apply_edits(typed, restored), self.model.featuriser.counts)
+        if masked:
+            cased = apply_edits(
+                cased, [Edit(start, end, copy_case(cased[start], typed[start:end])) for start, end in masked]
+            )
+        return apply_edits(cased, hidden) if hidden else cased
 
-    def _finish(self, typed: str, restored: list[Edit], hidden: list[Edit]) -> str:
+    def _styled(self, passage: Passage) -> str:
+        from ..text.styles import apply_style  # Here, to keep it out of every command's start-up.
+
+        text = passage.text
+        cased = apply_style(text, passage.style or self.style, self.model.featuriser.counts)
+        kept = (span for span in protected_spans(text) if span.kind in _KEPT_IN_ANY_STYLE)
+        return apply_edits(cased, (Edit(start, end, text[start:end]) for start, end, _ in kept))
+
+    def _finish(self, typed: str, cased: str) -> str:
         if self.keep_case:
             words = (Edit(start, end, typed[start:end]) for start, end in word_spans(typed))
-            hidden += (word for word in words if word.text != word.text.lower())
-        cased = apply_edits(apply_edits(typed, restored), hidden) if hidden else apply_edits(typed, restored)
-        if not self.terms:
-            return cased
-        found = self.terms.find(typed, list(protected_spans(typed)))
-        return apply_edits(cased, (Edit(start, end, copy_case(term, typed[start:end])) for start, end, term in found))
+            cased = apply_edits(cased, (word for word in words if word.text != word.text.lower()))
+        if self.terms:
+            found = self.terms.find(typed, list(protected_spans(typed)))
+            cased = apply_edits(
+                cased, (Edit(start, end, copy_case(term, typed[start:end])) for start, end, term in found)
+            )
+        if self.only_caps:
+            lines = (Edit(line.start(), line.end(), line[0]) for line in re.finditer(r"[^\r\n]+", typed))
+            cased = apply_edits(cased, (line for line in lines if not _is_in_capitals(line.text)))
+        return cased
+
+
+def _is_in_capitals(line: str) -> bool:
+    """Tags and addresses do not count, nor the `c` of `McCARTHY`."""
+    prose = apply_edits(line, (Edit(start, end, "") for start, end, _ in protected_spans(line)))
+    return re.sub(r"\bMa?c(?=[A-Z]{2})", "", prose).isupper()

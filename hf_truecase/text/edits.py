@@ -29,12 +29,14 @@ class Passage(NamedTuple):
         turns: Where a new speaker starts, in order.
         times: In order.
         is_fragment: Whether it may well end without a full stop, as a heading does.
+        style: That of its field, in place of a truecaser's own.
     """
 
     text: str
     turns: Sequence[int] = ()
     times: Sequence[Timed] = ()
     is_fragment: bool = False
+    style: str | None = None
 
 
 class Edit(NamedTuple):

@@ -7,6 +7,7 @@ from typing import NamedTuple, NotRequired, TypedDict
 import regex
 
 from ..models.words import Span
+from .edits import Edit, apply_edits
 from .protected import protected_spans
 from .tags import OUTSIDE, Mention, mentions, tags_from_mentions
 
@@ -14,6 +15,10 @@ _EDGE = regex.compile(r"[\p{P}\p{So}\p{Sk}\p{M}<>=|]")
 _ABBREVIATION = regex.compile(r"(?r)(?<!\w)\p{L}\.\p{L}\.$")
 _POSSESSIVE = regex.compile(r"['’][sS]")
 _WITHIN_WORD = regex.compile(r"[\p{Cased}\p{M}]\p{Cased}")
+_BULLET = r"[ \t]{0,8}(?:[-*+•]|\d{1,3}[.)])?[ \t]{0,8}"
+_ITEM_START, _ITEM_END = regex.compile(rf"(?<=(?:^|\n){_BULLET})"), regex.compile(r"[ \t,;]*(?:[\r\n]|$)")
+_NEXT_ITEM = regex.compile(r"\n[ \t]*(?:[-*+•]|\d{1,3}[.)])\s")
+_ITEM = regex.compile(r"\p{L}(?:[^\r\n]*[^\s,;])?")
 _JOINERS = ".'’&"
 _PEOPLE = ("PER", "PERSON", "person")
 _BRACKETS = {")": "(", "]": "["}
@@ -104,6 +109,37 @@ def named_entities(tagged: TaggedText) -> list[Entity]:
             tags[index] = OUTSIDE
     trimmed = (_trim(tagged, mention) for mention in _whole_words(tagged._replace(tags=tags)))
     return [tagged.entity(mention) for mention in trimmed if mention.start < mention.end]
+
+
+def join_letters(text: str, runs: Sequence[Span]) -> str:
+    """`i b m` as `ibm`, which a model knows, with spaces after it that keep the text's length."""
+    joined = (text[start:end].replace(" and ", "&").replace(" ", "").ljust(end - start) for start, end in runs)
+    return apply_edits(text, (Edit(*run, letters) for run, letters in zip(runs, joined, strict=True)))
+
+
+def as_typed(entities: list[Entity], text: str, runs: Sequence[Span]) -> list[Entity]:
+    """The entities of `join_letters`' result, in `text`. One that touches a run takes it whole."""
+    found: list[Entity] = []
+    for entity in entities if runs else ():
+        start, end = entity["start"], entity["end"]
+        for low, high in runs[max(bisect_left(runs, (start,)) - 1, 0) : bisect_left(runs, (end,))]:
+            start, end = (min(start, low), max(end, high)) if start < high else (start, end)
+        if not found or start >= found[-1]["end"]:
+            found.append(entity | {"word": text[start:end], "start": start, "end": end})
+    return found if runs else entities
+
+
+def split_at_items(entities: list[Entity], text: str) -> list[Entity]:
+    """An entity that fills whole lines, or runs on over a bullet, is the items of a list."""
+    found = []
+    for entity in entities:
+        start, end = entity["start"], entity["end"]
+        is_list = "\n" in entity["word"] and (
+            (_ITEM_START.match(text, start) and _ITEM_END.match(text, end)) or _NEXT_ITEM.search(entity["word"])
+        )
+        items = _ITEM.finditer(text, start, end) if is_list else ()
+        found += [entity | {"word": item[0], "start": item.start(), "end": item.end()} for item in items] or [entity]
+    return found
 
 
 def _tokens(tagged: TaggedText) -> Iterator[Mention]:

@@ -19,8 +19,11 @@ _TAIL = r"""(?:[^\s<>"“”`]*[^\s<>"“”`.,;:!?)\]}'’])?"""
 _DOMAINS = "com|org|net|edu|gov|mil|info|biz|io|ai|dev|app|co|tv|ly|eu|uk|de|fr|gr|nl|ch|ru|jp|cn|ca|au|nz|br|es"
 _EXTENSIONS = (
     "txt|md|pdf|docx?|xlsx?|pptx?|csv|tsv|jsonl?|xml|html?|css|ya?ml|toml|ini|cfg|py|rb|rs|java|cpp|sh|exe|dll|zip|gz"
-    "|png|jpe?g|gif|svg|mp[34]|wav|srt|vtt"
+    "|png|jpe?g|gif|svg|webp|mp[34]|wav|flac|mkv|srt|vtt|tsx|jsx|mjs|scss|php|sql|ipynb|parquet|rtf|epub|apk|dmg|tmp"
 )
+_ATTRIBUTE = r"""[\w:@.-]{1,50}+(?: ?= ?(?:"[^"]{0,2000}+"|'[^']{0,2000}+'|[^\s<>"']{1,500}+))?"""
+_UNIT = r"(?:[pnµumkMGT](?:Wh?|Ah?|VA?|Hz|Pa|J|N|F|H|L|Ω|eV|Sv|Gy|i?B|b|bps|bit)|dB[mA]?|pH)"
+_CUE_WORDS = r"[\w'’:*+#.-]{1,30}(?:[ ,]{1,2}[\w'’:#.-]{1,30})"
 _LINE_START = r"(?<=(?:^|[\r\n])[ \t]{0,8})"
 _TURN_START = r"(?<=(?:^|[\r\n]|[\d\])>-] )[ \t]{0,8})"
 
@@ -44,14 +47,35 @@ _KINDS = {
     "timestamp": rf"[\[(]{_TIME}(?: ?-+>? ?{_TIME})?[\])]|(?<![\w:]){_FULL_TIME}(?: --> {_FULL_TIME})?(?![\w:])"
     rf"|{_LINE_START}{_TIME}(?= (?![AaPp]\.?[Mm]\b)|\s*+$|[\t\r\n])",
     "markup": (
-        r"""</?[\p{L}|][\w|.:-]{0,40}(?: [\w-]{1,30}=(?:"[^"<>]{0,500}"|[^\s<>]{1,500})){0,10} ?/?>"""
+        # Bare attributes count only beside one that has a value, or `a <b and c> d` would be a tag.
+        rf"</?[\p{{L}}|][\w|.:-]{{0,40}}+(?:(?=[^<>]{{0,500}}=)(?:\s{{1,80}}+{_ATTRIBUTE}){{1,40}}+)?\s{{0,80}}+/?>"
         r"|&(?:[A-Za-z][A-Za-z\d]{1,31}|#\w{1,8});"
         r"|\x1b(?:\[[\d;?]{0,40}|\()[A-Za-z]"  # A terminal's colour codes.
     ),
     "aside": r"\[ ?[\w'’:*+-]{1,30}(?:[ ,]{1,2}[\w'’:-]{1,30}){0,3} ?\](?!\()",
+    # A speaker or a sound that opens a line of captions. In round brackets it must stand apart, or be in capitals.
+    "cue": (
+        rf"{_TURN_START}(?:\[ ?{_CUE_WORDS}{{0,11}} ?\](?!\()"
+        rf"|\({_CUE_WORDS}{{0,7}}(?<!\.)\)(?=:| *[\r\n])"
+        rf"|\((?=\p{{Lu}}{{2}}[^\p{{Ll}})]*\)){_CUE_WORDS}{{0,7}}(?<!\.)\))"
+    ),
+    "placeholder": (
+        r"(?<![\w%])(?:%(?:\(\w{1,50}\)|\d{1,2}\$)?[-+#0]?\d{0,3}(?:\.\d{1,2})?(?:ll?|[hz])?[A-Za-z@](?![A-Za-z])|%[A-Za-z_]\w{0,50}%)"
+        r"(?:[-/:.,_TZ]?%-?[A-Za-z])*+"
+        r"|\{\{[^{}\r\n]{1,100}\}\}|\{%[^{}\r\n]{1,200}%\}|[$#%]?\{[\w.\[\]]{1,60}(?:[:!|][^{}\s]{1,40})?\}"
+        r"|(?<![\w$])\$[A-Za-z_]\w{1,100}+"
+    ),
+    # Hashes and UUIDs; and codes that mix digits with letters in both cases.
+    "id": (
+        r"(?<![\w-])(?=[\da-fA-F-]{0,40}\d[a-fA-F]+\d)(?:0x)?[\da-fA-F]{7,128}+(?:-[\da-fA-F]{4,12}+){0,4}+(?!\w)"
+        r"|(?<!\w)(?=\w{0,64}(?:[A-Za-z]\d+[A-Za-z]|\d[A-Za-z]+\d))(?=\w{0,64}[a-z])(?=\w{1,64}[A-Z])[A-Za-z\d]{5,64}+(?!\w)"
+    ),
+    "unit": rf"(?<=\d ?){_UNIT}(?!\w)",
     "address": (
-        rf"(?<![\w+])(?:[A-Za-z][A-Za-z+]{{1,15}}://|(?i:www\.|mailto:)(?=\w)){_TAIL}"
+        rf"(?<![\w+])(?:[A-Za-z][A-Za-z\d+]{{1,15}}://|(?i:www\.|mailto:)(?=\w)){_TAIL}"
         r"|(?<![\w.+%-])[\w.+%-]{1,64}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+){1,8}"
+        rf"(?::(?=[\w~/]){_TAIL})?"  # As in git's addresses.
+        rf"|(?<![\w.-])(?:[\w-]{{1,63}}+\.){{1,8}}[A-Za-z]{{2,12}}+(?::\d{{2,5}})?(?:/(?=[\w@#?~])|\?(?=\w+=)){_TAIL}"
         rf"|(?<![^\s(\[\"'“‘=])(?:(?:~|\.\.?)?/|[A-Za-z]:[\\/]|\\\\|\.\.?\\)(?=[\w.$]){_TAIL}"
         r"|(?<![\w./\\-])(?:[\w.-]{1,100}+[/\\]){1,20}+[\w-]{1,100}+(?:\.\d{1,5})?(?:\.[A-Za-z]\w{1,5}){1,3}\b"
         rf"|(?<![\w./\\-])[\w.-]{{1,100}}+\\[\w.-]{_TAIL}"
@@ -59,6 +83,7 @@ _KINDS = {
     "name": (
         r"(?<![\w@])@\w{1,100}+(?:[.@-]\w{1,100}+){0,4}|(?<![\w#&])#\p{L}\w{0,200}+"
         rf"|(?<![\w.-])(?:[\w-]{{1,63}}+\.){{1,8}}(?i:{_DOMAINS}|{_EXTENSIONS})\b(?:/{_TAIL})?"
+        r"|(?<![\w.-])(?=[\w-]{0,60}\p{Lu})(?=[\w-]{0,60}\p{Ll})[\w-]{2,63}+\.(?:[jt]s|go|kt|cs|[ch]|log|db|vue|swift)\b"
         r"|(?<!\w)[^\W_]{1,50}+(?:_++[^\W_]{1,50}+){1,10}"
     ),
 }
@@ -70,11 +95,15 @@ _SIGNS = {
     "timestamp": r":\d\d",
     "markup": r"<\S|&[\w#]|\x1b",
     "aside": r"\[",
-    "address": r"[/\\@]|\.(?<=[wW]{3}\.)|:(?<=[oO]:)",
-    "name": r"[@#_]|\.[A-Za-z]{2}",
+    "cue": r"[\[(][^\s\d]|\[ ",
+    "placeholder": r"%[^\s]|\{|\$[A-Za-z_]",
+    "id": r"\d(?:[A-Za-z]+\d|(?<=[A-Za-z]\d)\d*[A-Za-z])",
+    "unit": r"\d ?[a-zµ]?[A-ZΩ]",
+    "address": r"[/\\@]|\?\w|\.(?<=[wW]{3}\.)|:(?<=[oO]:)",
+    "name": r"[@#_]|\.(?:[A-Za-z]{2}|[ch]\b)",
 }
 _SIGN_FINDERS = {kind: re.compile(sign).search for kind, sign in _SIGNS.items()}
-_ANY_SIGN = re.compile(r"[`:>\[(<&/\\@#_]|\.\w")
+_ANY_SIGN = re.compile(r"[`:>\[(<&/\\@#_%{$]|\.\w|\d(?:[A-Za-zµ]| [a-zµ]?[A-ZΩ])")
 
 
 @cache
@@ -95,17 +124,19 @@ class Protected(NamedTuple):
     @property
     def is_word(self) -> bool:
         """Whether it takes a word's place in its sentence. The rest are marks, which a sentence runs past."""
-        return self.kind in ("code", "address", "name")
+        return self.kind in ("code", "address", "name", "placeholder", "id", "unit")
 
     @property
     def may_hold_entities(self) -> bool:
-        return self.kind in ("label", "aside", "name")
+        return self.kind in ("label", "aside", "cue", "name", "id", "unit")
 
 
 def protected_spans(text: str) -> Iterator[Protected]:
     kinds = ["blob"] if len(text) >= LONGEST_RUN else []
     if _ANY_SIGN.search(text):
         kinds += [kind for kind, find_sign in _SIGN_FINDERS.items() if find_sign(text)]
+    if "unit" in kinds and text.isupper():  # In such a text, a unit's capitals mean nothing.
+        kinds.remove("unit")
     upcoming = {kind: match for kind in kinds if (match := _pattern(kind).search(text))}
     while upcoming:
         kind, first = min(upcoming.items(), key=lambda entry: entry[1].start())

@@ -1,0 +1,168 @@
+"""The casing of names, addresses and titles. Every word has a capital, so only the exceptions need deciding."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import regex
+
+from ..models.case_counts import LOWER_WORD, MIXED_WORD, TITLE_WORD, UPPER_WORD, CaseCounts
+from ..models.letter_case import lower, upper
+from .casings import copy_case, title
+from .edits import Edit, apply_edits
+from .postal import REGIONS
+
+_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*+(?:['’]\p{L}[\p{L}\p{M}]*+)*+")
+_ROMAN = regex.compile(r"x{0,3}(?:ix|iv|v?i{0,3})")
+_ORDINAL = regex.compile(r"\d+(?:st|nd|rd|th|['’]?s)")
+_UK_POSTCODE = regex.compile(r"[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}")
+_QUANTITY = regex.compile(r"\d+(?:mg|mcg|ml|kg|oz|lbs?|ft|mm|cm|km|pk|pcs?|ct|x\d+)")
+_UNITS = {unit.lower(): unit for unit in ("Hz", "kHz", "MHz", "GHz", "mAh", "kW", "kWh", "Mbps", "Gbps", "dB")}
+_VOWEL = regex.compile(r"[aeiouy]|[^\x00-\x7f]")
+_ELISION = regex.compile(r"([odl]['’])(\p{L}{3,}.*)")
+# How many levels of counts the capitals must lead by. A level is half a doubling.
+_ACRONYM_LEAD, _PERSONAL_LEAD = 2, 8
+
+
+def _spellings(words: str) -> dict[str, str]:
+    return {word.lower(): word for word in words.split()}
+
+
+_LINKS = _spellings("of and the for at in on to by")
+_MINOR_WORDS = _LINKS | _spellings("a an as but or nor via vs per with from into")
+_PARTICLES = _spellings("de del della dei degli der den da das di do dos du van von zu ter y e ibn bin bint al el")
+_SECOND_PARTICLES = _spellings("la las los le")
+_PLACE_LINKS = _spellings("of and the on upon under next by in de del du des")
+_ABBREVIATIONS = _spellings(
+    "Mr Mrs Ms Dr Jr Sr St Mt Ft Lt Sgt Cpl Ng Ltd Mfg Bldg Blvd Rd Ln Ct Pl Cv Trl Sq Fl Flr Rm Ctr Hts Pt Spc Trlr "
+    "Lk Ck Crk Cl Gdns Pk Svcs Mgmt Dpt Brg Tpk Xing Stn Wm Jct Frk Grv Mtn Rdg Spg Spgs Vlg Crt Grn Vs Bros"
+)
+_SUFFIXES = _spellings("MD PhD DDS DMD DVM CPA RN JD MBA OBE MBE CBE QC KC LLC LLP LP PLC PLLC GmbH KG")
+# These are surnames too, so they count only at the end of a longer name.
+_LAST_SUFFIXES = _spellings("AG SA NV BV AB NA SE ASA")
+_POSTAL = _spellings("NE NW SE SW PO GPO PMB RR APO FPO DPO HC US USA UK FM CR")
+_STREET_KINDS = _spellings("st street ave avenue rd road dr drive ln lane blvd way ct court pl place pkwy hwy box")
+
+
+class _Words(NamedTuple):
+    """`gaps` has what stands before each word, and last what ends the text."""
+
+    words: list[str]
+    gaps: list[str]
+    counts: CaseCounts
+
+    def is_inner(self, index: int) -> bool:
+        """Whether it has words on both sides, and opens no part of its own."""
+        is_between = 0 < index < len(self.words) - 1 and self.gaps[index + 1][:1] in (" ", "-")
+        return is_between and not set(self.gaps[index]) & set(":;.!?(—–\n")
+
+    def is_initial(self, index: int) -> bool:
+        """A letter beside a stop or an ampersand, or the two letters of `AT&T`."""
+        size, around = len(self.words[index]), (self.gaps[index], self.gaps[index + 1])
+        return (size == 2 and "&" in around) or (size == 1 and not {".", "&"}.isdisjoint("".join(around)))
+
+    def spell(self, index: int, acronym_lead: int) -> str:
+        return _spell(self.words[index], self.counts, acronym_lead)
+
+
+def _spell(word: str, counts: CaseCounts, acronym_lead: int) -> str:
+    """With a capital, and with any others that it is known to have."""
+    if elided := _ELISION.fullmatch(word):
+        return upper(elided[1]) + _spell(elided[2], counts, _PERSONAL_LEAD)
+    stem, *ending = regex.split(r"(['’].*)", word, maxsplit=1)
+    if ending:
+        return (_spell(stem, counts, acronym_lead) if ending[0][1:] == "s" else title(stem)) + ending[0]
+    if _ORDINAL.fullmatch(word) or word in _ABBREVIATIONS:
+        return _ABBREVIATIONS.get(word, word)
+    if word.startswith("mc") and len(word) > 4 and word.isalpha():
+        return "Mc" + title(word[2:])
+    levels = counts.levels_of(word)
+    plain = max(levels[LOWER_WORD], levels[TITLE_WORD])
+    if levels[MIXED_WORD] > max(plain, levels[UPPER_WORD]):
+        return counts.mixed_spellings[word]
+    is_acronym = levels[UPPER_WORD] >= plain + acronym_lead and len(word) < 7
+    return upper(word) if is_acronym or not word.isalpha() or not _VOWEL.search(word) else title(word)
+
+
+def _name_word(text: _Words, index: int) -> str:
+    word, words, is_last = text.words[index], text.words, index == len(text.words) - 1
+    if text.is_initial(index) or (index > 1 and _ROMAN.fullmatch(word) and word not in ("xi", "vi")):
+        return upper(word)
+    if index and (suffix := _SUFFIXES.get(word) or (is_last and _LAST_SUFFIXES.get(word))):
+        return suffix
+    is_particle = (
+        word in _PARTICLES
+        and (len(word) > 1 or word == "y")
+        and (word not in ("al", "el") or text.gaps[index + 1] == "-")
+    )
+    is_particle &= "," not in text.gaps[index]  # After a comma comes the first name.
+    if text.is_inner(index) and (
+        word in _LINKS or is_particle or (word in _SECOND_PARTICLES and words[index - 1] == "de")
+    ):
+        return word
+    # Up to three words that are mostly names may well be a person's, and few of those are acronyms.
+    others = (text.counts.levels_of(other) for other in words[:4] if other != word)
+    is_person = len(words) < 4 and not any(levels[LOWER_WORD] > levels[TITLE_WORD] for levels in others)
+    is_company = words[-1] in ("inc", "corp", "ltd", "llc", "plc", "co", "corporation")
+    return text.spell(index, _PERSONAL_LEAD if is_person and not is_company else _ACRONYM_LEAD)
+
+
+def _is_region(text: _Words, index: int) -> bool:
+    """A state or province stands before a postcode, or at the end. There, `Ct` after a street's name is its kind."""
+    words, following = text.words, text.words[index + 1 : index + 3]
+    if upper(words[index]) not in REGIONS:
+        return False
+    if following and following[0] not in ("usa", "us", "canada", "australia"):
+        return bool(regex.fullmatch(r"\d{4,5}|\d{9}|[a-z]\d[a-z](?:\d[a-z]\d)?", following[0])) and index > 0
+    has_street = not words[0][0].isdigit() or not _STREET_KINDS.keys().isdisjoint(words[:index])
+    return words[index] not in ("ct", "mt") or "," in text.gaps[index] or has_street
+
+
+def _address_word(text: _Words, index: int) -> str:
+    word = text.words[index]
+    ends_postcode = index > 0 and _UK_POSTCODE.fullmatch(f"{text.words[index - 1]} {word}")  # `4ST` is no ordinal.
+    if ends_postcode or _is_region(text, index) or word in _POSTAL:
+        return upper(word)
+    opens_name = "," in text.gaps[index] or text.words[index - 1][0].isdigit()
+    if word in _PLACE_LINKS and text.is_inner(index) and not opens_name:
+        return word
+    spelled = text.spell(index, _PERSONAL_LEAD)
+    # A place is no acronym, unless it cannot be said.
+    return (
+        title(word)
+        if spelled.isupper() and word.isalpha() and _VOWEL.search(word) and not _ROMAN.fullmatch(word)
+        else spelled
+    )
+
+
+def _title_word(text: _Words, index: int) -> str:
+    word = text.words[index]
+    if (
+        word in _MINOR_WORDS
+        and text.is_inner(index)
+        and not text.is_initial(index)
+        and (word != "a" or text.gaps[index] == " ")
+    ):
+        return word
+    if _QUANTITY.fullmatch(word):
+        return word
+    if text.is_initial(index):
+        return upper(word)
+    if unit := _UNITS.get(word.lstrip("0123456789")):
+        return word[: -len(unit)] + unit
+    return upper(word) if _ROMAN.fullmatch(word) and word != "xi" else text.spell(index, _ACRONYM_LEAD)
+
+
+_STYLES: dict[str, Callable[[_Words, int], str]] = {"name": _name_word, "address": _address_word, "title": _title_word}
+
+
+def apply_style(text: str, style: str, counts: CaseCounts) -> str:
+    """Each line is a name, an address or a title of its own. `counts` know the acronyms and the mixed spellings."""
+    lines = []
+    for line in lower(text).splitlines(keepends=True):
+        matches = list(_WORD.finditer(line))
+        words = _Words([match[0] for match in matches], _WORD.split(line), counts)
+        spellings = (copy_case(_STYLES[style](words, index), word) for index, word in enumerate(words.words))
+        lines.append(
+            apply_edits(line, (Edit(*match.span(), word) for match, word in zip(matches, spellings, strict=True)))
+        )
+    return "".join(lines)

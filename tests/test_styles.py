@@ -1,0 +1,94 @@
+"""Casing by convention: names, addresses, titles and captions."""
+
+import pytest
+from transformers import pipeline
+
+from hf_truecase import InputError, TruecaseBatch, tag, truecase
+
+STYLED = {
+    "name": [
+        "Long, Grant",
+        "Ana de la Cruz-McNair III",
+        "Ludwig van Beethoven",
+        "Smith, Van Allen",
+        "J.R. O'Malley Jr.",
+        "Rose Hill, PhD",
+        "Bank of the West LLC",
+        "AT&T Inc.",
+    ],
+    "address": [
+        "14 NE 3rd St, Salem OR 97301",
+        "7 Elm Ct",
+        "7 Elm Ct, Hartford, CT 06103",
+        "PO Box 9, Ottawa ON K1A 0B1",
+        "3 The Green, Newcastle upon Tyne NE1 4ST",
+        "Unit 2, 80 George St, Sydney NSW 2000",
+    ],
+    "title": ["A Guide to the iPhone and USB", "Rocky IV: The Road to Moscow", "What It Is For", "Speaker 20kHz 500ml"],
+}
+KEPT = [
+    "We sent %d files to {firstName} at %H:%M.",
+    "Read $CONFIG_DIR and {{ userId }} first.",
+    "The build is 9be41c07d and the key is xK4pQ7z.",
+    "It is rated at 3 kW and 250 mA.",
+    "Open Main.swift or gs://Logs/DayOne now.",
+    "We <b id=TopRow hidden>agree</b> now.",
+]
+CAPTIONS = [
+    "(Officer Diaz)\nStep out of the car.",
+    "♪ The sun is up ♪\n♪ The day is new ♪",
+    "I was going to call...\n...and then I forgot.",
+    "It costs ten dollars incl. tax.",
+    "That is a load of s**t.",
+    "We met Anna McElhinney at the N H S office.",
+]
+
+
+@pytest.mark.parametrize(("style", "text"), [(style, text) for style, texts in STYLED.items() for text in texts])
+def test_a_style_gives_one_result_in_any_casing(style, text):
+    assert truecase([text.upper(), text.lower()], style=style) == [text, text]
+
+
+def test_styles_work_in_the_pipeline_and_the_batch_callable():
+    assert pipeline("truecasing")("LONG, GRANT", style="name") == "Long, Grant"
+    assert TruecaseBatch(style="address")({"text": ["1 OAK RD, TROY NY 12180"]})["text"] == ["1 Oak Rd, Troy NY 12180"]
+
+
+def test_words_win_over_a_style():
+    assert truecase("PIET DEVRIES", style="name", words=["deVries"]) == "Piet deVries"
+
+
+def test_an_unknown_style_is_refused():
+    with pytest.raises(InputError, match="prose, name, address, title"):
+        truecase("a", style="names")
+
+
+def test_each_field_has_its_own_style(cli, write):
+    table = write("t.csv", "WHO,WHERE,dc:title\nHOPE HILL,2 SW 1ST AVE,WE WILL CALL YOU.\n")
+    result = cli("truecase", table, "--field", "WHO:name", "--field", "WHERE:address", "--field", "dc:title")
+    assert result.output == b"WHO,WHERE,dc:title\nHope Hill,2 SW 1st Ave,We will call you.\n"
+
+
+def test_only_caps_leaves_other_lines_alone(cli, write):
+    result = cli("truecase", write("t.txt", "WE SAW McCARTHY.\nwe saw Paris.\n"), "--only-caps")
+    assert result.output == b"We saw McCarthy.\nwe saw Paris.\n"
+
+
+@pytest.mark.parametrize("text", KEPT)
+def test_case_that_carries_meaning_stays(text):
+    assert truecase(text) == text
+
+
+@pytest.mark.parametrize("text", CAPTIONS)
+def test_captions(text):
+    label, line_break, speech = text.rpartition(")\n")
+    assert truecase(label + line_break + speech.lower()) == text
+
+
+def test_spelled_letters_are_one_entity():
+    assert [entity["word"] for entity in tag("he worked for the b b c in london")] == ["b b c", "london"]
+
+
+def test_the_lines_of_a_list_are_separate_entities():
+    names = ["maria lopez", "john carter", "wei zhang"]
+    assert [entity["word"] for entity in tag("\n".join(names))] == names
