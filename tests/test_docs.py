@@ -32,6 +32,7 @@ def workspace(models, tmp_path, write, monkeypatch):
         write(name, "\n".join(TEXTS))
     for name in ("talk.srt", "captions/talk.srt"):
         write(name, "1\n00:00:01,000 --> 00:00:02,000\nwe left oslo\n")
+    write("customers.csv", "NAME,STREET,NOTE\nANN HILL,1 OAK RD,WE LEFT OSLO\n")
     write("calls.csv", "id,transcript\n1,we left oslo\n")
     folders = {
         "scripts": ROOT / "scripts",

@@ -1,6 +1,7 @@
 """Raw speech, through the bundled punctuator and through other libraries' models."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -109,20 +110,19 @@ def test_the_wrong_kind_of_model_is_named(models):
 
 
 def test_a_pause_makes_a_mark_likelier():
-    punctuator, words = (
-        Punctuator.from_pretrained(case=False),
-        ["we", "grew", "in", "europe", "and", "in", "asia", "we", "did", "not"],
-    )
-    text, starts = " ".join(words), np.cumsum([0, *(len(word) + 1 for word in words)]).tolist()
+    text = "we grew in europe and in asia we did not grow as fast but costs fell and so margins rose"
+    spans = [match.span() for match in re.finditer(r"\w+", text)]
+    punctuator = Punctuator.from_pretrained(case=False)
 
-    def after_europe(pause):
-        clock = [0.3 * index + pause * (index > 3) for index in range(len(words))]
-        times = [
-            Timed(start, start + len(word), at, at + 0.3) for word, start, at in zip(words, starts, clock, strict=False)
-        ]
-        return punctuator.answers([Passage(text, times=times)])[0].split()[3]
+    def marked_words(pause):
+        """Each word in turn gets the pause after it."""
+        for paused in range(len(spans) - 1):
+            clock = [0.3 * index + pause * (index > paused) for index in range(len(spans))]
+            times = [Timed(*span, at, at + 0.3) for span, at in zip(spans, clock, strict=True)]
+            if not punctuator.answers([Passage(text, times=times)])[0].split()[paused].isalpha():
+                yield paused
 
-    assert (after_europe(0), after_europe(1.2)) in (("europe", "europe."), ("europe,", "europe."))
+    assert set(marked_words(0)) < set(marked_words(1.2))
 
 
 def test_only_known_pauses_count():

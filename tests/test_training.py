@@ -19,7 +19,17 @@ from hf_truecase.training.tagger.run import train_tagger
 from hf_truecase.training.truecaser.building import TruecaserArguments
 from hf_truecase.training.truecaser.data import TextNoise, TruecaserCollator
 
-from .tiny import QUIET, ROOT, TAGGER_ARGUMENTS, TEXTS, TRUECASER_ARGUMENTS, flags, python, run_truecaser
+from .tiny import (
+    PUNCTUATOR_ARGUMENTS,
+    QUIET,
+    ROOT,
+    TAGGER_ARGUMENTS,
+    TEXTS,
+    TRUECASER_ARGUMENTS,
+    flags,
+    python,
+    run_truecaser,
+)
 
 
 @pytest.mark.parametrize("script", ["run_truecaser", "run_tagger"])
@@ -162,6 +172,7 @@ def test_committed_recipes_are_valid(recipe):
     classes = (
         TRUECASER_ARGUMENTS if recipe.stem.startswith("truecaser") or "encoder_type" in options else TAGGER_ARGUMENTS
     )
+    classes = PUNCTUATOR_ARGUMENTS if recipe.stem.startswith("punctuator") else classes
     parsed = parse_arguments([LabellingArguments] if "teacher" in options else classes, [str(recipe)])
     assert parsed[-1].output_dir == options["output_dir"]
 

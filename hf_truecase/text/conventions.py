@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from ..models.case_counts import UPPER_WORD, CaseCounts
+from ..models.case_counts import LOWER_WORD, UPPER_WORD, CaseCounts
 from ..models.letter_case import upper
 from ..models.words import Span
 from .casings import title
 from .edits import Edit, apply_edits
 from .postal import is_zip_of
 
+_WELL_KNOWN_LEVEL = 16  # Some hundreds of times.
 _STREETS = "ave|blvd|hwy|ln|pkwy|rd"
 # One quick search spares most text all the others.
 _SIGN = re.compile(rf" (?:[a-z] [a-z]\b|mc|\d{{5}}|(?:{_STREETS})\b)")
@@ -51,9 +52,14 @@ def _state(match: re.Match[str]) -> str:
     return match[1] + match[2].upper() if follows_name and is_zip_of(match[2], match[3]) else match[0]
 
 
+def _knows_english(counts: CaseCounts) -> bool:
+    """The rules are English ones, so a model for another language goes without them."""
+    return counts.levels_of("would")[LOWER_WORD] >= _WELL_KNOWN_LEVEL
+
+
 def apply_conventions(cased: str, counts: CaseCounts) -> str:
     """Mc names, spelled letters, a state before its ZIP code, and a street with its number."""
-    if not _SIGN.search(" " + cased.lower().replace("\n", " ")):
+    if not (_knows_english(counts) and _SIGN.search(" " + cased.lower().replace("\n", " "))):
         return cased
     cased = _MC.sub(lambda match: _mc_name(match, counts) if match[0].isascii() else match[0], cased)
     cased = _STATE.sub(_state, _STREET.sub(lambda match: title(match[0]), cased))
