@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 import torch
-from transformers import AutoModelForTokenClassification, AutoTokenizer, TrainingArguments, pipeline
+from transformers import AutoModelForTokenClassification, AutoTokenizer, pipeline
 
 from hf_truecase import InputError, PunctuateBatch, Punctuator, punctuate, tag
 from hf_truecase.corpora.transcripts import read_transcripts
@@ -20,10 +20,9 @@ from hf_truecase.text.edits import Passage, Timed
 from hf_truecase.text.pauses import pause_features
 from hf_truecase.training.punctuator.data import PunctuatorCollator
 from hf_truecase.training.punctuator.noise import SpeechNoise
-from hf_truecase.training.punctuator.run import PunctuatorArguments, train_punctuator
-from hf_truecase.training.runs import SavingArguments
+from hf_truecase.training.punctuator.run import train_punctuator
 
-from .tiny import QUIET, ROOT, flags
+from .tiny import PUNCTUATOR_ARGUMENTS, QUIET, ROOT, flags
 
 SPEECH = "thank you for coming today how was your flight it was fine but the train to london was late"
 WRITTEN = "Thank you for coming today. How was your flight? It was fine, but the train to London was late."
@@ -223,8 +222,7 @@ def test_a_punctuator_learns_resumes_and_exports(models, tmp_path, write):
     }
     for steps in (40, 80):
         given = flags(**options | CLEAN, max_steps=steps, output_dir=tmp_path / "out", resume_from_checkpoint="last")
-        classes = PunctuatorArguments, SpeechNoise, SavingArguments, TrainingArguments
-        metrics = train_punctuator(*parse_arguments(classes, [*QUIET, *given]))
+        metrics = train_punctuator(*parse_arguments(PUNCTUATOR_ARGUMENTS, [*QUIET, *given]))
     assert metrics["eval_f1"] == 1 and "marks F1" in (tmp_path / "out" / "README.md").read_text()
     assert np.any(json.loads((tmp_path / "out" / "config.json").read_text())["punctuation"]["pause_weights"])
     export(str(tmp_path / "out"), tmp_path / "out")
