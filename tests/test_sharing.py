@@ -25,7 +25,8 @@ sys.modules["hf_truecase"] = None
 from transformers import AutoModel
 for code in json.load(sys.stdin):
     exec(code)
-    assert type(AutoModel.from_pretrained(name, trust_remote_code=True)).__module__.startswith("transformers_modules")
+    home = type(AutoModel.from_pretrained(name, trust_remote_code=True)).__module__.split(".")[0]
+    assert home == ("transformers" if "punctuator" in name else "transformers_modules")
 """
 
 

@@ -162,7 +162,6 @@ def apply_style(text: str, style: str, counts: CaseCounts) -> str:
         matches = list(_WORD.finditer(line))
         words = _Words([match[0] for match in matches], _WORD.split(line), counts)
         spellings = (copy_case(_STYLES[style](words, index), word) for index, word in enumerate(words.words))
-        lines.append(
-            apply_edits(line, (Edit(*match.span(), word) for match, word in zip(matches, spellings, strict=True)))
-        )
+        edits = (Edit(match.start(), match.end(), word) for match, word in zip(matches, spellings, strict=True))
+        lines.append(apply_edits(line, edits))
     return "".join(lines)
