@@ -59,7 +59,7 @@ def _knows_english(counts: CaseCounts) -> bool:
 
 def apply_conventions(cased: str, counts: CaseCounts) -> str:
     """Mc names, spelled letters, a state before its ZIP code, and a street with its number."""
-    if not (_knows_english(counts) and _SIGN.search(" " + cased.lower().replace("\n", " "))):
+    if not (_SIGN.search(" " + cased.lower().replace("\n", " ")) and _knows_english(counts)):
         return cased
     cased = _MC.sub(lambda match: _mc_name(match, counts) if match[0].isascii() else match[0], cased)
     cased = _STATE.sub(_state, _STREET.sub(lambda match: title(match[0]), cased))

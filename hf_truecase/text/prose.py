@@ -86,9 +86,8 @@ def find_prose(text: str, protected: Sequence[Protected], turns: Sequence[int] =
         covers += _caption_covers(lowered)
         starts += [match.end() for match in _NOTES.finditer(text)]
         starts += [edge for match in _CAPITAL_LABEL.finditer(text) for edge in match.span(1)] if ":" in text else []
-        masked = [
-            Edit(match.start(), match.end(), "the".ljust(len(match[0]))) for match in _MASKED_WORD.finditer(lowered)
-        ]
+        masks = _MASKED_WORD.finditer(lowered) if "*" in text else ()
+        masked = [Edit(match.start(), match.end(), "the".ljust(len(match[0]))) for match in masks]
     readable = apply_edits(lowered, covers + masked)
     starts += (span.end for span in protected if span.starts_turn)
     runs = [

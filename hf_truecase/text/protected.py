@@ -103,7 +103,8 @@ _SIGNS = {
     "name": r"[@#_]|\.(?:[A-Za-z]{2}|[ch]\b)",
 }
 _SIGN_FINDERS = {kind: re.compile(sign).search for kind, sign in _SIGNS.items()}
-_ANY_SIGN = re.compile(r"[`:>\[(<&/\\@#_%{$]|\.\w|\d(?:[A-Za-zµ]| [a-zµ]?[A-ZΩ])")
+# One class of first characters lets `re` skip ahead, which it cannot do for alternatives.
+_ANY_SIGN = re.compile(r"[`:>\[(<&/\\@#_%{$.0-9](?:(?<![.0-9])|(?<=\.)\w|(?<=\d)(?:[A-Za-zµ]| [a-zµ]?[A-ZΩ]))")
 
 
 @cache
