@@ -7,6 +7,7 @@ from .runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRU
 from .tasks.punctuator import Punctuator
 from .tasks.tagger import Tagger
 from .tasks.truecaser import Truecaser, Words
+from .text.casings import PROSE
 from .text.entities import Entity
 
 
@@ -59,7 +60,7 @@ def truecase(
     words: Words = None,
     backend: str | None = None,
     device: str = "cpu",
-    style: str = "prose",
+    style: str = PROSE,
 ) -> str | list[str]:
     """Restore the case of a text, or of each in a list. Nothing but case changes. See `Truecaser.from_pretrained`."""
     load = Truecaser.from_pretrained

@@ -13,6 +13,7 @@ from ..tasks.base import Task, as_texts
 from ..tasks.punctuator import Punctuator
 from ..tasks.tagger import Tagger
 from ..tasks.truecaser import Truecaser, Words, load_terms
+from ..text.casings import PROSE
 
 if TYPE_CHECKING:
     import pyarrow
@@ -101,7 +102,7 @@ class TruecaseBatch(_BatchCall):
         backend: str | None = None,
         device: str = "cpu",
         threads: int | None = 1,
-        style: str = "prose",
+        style: str = PROSE,
     ) -> None:
         options = {"keep_case": keep_case, "words": load_terms(words), "backend": backend, "device": device}
         super().__init__(

@@ -47,6 +47,10 @@ class Edit(NamedTuple):
     text: str
 
 
+def blank(start: int, end: int) -> Edit:
+    return Edit(start, end, " " * (end - start))
+
+
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     """Where edits overlap, the one that starts first wins."""
     pieces, position = [], 0

@@ -119,14 +119,16 @@ def join_letters(text: str, runs: Sequence[Span]) -> str:
 
 def as_typed(entities: list[Entity], text: str, runs: Sequence[Span]) -> list[Entity]:
     """The entities of `join_letters`' result, in `text`. One that touches a run takes it whole."""
+    if not runs:
+        return entities
     found: list[Entity] = []
-    for entity in entities if runs else ():
+    for entity in entities:
         start, end = entity["start"], entity["end"]
         for low, high in runs[max(bisect_left(runs, (start,)) - 1, 0) : bisect_left(runs, (end,))]:
             start, end = (min(start, low), max(end, high)) if start < high else (start, end)
         if not found or start >= found[-1]["end"]:
             found.append(entity | {"word": text[start:end], "start": start, "end": end})
-    return found if runs else entities
+    return found
 
 
 def split_at_items(entities: list[Entity], text: str) -> list[Entity]:

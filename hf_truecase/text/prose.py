@@ -9,7 +9,7 @@ import regex
 
 from ..models.letter_case import lower
 from ..models.words import Span, word_spans
-from .edits import Edit, apply_edits
+from .edits import Edit, apply_edits, blank
 from .protected import Protected
 
 _LINE_END = r"(?:\r\n|(?<!\r)\n|\r(?!\n))"
@@ -30,7 +30,7 @@ _CAPTION_SIGN = re.compile(r"[*…:♪♫♬♩]|\.[ .]")
 EMOJI = regex.compile(r"(?:(?!\p{L})[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}]\p{M}*+)++")
 # Without it a model sees a plain sentence start, and can still tell that `e.g.` ends no sentence.
 _QUOTE_AFTER_STOP = re.compile(r"""[.!?](["”’'»]?\s{1,2}["“‘'„«]{1,2})(?![sS]\b)(?=\w)""")
-_FIRST_WORD = re.compile(r"[^\W_]")
+LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
 class Prose(NamedTuple):
@@ -60,9 +60,9 @@ def _cover(text: str, span: Protected) -> str:
 def _caption_covers(lowered: str) -> Iterator[Edit]:
     """What a model should read in place of what would mislead it. Each is as long as what it covers."""
     for match in _INNER_STOP.finditer(lowered):
-        yield Edit(*match.span(match.lastindex or 0), " " * len(match[match.lastindex or 0]))
+        yield blank(*match.span(match.lastindex or 0))
     for match in _LEADING_DOTS.finditer(lowered):  # The sentence began before the text did.
-        yield Edit(*match.span(1), "so " if not match.start() and match[1] == "..." else " " * len(match[1]))
+        yield Edit(*match.span(1), "so ") if not match.start() and match[1] == "..." else blank(*match.span(1))
     for match in _NOTES.finditer(lowered):  # A line of a song is a sentence, and not the song's title.
         yield Edit(match.start(), match.end(), ".".ljust(len(match[0])))
 
@@ -78,8 +78,8 @@ def find_prose(text: str, protected: Sequence[Protected], turns: Sequence[int] =
         breaks = list(_FRESH_START.finditer(text))
     emoji = () if text.isascii() else EMOJI.finditer(text)
     lowered = lower(text)
-    covers = [Edit(match.start(), match.end(), " " * len(match[0])) for match in (*breaks, *emoji)]
-    covers += [Edit(*match.span(1), " " * len(match[1])) for match in _QUOTE_AFTER_STOP.finditer(text)]
+    covers = [blank(*match.span()) for match in (*breaks, *emoji)]
+    covers += [blank(*match.span(1)) for match in _QUOTE_AFTER_STOP.finditer(text)]
     covers += [Edit(span.start, span.end, _cover(lowered, span)) for span in protected]
     starts, masked = [0, *turns, *(match.end() for match in breaks)], list[Edit]()
     if _CAPTION_SIGN.search(text):
@@ -93,7 +93,7 @@ def find_prose(text: str, protected: Sequence[Protected], turns: Sequence[int] =
     runs = [
         (first.start(), end)
         for start, end in pairwise([*sorted(starts), len(text)])
-        if (first := _FIRST_WORD.search(readable, start, end))
+        if (first := LETTER_OR_DIGIT.search(readable, start, end))
     ]
     hidden = [Edit(start, end, text[start:end]) for start, end, _ in covers]
     return Prose(readable, runs, hidden, [match.span() for match in breaks], [(start, end) for start, end, _ in masked])

@@ -9,14 +9,13 @@ from typing import NamedTuple
 import regex
 
 from ..models.letter_case import lower
-from .edits import Edit, Passage, apply_edits
-from .prose import EMOJI, find_prose
+from .edits import Edit, Passage, apply_edits, blank
+from .prose import EMOJI, LETTER_OR_DIGIT, find_prose
 from .protected import Protected, protected_spans
 
 # Stands over what is not read. Unlike a space, it does not split the word of `<b>h</b>ello`.
 _UNREAD = "\0"
 _TOKEN = re.compile(r"\S+")
-_HAS_WORD = re.compile(r"[^\W_]")
 # A mark may follow a word's own last character, or a sign such as that of `12%`.
 _WORD_END = regex.compile(r"[\p{L}\p{N}\p{M}\p{Sc}%‰+#°]")
 _OPENS_WITH_MARK = regex.compile(r"[\p{Terminal_Punctuation}\p{Pe}\p{Pf}\p{Pd}…%]|['’](?:s|m|d|re|ve|ll)\b|n['’]t\b")
@@ -59,9 +58,9 @@ def _words(readable: str, start: int, end: int) -> Iterator[Word]:
     found = ((match[0], match.start()) for match in _TOKEN.finditer(readable, start, end))
     tokens = [(read, at + len(token.rstrip(_UNREAD))) for token, at in found if (read := token.replace(_UNREAD, ""))]
     for (word, word_end), (following, following_end) in pairwise([*tokens, ("", end)]):
-        is_open = word[-1].isalpha() or bool(_WORD_END.match(word[-1]) and _HAS_WORD.search(word))
+        is_open = word[-1].isalpha() or bool(_WORD_END.match(word[-1]) and LETTER_OR_DIGIT.search(word))
         if is_open and following and not following.isalpha():
-            is_sign = not _HAS_WORD.search(following) and "\n" not in readable[word_end:following_end]
+            is_sign = not LETTER_OR_DIGIT.search(following) and "\n" not in readable[word_end:following_end]
             is_followed = is_sign or _OPENS_WITH_MARK.match(following)
             is_open = not is_followed and not _is_within_number(word, following)
         yield Word(word[-_LONGEST_WORD:], word_end, is_open)
@@ -76,7 +75,7 @@ def spoken_runs(passage: Passage) -> list[Run]:
     # Half of a surrogate pair would stop the tokenizer.
     readable = lower(apply_edits(text, covers)).encode("utf-8", "replace").decode()
     prose = find_prose(text, protected, passage.turns)
-    readable = apply_edits(readable, [Edit(start, end, " " * (end - start)) for start, end in prose.breaks])
+    readable = apply_edits(readable, [blank(*span) for span in prose.breaks])
     runs = [words for start, end in prose.runs if (words := list(_words(readable, start, end)))]
     # Where a written text ends its sentences itself, a short paragraph without a stop is a heading or an item.
     is_speech = passage.turns or passage.times or any(span.starts_turn for span in protected)
