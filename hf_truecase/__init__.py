@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .api import punctuate, tag, truecase
+from .api import adapt, punctuate, redact, tag, train, truecase
 from .errors import InputError, missing_module, require_transformers
 from .integrations.batches import PunctuateBatch, TagBatch, TruecaseBatch
 from .integrations.registration import register_with_transformers
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from .models.tokenization_truecaser import TruecaserTokenizer
     from .training.augmentation import augment_casing
     from .training.metrics import CharacterF1, SpanF1, WordF1
+    from .training.preparing import prepare_dataset
 
 # These import Transformers or `datasets`, which takes seconds.
 _LAZY_MODULES = {
@@ -32,14 +33,15 @@ _LAZY_MODULES = {
     "TruecaserForCharClassification": "models.modeling_truecaser",
     "TruecaserTokenizer": "models.tokenization_truecaser",
     "augment_casing": "training.augmentation",
+    "prepare_dataset": "training.preparing",
     **dict.fromkeys(("CharacterF1", "SpanF1", "WordF1"), "training.metrics"),
 }
 
 __all__ = ["InputError", "TagBatch", "Tagger", "TruecaseBatch", "Truecaser", "pretrained", "tag", "truecase"]
-__all__ += ["PunctuateBatch", "Punctuator", "punctuate"]
+__all__ += ["PunctuateBatch", "Punctuator", "adapt", "punctuate", "redact", "train"]
 __all__ += ["BertWithTruecaserConfig", "BertWithTruecaserForTokenClassification", "BertWithTruecaserTokenizer"]
 __all__ += ["TruecaserConfig", "TruecaserForCharClassification", "TruecaserTokenizer"]
-__all__ += ["CharacterF1", "SpanF1", "WordF1", "augment_casing"]
+__all__ += ["CharacterF1", "SpanF1", "WordF1", "augment_casing", "prepare_dataset"]
 
 
 def __getattr__(name: str) -> Any:

@@ -77,5 +77,6 @@ def hub(monkeypatch):
     monkeypatch.setenv("HF_TOKEN", TOKEN)
     _HUB.repositories.clear()
     _HUB.private.clear()
+    _HUB.branches.clear()
     _HUB.large_suffixes = ()
     return _HUB

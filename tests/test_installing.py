@@ -59,6 +59,8 @@ def test_every_inference_command_works_in_the_light_install(light, write, tmp_pa
     assert light("-m", "hf_truecase", "punctuate", write("a.md", "we left paris\n")).stdout == "We left Paris.\n"
     assert json.loads(light("-m", "hf_truecase", "tag", stdin="we left paris").stdout)["entities"][0]["word"] == "paris"
     assert "<small>LOC" in light("-m", "hf_truecase", "tag", "--format", "html", stdin="we left paris").stdout
+    assert light("-m", "hf_truecase", "redact", stdin="we left paris, a@b.org\n").stdout == "we left [LOC], [EMAIL]\n"
+    assert not light("-m", "hf_truecase", "adapt", write("a.txt", "We use Qux."), "-o", tmp_path / "own").returncode
     scored = light("-m", "hf_truecase", "evaluate", write("a.conll", CONLL), "--report", tmp_path / "report.html")
     assert "span F1" in scored.stdout and "<svg" in (tmp_path / "report.html").read_text()
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ from hf_truecase import InputError
 from hf_truecase.training.publishing import PublishingArguments, publish_models
 from hf_truecase.training.tagger.run import train_tagger
 
-from .hub import READ_ONLY_TOKEN
+from .hub import READ_ONLY_TOKEN, TOKEN
 from .tiny import python, run_truecaser
 
 TEXT = "omar flew to new york."
@@ -112,7 +113,7 @@ def test_scores_go_with_a_model_only_while_its_weights_are_the_same(hub, models,
 @pytest.mark.parametrize(("token", "cause"), [("", "no Hugging Face token"), (READ_ONLY_TOKEN, "needs write access")])
 def test_a_failed_upload_is_named_and_the_model_stays(hub, models, tmp_path, monkeypatch, token, cause):
     monkeypatch.setenv("HF_TOKEN", token)
-    with pytest.raises(InputError, match=f"{cause}.*still in {tmp_path}.*scripts/publish.py"):
+    with pytest.raises(InputError, match=f"{cause}.*still in {tmp_path}.*hf-truecase publish"):
         train_tagger(*models.tagger_arguments(tmp_path, max_steps=1, push_to_hub=True))
     assert not hub.repositories and (tmp_path / "README.md").exists()
     with pytest.raises(OSError, match=cause):
@@ -124,3 +125,41 @@ def test_the_publishing_script_sends_large_files_apart(hub, models, tmp_path):
     python("scripts/publish.py", "--models", models.truecaser(), "--repo_id", "me/own", env=hub.environment(tmp_path))
     weights = Path(models.truecaser(), "model.safetensors").read_bytes()
     assert hub.repositories["me/own"]["model.safetensors"] == weights and weights in hub.large_files.values()
+
+
+def test_the_command_to_try_again_keeps_a_model_private_and_on_its_branch(hub, models, cli, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", READ_ONLY_TOKEN)
+    failed = cli("publish", models.truecaser(), "me/secret", "--private", "--revision", "draft")
+    assert failed.status == 1 and not hub.repositories
+    monkeypatch.setenv("HF_TOKEN", TOKEN)
+    assert cli(*shlex.split(failed.errors.split("try again: hf-truecase ")[1])).status == 0
+    assert hub.private == {"me/secret"}
+    assert "config.json" in hub.files("me/secret", "draft") and not hub.files("me/secret", "main")
+
+
+def test_a_private_upload_does_not_go_into_a_public_repository(hub, models, cli):
+    hub.repositories["me/open"] = {}
+    refused = cli("publish", models.truecaser(), "me/open", "--private")
+    assert refused.status == 1 and "is public" in refused.errors and not hub.repositories["me/open"]
+
+
+@pytest.mark.parametrize("task", ["truecasing", "robust-ner", "punctuation"])
+def test_every_file_comes_from_the_revision_that_was_asked_for(hub, models, cli, tmp_path, monkeypatch, task):
+    kind, main, draft = {
+        "truecasing": (hf_truecase.Truecaser, models.truecaser("char"), models.truecaser()),
+        "robust-ner": (hf_truecase.Tagger, models.tagger(), models.tagger("roberta")),
+        "punctuation": (hf_truecase.Punctuator, models.stock_tagger("roberta"), models.punctuator()),
+    }[task]
+    name, text = f"me/{task}", "omar flew to new york and then went to oslo"
+    assert cli("publish", main, name, "--private").status == 0
+    assert cli("publish", draft, name, "--private", "--revision", "draft").status == 0
+    monkeypatch.delenv("HF_TOKEN")
+    with pytest.raises(InputError, match=name):
+        kind.from_pretrained(name, revision="draft", cache_dir=tmp_path / "without")
+    options, expected = {"revision": "draft", "token": TOKEN}, kind.from_pretrained(draft)(text)
+    assert kind.from_pretrained(name, cache_dir=tmp_path / "cache", **options)(text) == expected
+    assert len(list(tmp_path.glob("cache/*/snapshots/*"))) == 1
+    assert pipeline(task, name, **options)(text) == expected
+    if task != "punctuation":
+        AutoModel.from_pretrained(name, **options).save_pretrained(tmp_path / "saved")
+        assert kind.from_pretrained(tmp_path / "saved")(text) == expected

@@ -4,6 +4,7 @@ import json
 import os
 import socket
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
@@ -32,20 +33,33 @@ from .tiny import (
 )
 
 
-@pytest.mark.parametrize("script", ["run_truecaser", "run_tagger"])
-def test_scripts_run_in_two_processes(models, tmp_path, write, script):
-    data = models.text if script == "run_truecaser" else models.conll
-    recipe = {"train_files": [str(data)], "validation_files": [str(data)], "max_steps": 100}
-    if script == "run_tagger":
-        recipe |= {"encoder": models.encoder(), "truecaser": models.truecaser(), "scenario": "concat"}
-        recipe |= {"case_vectors": "finetuned", "head_learning_rate": 0.01}
+def launcher(machines):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    launch = flags(num_processes=2, num_machines=1, main_process_ip="127.0.0.1", main_process_port=port)
+    options = flags(num_processes=2, num_machines=machines, main_process_ip="127.0.0.1", main_process_port=port)
+    return "-m", "accelerate.commands.launch", "--multi_gpu", *options
+
+
+ON_LOOPBACK = {"env": os.environ | {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1)}, "timeout": 600}
+
+
+def test_the_command_runs_as_two_machines(models, tmp_path):
+    options = {"encoder": models.encoder(), "truecaser": models.truecaser(), "case_vectors": "finetuned"}
+    options |= {"train_files": models.conll, "output_dir": tmp_path, "max_steps": 3}
+    launch, command = launcher(2), ["-m", "hf_truecase", "train", "tagger", *QUIET, *flags(**options)]
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda rank: python(*launch, "--machine_rank", rank, *command, **ON_LOOPBACK), (0, 1)))
+    results = json.loads((tmp_path / "all_results.json").read_text())
+    assert results["world_size"] == 2 and 0 <= results["eval_char_f1"] <= 1
+    assert (tmp_path / "README.md").exists() and not list(tmp_path.glob("checkpoint-*"))
+    assert hf_truecase.Tagger.from_pretrained(tmp_path).model.backend.name == "onnx"
+
+
+def test_a_script_runs_in_two_processes(models, tmp_path, write):
+    recipe = {"train_files": [str(models.text)], "validation_files": [str(models.text)], "max_steps": 100}
     arguments = write("recipe.json", json.dumps(recipe)), *QUIET, *flags(max_steps=3, output_dir=tmp_path / "out")
-    command = "-m", "accelerate.commands.launch", "--multi_gpu", *launch, f"scripts/{script}.py", *arguments
-    python(*command, env=os.environ | {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1)}, timeout=600)
+    python(*launcher(1), "scripts/run_truecaser.py", *arguments, **ON_LOOPBACK)
     results = json.loads((tmp_path / "out" / "all_results.json").read_text())
     assert results["world_size"] == 2
     assert results["train_words_per_second"] > results["train_samples_per_second"]

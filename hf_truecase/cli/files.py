@@ -93,7 +93,8 @@ def _run_job(job: Job, options: Namespace, conversion: Conversion, progress: "tq
 
 def convert_files(options: Namespace, load: Callable[[], Conversion], added_suffix: str = "") -> int:
     """The model is loaded once the other options have been checked. Gives the exit status."""
-    jobs, passed_over, faults = plan_jobs(options.files, options.output, added_suffix, [vars(options).get("words")])
+    word_lists = [vars(options).get(name) for name in ("words", "hints", "terms")]
+    jobs, passed_over, faults = plan_jobs(options.files, options.output, added_suffix, word_lists)
     if options.encoding:
         check_encoding(options.encoding)
     if len(jobs) == 1 and jobs[0].source != STANDARD_INPUT:

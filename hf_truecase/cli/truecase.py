@@ -14,6 +14,9 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--keep-case", action="store_true", help="leave words that hold a capital as they are")
     parser.add_argument("--words", metavar="FILE", help="terms to spell just so, one on each line")
     parser.add_argument(
+        "--hints", metavar="FILE", help="spellings to prefer where the context agrees, one on each line"
+    )
+    parser.add_argument(
         "--style", choices=STYLES, default=PROSE, help="(default: prose); --field NAME:STYLE gives a field its own"
     )
     parser.add_argument("--only-caps", action="store_true", help="recase just the lines that are wholly in capitals")
@@ -21,7 +24,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     def load() -> Rewriting:
-        names = "model", "keep_case", "words", "style", "backend", "device"
+        names = "model", "keep_case", "words", "hints", "style", "backend", "device"
         truecaser = Truecaser.from_pretrained(**{name: getattr(options, name) for name in names})
         truecaser.only_caps = options.only_caps
         return Rewriting(truecaser.edits)

@@ -1,7 +1,9 @@
 """What the readers of tagged corpora share."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 Lines = Sequence[tuple[int, str]]
 
@@ -31,3 +33,18 @@ class Selection:
     text_column: str | None = None
     tag_column: str | None = None
     labels: Sequence[str] = ()
+
+
+def with_context(sentences: Sequence[Sentence], words: int) -> Iterator[Sentence]:
+    """Runs of whole sentences of one document. They are alike in length, so that the last has context too."""
+    starts = [index for index, sentence in enumerate(sentences) if sentence.starts_document or not index]
+    for start, end in pairwise([*starts, len(sentences)]):
+        total = sum(len(sentence.tokens) for sentence in sentences[start:end])
+        parts = [Sentence([], []) for _ in range(math.ceil(total / words))]
+        seen = 0
+        for sentence in sentences[start:end]:
+            part = parts[(seen + len(sentence.tokens) // 2) * len(parts) // total]
+            part.tokens += sentence.tokens
+            part.tags += sentence.tags
+            seen += len(sentence.tokens)
+        yield from (part for part in parts if part.tokens)

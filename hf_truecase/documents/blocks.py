@@ -14,6 +14,9 @@ from ..text.edits import Edit, Passage, Timed, apply_edits, is_recasing, separat
 
 Times = tuple[float, float]
 
+# A list's own number, or an object's `id`. Strings are matched too, so that nothing within one is.
+_TOKEN_ID = re.compile(r'(?:"id"\s*:|[\[,])\s*(\d+)|"(?:[^"\\]|\\.)*+"')
+
 
 class Syntax:
     """How a format stores text. This one stores it as it is. `special` finds escapes and markup."""
@@ -86,6 +89,7 @@ class Segment:
     Attributes:
         speakers: Where in its text each one starts, with a name.
         word_times: The times of parts of its text.
+        token_ids: Where the source spells its text as numbers. They become 0 once any of it is replaced.
     """
 
     parts: Sequence[Slot | str]
@@ -93,6 +97,7 @@ class Segment:
     times: Times | None = None
     speakers: Sequence[tuple[int, object]] = ()
     word_times: Sequence[Timed] = ()
+    token_ids: tuple[int, int] | None = None
 
     def __post_init__(self) -> None:
         self.text = "".join(part if isinstance(part, str) else part.text for part in self.parts)
@@ -202,9 +207,12 @@ class Text:
         edits = next(answers)
         slots = [slot for segment, at in zip(self.segments, self.starts, strict=False) for slot in segment.slots(at)]
         yield from _write_slots(source, self.text, edits, slots)
-        if not self.copies:
+        if not self.copies and not any(segment.token_ids for segment in self.segments):
             return
         cased, others = separate_edits(self.text, edits)
+        for index in {bisect_right(self.starts, start) - 1 for start, end, _ in others if start < end}:
+            if span := self.segments[index].token_ids:
+                yield from (Edit(*found.span(1), "0") for found in _TOKEN_ID.finditer(source, *span) if found[1])
         for (copy, of), (matches, differs) in zip(self.copies, self._matches, strict=True):
             first, last = (bisect_left(others, (self.starts[index],)) for index in (of.start, of.stop))
             own = next(answers) if differs else ()

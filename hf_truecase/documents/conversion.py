@@ -1,12 +1,13 @@
 """The way from a file's blocks, through a task, to its output."""
 
 import io
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import PurePath
-from typing import IO
+from typing import IO, Protocol
 
 from ..errors import InputError, located
 from ..storage.reading import Source
@@ -83,6 +84,43 @@ class Rewriting(Conversion):
             output.write(written.getbuffer())
         except InputError as error:
             raise located(error, source.name) from None
+
+
+class WholeDocumentTask(Protocol):
+    """It reads all of a file's passages before it edits any."""
+
+    def read(self, passages: Sequence[Passage]) -> None: ...
+
+    def edits(self, passages: Sequence[Passage]) -> Sequence[Sequence[Edit]]: ...
+
+    def names_left(self, output: str) -> bool: ...
+
+
+class Rereading(Rewriting):
+    """Goes over a file twice, with a new task for each file. A pipe is held in memory for that."""
+
+    def __init__(self, start: Callable[[], WholeDocumentTask]) -> None:
+        self.start, self._has_names_left = start, False
+
+    def convert(self, source: Source, blocks: Sequence[Block]) -> bytes:
+        text = "".join(self.rewrite(blocks))
+        self._has_names_left = self._has_names_left or self._task.names_left(text)
+        return source.encode(text)
+
+    def run(self, source: Source, options: ReadOptions, output: IO[bytes], on_progress: Callable[[], object]) -> None:
+        self._task, self._has_names_left = self.start(), False
+        self.edit = self._task.edits
+        stream = source.stream if source.stream.seekable() else io.BytesIO(source.stream.read())
+        position = stream.tell()
+        blocks = read_blocks(Source(stream, source.name, source.encoding), options)
+        for batch in iter(lambda: list(islice(blocks, _BATCH_CELLS)), []):
+            self._task.read([passage for block in batch for text in block.texts for passage in text.passages()])
+        stream.seek(position)
+        source.stream = stream
+        super().run(source, options, output, on_progress)
+        if self._has_names_left:
+            place = "outside the text that was read, as in a speaker's tag or another field"
+            warnings.warn(f"{source.name}: a name that was replaced still stands {place}", stacklevel=1)
 
 
 @dataclass

@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator
-from json.decoder import scanstring  # type: ignore[attr-defined]
+from json.decoder import JSONArray, scanstring  # type: ignore[attr-defined]
 from json.scanner import py_make_scanner  # type: ignore[attr-defined]
 from typing import Any
 
@@ -45,6 +45,17 @@ def _parse_string(source: str, start: int, strict: bool) -> tuple[str, int]:
     return located, end
 
 
+class LocatedList(list[Any]):
+    span: tuple[int, int]
+
+
+def _parse_array(source_and_start: tuple[str, int], *arguments: Any) -> tuple[list[Any], int]:
+    items, end = JSONArray(source_and_start, *arguments)
+    located = LocatedList(items)
+    located.span = source_and_start[1] - 1, end
+    return located, end
+
+
 class HugeNumber(float):
     """A number such as 1e400, which is valid JSON but too large for a float."""
 
@@ -72,8 +83,8 @@ def dump_value(value: object) -> str:
 
 
 _DECODER: Any = json.JSONDecoder(strict=False, parse_float=_parse_float)
-_DECODER.parse_string = _parse_string
-_DECODER.scan_once = py_make_scanner(_DECODER)  # The C scanner would not call `parse_string`.
+_DECODER.parse_string, _DECODER.parse_array = _parse_string, _parse_array
+_DECODER.scan_once = py_make_scanner(_DECODER)  # The C scanner would call neither.
 
 
 def parse_values(source: str, first_line: int = 1) -> Iterator[Any]:

@@ -97,7 +97,8 @@ def _read_whisper(documents: Sequence[Json]) -> list[Text]:
             spoken = (
                 [Timed(0, len(slot.text), *times) for slot in slots if slot.text.strip()] if are_words and times else []
             )
-            segments.append(Segment(slots, fields, times, [(0, segment.get("speaker"))], spoken))
+            token_ids = getattr(segment.get("tokens"), "span", None)
+            segments.append(Segment(slots, fields, times, [(0, segment.get("speaker"))], spoken, token_ids))
             copies += own
         if held:
             whole = range(first, len(segments))

@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRUECASER, ModelName, fingerprint
 from ..tasks.base import Task, as_texts
 from ..tasks.punctuator import Punctuator
-from ..tasks.tagger import Tagger
+from ..tasks.tagger import KnownNames, Tagger, load_typed_terms
 from ..tasks.truecaser import Truecaser, Words, load_terms
 from ..text.casings import PROSE
 
@@ -103,8 +103,10 @@ class TruecaseBatch(_BatchCall):
         device: str = "cpu",
         threads: int | None = 1,
         style: str = PROSE,
+        hints: Words = None,
     ) -> None:
         options = {"keep_case": keep_case, "words": load_terms(words), "backend": backend, "device": device}
+        options["hints"] = load_terms(hints)
         super().__init__(
             column, output_column or column, threads, Truecaser.from_pretrained, model, style=style, **options
         )
@@ -149,8 +151,10 @@ class TagBatch(_BatchCall):
         backend: str | None = None,
         device: str = "cpu",
         threads: int | None = 1,
+        terms: KnownNames = None,
     ) -> None:
-        super().__init__(column, output_column, threads, Tagger.from_pretrained, model, backend=backend, device=device)
+        options = {"backend": backend, "device": device, "terms": load_typed_terms(terms)}
+        super().__init__(column, output_column, threads, Tagger.from_pretrained, model, **options)
 
     def _arrow_type(self) -> "pyarrow.DataType":
         import pyarrow

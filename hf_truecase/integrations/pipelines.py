@@ -1,7 +1,7 @@
 """The pipeline tasks."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, ClassVar
 
@@ -21,7 +21,7 @@ from ..runtime.checkpoints import (
 from ..runtime.torch_backend import torch_classifier, torch_truecaser
 from ..tasks.base import as_texts
 from ..tasks.punctuator import Punctuator
-from ..tasks.tagger import Tagger
+from ..tasks.tagger import KnownNames, Tagger, load_typed_terms
 from ..tasks.truecaser import Truecaser, Words, load_terms
 
 _STREAMED_TEXTS = 64
@@ -34,19 +34,42 @@ def _given(**options: object) -> _Parameters:
     return {}, {name: value for name, value in options.items() if value is not None}, {}
 
 
+@dataclass
+class _CountedStream(Iterator[object]):
+    """The results for a data set, with the length that a progress bar asks for."""
+
+    results: Iterator[object]
+    count: int
+
+    def __next__(self) -> object:
+        return next(self.results)
+
+    def __len__(self) -> int:
+        return self.count
+
+
 class _WholeTextPipeline(Pipeline):
     """Takes a string, a list or a stream. The task cuts and batches windows itself, so it is all one forward step."""
 
-    # `pipeline` finds no tokenizer for a default model, so `__init__` loads it.
-    _load_tokenizer = _load_processor = _load_feature_extractor = False  # type: ignore[assignment]
+    # `pipeline` loads the tokenizer if it can, with the model's revision and token. Otherwise `__init__` does.
+    _load_tokenizer = None
+    _load_processor = _load_feature_extractor = False  # type: ignore[assignment]
     _load_image_processor = _load_video_processor = False  # type: ignore[assignment]
     kind: ClassVar[Kind]
 
     def __init__(self, model: PreTrainedModel, tokenizer: Any = None, **kwargs: Any) -> None:
         check_kind(model.config.to_dict(), model.name_or_path, self.kind)
         if tokenizer is None or isinstance(tokenizer, str):
-            tokenizer = load_part(AutoTokenizer, tokenizer or str(model.name_or_path))
+            source = getattr(model, "source_folder", None) or model.name_or_path
+            tokenizer = load_part(AutoTokenizer, tokenizer or str(source))
         super().__init__(model.eval(), tokenizer, **kwargs)
+        self._task = self._make_task()
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_task"}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
         self._task = self._make_task()
 
     def _make_task(self) -> Truecaser | Tagger | Punctuator:
@@ -57,7 +80,8 @@ class _WholeTextPipeline(Pipeline):
         if isinstance(inputs, Iterator) or (
             hasattr(inputs, "__getitem__") and not isinstance(inputs, (Iterable, Sequence))
         ):
-            return self._stream(iter(inputs), batch_size or self._batch_size or _STREAMED_TEXTS, options)
+            results = self._stream(iter(inputs), batch_size or self._batch_size or _STREAMED_TEXTS, options)
+            return _CountedStream(results, len(inputs)) if isinstance(inputs, Sized) else results
         return self._forward(inputs, **options)
 
     def _stream(self, texts: Iterator[str], size: int, options: dict[str, object]) -> Iterator[object]:
@@ -75,7 +99,7 @@ class _WholeTextPipeline(Pipeline):
 
 
 class TruecasingPipeline(_WholeTextPipeline):
-    """Gives what `hf_truecase.truecase` gives, and takes its `keep_case`, `words` and `style`."""
+    """Gives what `hf_truecase.truecase` gives, and takes its `keep_case`, `words`, `style` and `hints`."""
 
     kind = Kind.TRUECASER
 
@@ -83,9 +107,10 @@ class TruecasingPipeline(_WholeTextPipeline):
         return Truecaser(torch_truecaser(self.model, self.tokenizer))
 
     def _sanitize_parameters(  # type: ignore[override]
-        self, keep_case: bool | None = None, words: Words = None, style: str | None = None
+        self, keep_case: bool | None = None, words: Words = None, style: str | None = None, hints: Words = None
     ) -> _Parameters:
-        return _given(keep_case=keep_case, terms=None if words is None else load_terms(words), style=style)
+        certain, likely = (None if terms is None else load_terms(terms) for terms in (words, hints))
+        return _given(keep_case=keep_case, terms=certain, style=style, hints=likely)
 
 
 class PunctuationPipeline(_WholeTextPipeline):
@@ -115,10 +140,27 @@ class RobustNerPipeline(_WholeTextPipeline):
     def _make_task(self) -> Tagger:
         return Tagger(torch_classifier(self.model, self.tokenizer))
 
-    def _sanitize_parameters(self, aggregation_strategy: str | None = None) -> _Parameters:  # type: ignore[override]
+    def _sanitize_parameters(  # type: ignore[override]
+        self,
+        aggregation_strategy: str | None = None,
+        stride: int | None = None,
+        ignore_labels: Sequence[str] | None = None,
+        terms: KnownNames = None,
+    ) -> _Parameters:
+        """`stride` is taken and not needed: a long text is always read in windows that overlap."""
         if aggregation_strategy not in (None, "simple", "first"):
             raise ValueError("robust-ner always groups whole words, by their first piece: drop aggregation_strategy")
-        return _given()
+        if ignore_labels is not None and not ignore_labels:
+            raise ValueError("robust-ner lists entities alone, so an empty ignore_labels cannot add the words tagged O")
+        return _given(ignore_labels=ignore_labels, terms=None if terms is None else load_typed_terms(terms))
+
+    def _forward(self, input_tensors: Any, **options: Any) -> Any:
+        ignored = options.pop("ignore_labels", ())
+        found = super()._forward(input_tensors, **options)
+        for entities in [found] if isinstance(input_tensors, str) else found:
+            if isinstance(entities, list):  # A pandas Series keeps its missing values.
+                entities[:] = (entity for entity in entities if entity["entity_group"] not in ignored)
+        return found
 
 
 def register_pipelines() -> None:
@@ -129,3 +171,5 @@ def register_pipelines() -> None:
     ):
         model = {"model": (pretrained(default), "main")}
         PIPELINE_REGISTRY.register_pipeline(task, pipeline_class, AutoModelForTokenClassification, model)
+        # With this, `save_pretrained` would copy the class's file as remote code, which cannot run outside the package.
+        delattr(pipeline_class, "_registered_impl")

@@ -13,7 +13,7 @@ LOWER_WORD, TITLE_WORD, UPPER_WORD, MIXED_WORD = range(4)
 WORD_CLASSES = 4
 # A count is stored as a level: one printable character, on a scale where two steps double the count.
 LEVELS_PER_DOUBLING = 2
-_ZERO_LEVEL = ord("0")
+ZERO_LEVEL = ord("0")
 _UNSEEN = (0,) * WORD_CLASSES
 
 
@@ -45,7 +45,7 @@ class CaseCounts:
                 best_mixed[word] = max(best_mixed.get(word, (0, "")), (count, spelling))
         words = sorted(word for word, row in counts.items() if sum(row) >= min_count)
         doublings = (math.log2(1 + count) for word in words for count in counts[word])
-        levels = "".join(chr(_ZERO_LEVEL + round(LEVELS_PER_DOUBLING * size)) for size in doublings)
+        levels = "".join(chr(ZERO_LEVEL + round(LEVELS_PER_DOUBLING * size)) for size in doublings)
         return cls(words, levels, {word: best_mixed[word][1] for word in words if word in best_mixed})
 
     def levels_of(self, word: str) -> tuple[int, ...]:
@@ -53,7 +53,7 @@ class CaseCounts:
         if index == len(self.words) or self.words[index] != word:
             return _UNSEEN
         start = index * WORD_CLASSES
-        return tuple(ord(level) - _ZERO_LEVEL for level in self.levels[start : start + WORD_CLASSES])
+        return tuple(ord(level) - ZERO_LEVEL for level in self.levels[start : start + WORD_CLASSES])
 
     def is_mostly_lower(self, word: str) -> bool:
         small, *others = self.levels_of(word)

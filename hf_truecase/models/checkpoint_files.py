@@ -9,6 +9,9 @@ from .phrase_counts import PHRASE_FILE
 
 CARD_FILE, CONFIG_FILE, TOKENIZER_CONFIG_FILE = "README.md", "config.json", "tokenizer_config.json"
 MANIFEST_FILE, EXPORT_TOKENIZER_FILE = "export.json", "export_tokenizer.json"
+# A PEFT adapter has this in place of a config. A tagger's tags are in its `auto_mapping`, which PEFT stores as it is.
+ADAPTER_FILE, ADAPTER_LABELS = "adapter_config.json", "labels"
+ADAPTER_FILES = (ADAPTER_FILE, "adapter_model.safetensors")
 # Where a tagger keeps the truecaser that its test input goes through.
 INPUT_TRUECASER_FOLDER = "input_truecaser"
 WEIGHT_FILES = ("model.safetensors", "model-*-of-*.safetensors", "model.safetensors.index.json")

@@ -1,5 +1,6 @@
 """The tagger's settings."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from transformers import AutoConfig, PreTrainedConfig
@@ -31,7 +32,7 @@ class BertWithTruecaserConfig(PreTrainedConfig):
         "encoder_config": SubConfigSpec(config_class=AutoConfig, model_type="bert", optional=True),
         "truecaser_config": SubConfigSpec(config_class=TruecaserConfig, optional=True),
     }
-    keys_to_ignore_at_inference = ["emissions", "marginals", "tags"]  # noqa: RUF012
+    keys_to_ignore_at_inference = ["emissions", "marginals", "tags", "case_vectors", "hidden_states", "attentions"]  # noqa: RUF012
 
     encoder_config: Any = None
     freeze_encoder: bool = False
@@ -62,9 +63,17 @@ class BertWithTruecaserConfig(PreTrainedConfig):
                 part._name_or_path = ""  # It may be a path on the trainer's machine.
                 vars(part).pop("auto_map", None)
 
+    def to_dict(self) -> dict[str, Any]:
+        """Without a training run's own choice of outputs to score."""
+        return {name: value for name, value in super().to_dict().items() if name != "keys_to_ignore_at_inference"}
+
     @property
     def labels(self) -> list[str]:
-        return [label for _, label in sorted((self.id2label or {}).items())]
+        return [label for _, label in sorted((self.id2label or {}).items(), key=lambda entry: int(entry[0]))]
+
+    def set_labels(self, labels: Sequence[str]) -> None:
+        self.id2label = dict(enumerate(labels))
+        self.label2id = {label: index for index, label in enumerate(labels)}
 
 
 BertWithTruecaserConfig.register_for_auto_class()

@@ -48,17 +48,37 @@ def _log_partition(scores: Tensor, mask: Tensor, start: Tensor, moves: Tensor, e
 class ConstrainedCRF(CRF):
     def __init__(self, labels: Sequence[str]) -> None:
         super().__init__(len(labels), batch_first=True)
-        self.labels = list(labels)
+        self.set_labels(labels)
+
+    def set_labels(self, labels: Sequence[str]) -> None:
+        self.labels, self.num_tags = list(labels), len(labels)
         self._bad_starts, self._bad_moves = forbidden_moves(labels)
+
+    def _constrained(self) -> tuple[Tensor, Tensor]:
+        """The log weights of starts and of moves."""
+        device = self.transitions.device
+        bad_starts, bad_moves = (torch.as_tensor(bad).to(device) for bad in (self._bad_starts, self._bad_moves))
+        start = self.start_transitions.double().masked_fill(bad_starts, _FORBIDDEN)
+        return start, self.transitions.double().masked_fill(bad_moves, _FORBIDDEN)
+
+    def log_marginals(self, emissions: Tensor, mask: Tensor) -> Tensor:
+        """Each word's log probability of each tag, with a gradient, for losses that judge one word at a time."""
+        (start, moves), scores = self._constrained(), emissions.double().unbind(1)
+        end = self.end_transitions.double().expand_as(scores[0])
+        before, after = [start + scores[0]], [end]
+        for score in scores[1:]:
+            before.append((before[-1].unsqueeze(2) + moves).logsumexp(1) + score)
+        for step in range(len(scores) - 1, 0, -1):
+            onward = (moves + (scores[step] + after[-1]).unsqueeze(1)).logsumexp(2)
+            after.append(torch.where(mask[:, step, None], onward, end))
+        return (torch.stack(before, 1) + torch.stack(after[::-1], 1)).log_softmax(-1).float()
 
     def loss(self, emissions: Tensor, allowed: Tensor, mask: Tensor) -> Tensor:
         """For each row, minus the log probability of all valid paths that keep to `allowed` [batch, words, tags].
 
         With one allowed tag for each word, that is the usual CRF loss. `mask` must have no holes.
         """
-        bad_starts, bad_moves = (torch.as_tensor(bad).to(mask.device) for bad in (self._bad_starts, self._bad_moves))
-        start = self.start_transitions.double().masked_fill(bad_starts, _FORBIDDEN)
-        moves = self.transitions.double().masked_fill(bad_moves, _FORBIDDEN)
+        start, moves = self._constrained()
         scores = emissions.double()
         shut_off = scores.detach().amin(-1, keepdim=True) + _FORBIDDEN
         both = torch.cat([scores, torch.where(allowed, scores, shut_off)])

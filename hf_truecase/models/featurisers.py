@@ -4,7 +4,7 @@ import json
 import unicodedata
 from array import array
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain, repeat
+from itertools import chain, pairwise, repeat
 from pathlib import Path
 from typing import Any
 
@@ -198,6 +198,7 @@ class TaggerFeaturiser:
             "word_pieces": list(positions.values()),
             "word_starts": [start for start, _ in joined_spans(spellings)],
             "word_lengths": list(map(len, spellings)),
+            "word_joins": [int(last.stop == span.start) for last, span in pairwise([slice(-1), *spans])],
             "char_ids": list(map(self._char_ids.get, joined, repeat(UNKNOWN_ID))),
         }
         if self.static_words:

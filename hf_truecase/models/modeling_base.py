@@ -1,20 +1,40 @@
 """What both models share: wherever one is saved or pushed, all that it needs goes with it."""
 
+import json
 import os
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar
 
 import torch
-from huggingface_hub import ModelCardData, snapshot_download
+from huggingface_hub import ModelCardData, hf_hub_download, snapshot_download
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
+from transformers.utils.hub import resolve_revision
 
 from .checkpoint_files import CARD_FILE, CODE_FILES, CONFIG_FILE, DATA_FILES, INPUT_TRUECASER_FOLDER, copy_checkpoint
 from .featurisers import FEATURISER_FILE
 from .uploading import upload_checkpoint
 
 _UPLOAD_OPTIONS = ("token", "private", "revision", "commit_message", "commit_description", "create_pr")
+_HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only")
+
+
+def _local_folder(name: Any, hub: dict[str, Any]) -> Path | None:
+    if name is None or os.path.exists(name):
+        return name and Path(name).absolute()
+    with suppress(
+        Exception
+    ):  # Loading names the cause if the model is out of reach, and an offline cache may be partial.
+        snapshot_download(name, ignore_patterns=["*checkpoint*/*", "*.bin", "*.onnx", "runs/*"], **hub)
+    with suppress(Exception):
+        return Path(hf_hub_download(name, CONFIG_FILE, **hub)).parent
+    return None
+
+
+def stored_config(folder: Path | None) -> dict[str, Any]:
+    return json.loads(file.read_bytes()) if folder and (file := folder / CONFIG_FILE).is_file() else {}
 
 
 def code_reference(kind: Any) -> str:
@@ -25,10 +45,13 @@ class ShareableModel(PreTrainedModel):
     """
     Attributes:
         usage: Lines that run the model called `name`, with or without this package.
+        source_folder: Where the checkpoint that it came from lies on this machine.
     """
 
     own_tokenizer_class: ClassVar[type[PreTrainedTokenizerBase]]
     usage: ClassVar[str]
+    source_folder: Path | None = None
+    supports_gradient_checkpointing = True
 
     @classmethod
     def auto_map(cls) -> dict[str, str]:
@@ -37,9 +60,22 @@ class ShareableModel(PreTrainedModel):
         return {"AutoConfig": config, "AutoModel": model, "AutoModelForTokenClassification": model}
 
     @classmethod
-    def from_pretrained(cls, *args: Any, **kwargs: Any) -> Any:
-        """Hub kernels are off unless asked for: on a GPU, Transformers fails where it cannot download them."""
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        """Every file comes from one commit, with those that `save_pretrained` will copy.
+
+        Hub kernels are off unless asked for: on a GPU, Transformers fails where it cannot download them.
+        """
         kwargs.setdefault("use_kernels", False)
+        hub = {name: kwargs[name] for name in _HUB_OPTIONS if name in kwargs}
+        hub["revision"] = kwargs["revision"] = resolve_revision(pretrained_model_name_or_path, **hub)
+        folder = _local_folder(pretrained_model_name_or_path, hub)
+        source = folder and folder / (kwargs.get("subfolder") or "")
+        loaded = cls._load(source, pretrained_model_name_or_path, *args, **kwargs)
+        (loaded[0] if isinstance(loaded, tuple) else loaded).source_folder = source
+        return loaded
+
+    @classmethod
+    def _load(cls, source: Path | None, *args: Any, **kwargs: Any) -> Any:
         return super().from_pretrained(*args, **kwargs)
 
     def save_pretrained(
@@ -92,16 +128,9 @@ class ShareableModel(PreTrainedModel):
 
     def _source(self) -> Path | None:
         """The folder of the checkpoint that the model came from, if it is at hand and holds this kind of model."""
-        name = self.name_or_path or ""
-        try:
-            if name and not os.path.isdir(name):
-                revision = getattr(self.config, "_commit_hash", None)
-                name = snapshot_download(name, revision=revision, ignore_patterns=["*checkpoint*/*", "*.bin", "*.onnx"])
-            is_whole = name and Path(name, FEATURISER_FILE).exists()
-            stored = self.config.get_config_dict(name)[0] if is_whole else {}
-        except Exception:  # It may have been moved, or the Hub may be out of reach. Saving the weights must still work.
-            return None
-        return Path(name) if stored.get("model_type") == self.config.model_type else None
+        folder = self.source_folder
+        is_whole = folder and all((folder / name).is_file() for name in (FEATURISER_FILE, CONFIG_FILE))
+        return folder if is_whole and stored_config(folder).get("model_type") == self.config.model_type else None
 
     def _has_weights_of(self, folder: Path) -> bool:
         stored, mine = self.from_pretrained(folder).state_dict(), self.state_dict()

@@ -1,19 +1,26 @@
 """The tagger: word vectors and a character CNN that reads case vectors, then a BiLSTM and a CRF."""
 
+import copy
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from transformers import AutoModel, PreTrainedModel, initialization
 from transformers.utils import ModelOutput
 
+from .checkpoint_files import ADAPTER_LABELS
 from .configuration_bert_with_truecaser import WITH_CASE_LOSS, BertWithTruecaserConfig
 from .crf import ConstrainedCRF
+from .decoding import forbidden_moves
 from .featurisers import PAD_ID
 from .layers import IGNORED, BiLSTM, Dropout, gather_rows, initialise
-from .modeling_base import ShareableModel
+from .modeling_base import ShareableModel, stored_config
 from .modeling_truecaser import TruecaserForCharClassification
+from .tag_labels import LABEL_OPTIONS, asked_labels, label_sources, with_prefix, word_labels
 from .tokenization_bert_with_truecaser import BertWithTruecaserTokenizer
 
 _CHAR_WINDOW = 3
@@ -33,10 +40,12 @@ class TaggerOutput(ModelOutput):
     Attributes:
         loss: The tag loss for each labelled word, plus the truecaser's weighted loss where it trains.
         logits: [batch, pieces, tags]. In eval mode their argmax is the CRF's best path, for `pipeline("ner")`.
+            In training without `labels` they are log marginals, so that a loss on them trains the CRF too.
         emissions: [batch, words, tags]. The CRF's input.
         marginals: [batch, words, tags]. Each tag's probability under the CRF. Eval mode only.
         tags: [batch, words]. The best path, padded with -100. Eval mode only.
         case_vectors: [batch, characters, 2]. The probabilities of L and U that the character CNN read.
+        hidden_states, attentions: The encoder's, where they are asked for.
     """
 
     loss: Tensor | None = None
@@ -45,6 +54,8 @@ class TaggerOutput(ModelOutput):
     marginals: Tensor | None = None
     tags: Tensor | None = None
     case_vectors: Tensor | None = None
+    hidden_states: tuple[Tensor, ...] | None = None
+    attentions: tuple[Tensor, ...] | None = None
 
 
 class CharCNN(nn.Module):
@@ -102,8 +113,63 @@ class BertWithTruecaserForTokenClassification(ShareableModel):
         self.lstm = BiLSTM(word_size, config.lstm_hidden_size, config.lstm_layers, config.dropout)
         self.classifier = nn.Linear(2 * config.lstm_hidden_size, len(config.labels))
         self.crf = ConstrainedCRF(config.labels)
+        self.gradient_checkpointing = False  # Only the encoder's layers are large enough to gain by it.
+        self._has_trained = False
         self.post_init()
         self.train()
+
+    @classmethod
+    def _load(cls, source: Path | None, *args: Any, **kwargs: Any) -> Any:
+        """With other labels than the checkpoint's, the head is loaded as it was stored, and then carried over."""
+        stored = BertWithTruecaserConfig(id2label=stored_config(source).get("id2label")).labels
+        if not stored_config(source) or (wanted := asked_labels(kwargs, stored)) == stored:
+            return super()._load(source, *args, **kwargs)
+        if (kwargs.get("adapter_kwargs") or {}).get("_adapter_model_path"):  # The adapter brings its own head.
+            return super()._load(source, *args, **kwargs | {"ignore_mismatched_sizes": True})
+        kwargs = {name: value for name, value in kwargs.items() if name not in LABEL_OPTIONS}
+        if hasattr(kwargs.get("config"), "set_labels"):
+            kwargs["config"] = copy.deepcopy(kwargs["config"])
+            kwargs["config"].set_labels(stored)
+        loaded = super()._load(source, *args, **kwargs)
+        (loaded[0] if isinstance(loaded, tuple) else loaded).relabel(wanted)
+        return loaded
+
+    @torch.inference_mode(False)
+    def relabel(self, labels: Sequence[str]) -> None:
+        """Give the head other tags. Those that it shares with them keep their weights, in any order."""
+        shares = torch.from_numpy(label_sources(self.crf.labels, labels)).to(self.crf.transitions.device)
+        for weight in (*self.classifier.parameters(), *self.crf.parameters()):
+            carried = shares @ weight.detach().float()
+            weight.data = (carried @ shares.T if weight is self.crf.transitions else carried).to(weight.dtype)
+        self.classifier.out_features = len(labels)
+        self.crf.set_labels(labels)
+        self.config.set_labels(labels)
+
+    def follow_config(self) -> None:
+        """Take up an `id2label` that was set after loading. After training, it can only name the ids that were used."""
+        if (labels := self.config.labels) == self.crf.labels:
+            return
+        if not self._has_trained:
+            return self.relabel(labels)
+        if not np.array_equal(forbidden_moves(labels)[1], forbidden_moves(self.crf.labels)[1]):
+            raise ValueError(
+                f"the CRF was trained with the tags {' '.join(self.crf.labels)}, and this id2label would let other "
+                "tags follow each other; set it back, or give it to from_pretrained before training"
+            )
+        self.crf.set_labels(labels)
+        self.config.set_labels(labels)
+
+    def save_pretrained(self, *args: Any, **kwargs: Any) -> None:
+        self.follow_config()
+        super().save_pretrained(*args, **kwargs)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """PEFT trains and saves a layer called `classifier`. Its configs pass here in time to add the CRF and tags."""
+        for adapter in value.values() if name == "peft_config" else ():
+            if adapter.task_type == "TOKEN_CLS" and not adapter.inference_mode and hasattr(adapter, "modules_to_save"):
+                adapter.modules_to_save = list(dict.fromkeys([*(adapter.modules_to_save or ()), "crf"]))
+                adapter.auto_mapping = (adapter.auto_mapping or {}) | {ADAPTER_LABELS: self.config.labels}
+        super().__setattr__(name, value)
 
     def _init_weights(self, module: nn.Module) -> None:
         if isinstance(module, ConstrainedCRF):
@@ -114,6 +180,13 @@ class BertWithTruecaserForTokenClassification(ShareableModel):
 
     def get_input_embeddings(self) -> nn.Module:
         return self.encoder.get_input_embeddings() if self.encoder else self.char_cnn.characters
+
+    def resize_token_embeddings(self, *args: Any, **kwargs: Any) -> Any:
+        if self.encoder is None:
+            raise ValueError("this tagger has no encoder, and so no token embeddings to resize")
+        embeddings = self.encoder.resize_token_embeddings(*args, **kwargs)
+        self.config.encoder_config.vocab_size = embeddings.num_embeddings
+        return embeddings
 
     def train(self, mode: bool = True) -> Self:
         """Frozen parts never get dropout. They are frozen here, since loading undoes what `__init__` did."""
@@ -146,15 +219,22 @@ class BertWithTruecaserForTokenClassification(ShareableModel):
         open_tags: Tensor | None = None,
         num_items_in_batch: Tensor | int | None = None,
         decode: bool = True,
+        word_joins: Tensor | None = None,
+        output_hidden_states: bool | None = None,
+        output_attentions: bool | None = None,
         **kwargs: Any,
     ) -> TaggerOutput:
         """Takes what the tokenizer returns.
 
         Args:
             labels: [batch, pieces]. A word's tag stands on its first piece; -100 there leaves the tag open.
+                IOB1 is read as IOB2.
             open_tags: [batch, tags]. Tags that a row's `O` words may have too, as its corpus does not mark them.
             decode: False skips the CRF in eval mode, for callers that decode `emissions` themselves.
+            word_joins: [batch, words]. A word that touches the one before it, and has -100, continues that word's tag.
         """
+        self.follow_config()
+        self._has_trained |= self.training and torch.is_grad_enabled()
         case_logits = case_vectors = None
         if self.truecaser is not None:
             word_inputs = truecaser_word_index, truecaser_case_hints, truecaser_word_features
@@ -166,9 +246,12 @@ class BertWithTruecaserForTokenClassification(ShareableModel):
             case_vectors = nn.functional.one_hot(true_case, 3)[..., 1:].float()
 
         parts = [self.char_cnn(char_ids, case_vectors, word_starts, word_lengths)]
+        encoded: Any = {}
         if self.encoder is not None:
-            states = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
-            parts.append(gather_rows(states, word_pieces))
+            asked = {"output_hidden_states": output_hidden_states, "output_attentions": output_attentions}
+            asked = {name: getattr(self.config, name) if flag is None else flag for name, flag in asked.items()}
+            encoded = self.encoder(input_ids=input_ids, attention_mask=attention_mask, **asked)
+            parts.append(gather_rows(encoded.last_hidden_state, word_pieces))
         if self.static_vectors is not None:
             parts.append(self.static_vectors(static_ids))
         is_word = word_lengths > 0
@@ -177,7 +260,8 @@ class BertWithTruecaserForTokenClassification(ShareableModel):
         loss = None
         if labels is not None:
             labelled = (labels != IGNORED).sum()
-            loss = self.crf.loss(emissions, self._allowed_tags(labels.gather(1, word_pieces), open_tags), is_word).sum()
+            by_word = word_labels(labels.gather(1, word_pieces), word_joins, self.config.labels)
+            loss = self.crf.loss(emissions, self._allowed_tags(by_word, open_tags), is_word).sum()
             if self.config.case_vectors in WITH_CASE_LOSS and case_logits is not None and true_case is not None:
                 # Scaled to this batch's words, so that accumulated batches add up as the tag loss does.
                 loss = loss + self.config.truecaser_loss_weight * labelled * self._case_loss(case_logits, true_case)
@@ -185,18 +269,20 @@ class BertWithTruecaserForTokenClassification(ShareableModel):
 
         if self.training or not decode:
             tags = marginals = None
-            logits = gather_rows(emissions, (word_index - 1).clamp(min=0))
+            scores = self.crf.log_marginals(emissions, is_word) if self.training and labels is None else emissions
+            logits = gather_rows(scores, (word_index - 1).clamp(min=0))
         else:
             tags, marginals = self._decode(emissions, is_word)
             logits = self._pipeline_logits(tags, marginals, word_index)
-        return TaggerOutput(loss, logits, emissions, marginals, tags, case_vectors)
+        layers = encoded.get("hidden_states"), encoded.get("attentions")
+        return TaggerOutput(loss, logits, emissions, marginals, tags, case_vectors, *layers)
 
-    def _allowed_tags(self, word_labels: Tensor, open_tags: Tensor | None) -> Tensor:
-        word_labels = word_labels.unsqueeze(-1)
-        every_tag = torch.arange(len(self.config.labels), device=word_labels.device)
-        allowed = (word_labels == every_tag) | (word_labels == IGNORED)
+    def _allowed_tags(self, by_word: Tensor, open_tags: Tensor | None) -> Tensor:
+        by_word = by_word.unsqueeze(-1)
+        every_tag = torch.arange(len(self.config.labels), device=by_word.device)
+        allowed = (by_word == every_tag) | (by_word == IGNORED)
         if open_tags is not None:
-            allowed |= (word_labels == self.config.labels.index("O")) & open_tags.bool().unsqueeze(1)
+            allowed |= (by_word == self.config.labels.index("O")) & open_tags.bool().unsqueeze(1)
         return allowed
 
     @staticmethod
@@ -220,8 +306,7 @@ class BertWithTruecaserForTokenClassification(ShareableModel):
         its entity, at a slightly lower score so that the `max` strategy picks the first piece.
         """
         labels = self.config.labels
-        continuations = [f"I-{label[2:]}" if label.startswith("B-") else label for label in labels]
-        continued = tags.new_tensor([labels.index(tag) if tag in labels else i for i, tag in enumerate(continuations)])
+        continued = tags.new_tensor(with_prefix(labels, "I-"))
         tags = tags.clamp(min=0)
         chances = marginals.gather(2, tags.unsqueeze(-1)).squeeze(-1).clamp(_ABOVE_CHANCE / len(labels), 1 - 1e-6)
         words = (word_index - 1).clamp(min=0)

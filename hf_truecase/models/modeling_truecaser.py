@@ -1,5 +1,6 @@
 """The truecaser: upper or lower case, for every character."""
 
+from functools import partial
 from typing import Any
 
 import torch
@@ -129,6 +130,7 @@ class TruecaserForCharClassification(ShareableModel):
     def __init__(self, config: TruecaserConfig) -> None:
         super().__init__(config)
         self.encoder = WordEncoder(config) if config.encoder_type == "word" else CharEncoder(config)
+        self.gradient_checkpointing = False
         self.post_init()
 
     def _init_weights(self, module: nn.Module) -> None:
@@ -136,6 +138,11 @@ class TruecaserForCharClassification(ShareableModel):
 
     def get_input_embeddings(self) -> nn.Module:
         return self.encoder.characters
+
+    def resize_token_embeddings(self, new_num_tokens: int | None = None, *args: Any, **kwargs: Any) -> Any:
+        if new_num_tokens not in (None, self.config.vocab_size):
+            raise ValueError("a truecaser has one token for each character, so it takes no added tokens")
+        return self.get_input_embeddings()
 
     def forward(
         self,
@@ -150,12 +157,15 @@ class TruecaserForCharClassification(ShareableModel):
     ) -> TokenClassifierOutput:
         """`labels` holds 0 for L, 1 for U and -100 for characters that the loss skips."""
         mask = torch.ones_like(input_ids, dtype=torch.bool) if attention_mask is None else attention_mask.bool()
+        encoder: Any = self.encoder
+        if self.gradient_checkpointing and self.training:
+            encoder = partial(self._gradient_checkpointing_func, encoder)
         if self.config.encoder_type == "char":
-            logits = self.encoder(input_ids, mask)
+            logits = encoder(input_ids, mask)
         elif word_index is None or case_hints is None or word_features is None:
             raise ValueError("the word encoder needs every field that its tokenizer returns")
         else:
-            logits = self.encoder(input_ids, mask, word_index, case_hints, word_features)
+            logits = encoder(input_ids, mask, word_index, case_hints, word_features)
         loss: Any = None
         if labels is not None:
             total = nn.functional.cross_entropy(logits.float().flatten(0, 1), labels.flatten(), reduction="sum")

@@ -36,6 +36,12 @@ def encode_counts(counts: np.ndarray) -> np.ndarray:
     return (levels @ LEVELS ** np.arange(PATTERNS)).astype(np.uint16)
 
 
+def decode_counts(codes: np.ndarray) -> np.ndarray:
+    """The counts [phrases, PATTERNS] that `codes` stand for, to within their rounding."""
+    levels = codes[:, None] // LEVELS ** np.arange(PATTERNS) % LEVELS
+    return 2 ** (levels / LEVELS_PER_DOUBLING) - 1
+
+
 @dataclass
 class PhraseCounts:
     """Sorted keys, and the code of each."""
@@ -51,7 +57,8 @@ class PhraseCounts:
         found = np.zeros((len(hashes), len(PHRASE_LENGTHS)), np.int64)
         for column, length in enumerate(PHRASE_LENGTHS if len(self.keys) else ()):
             keys = phrase_keys(hashes, length)
-            places = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
+            order, places = keys.argsort(), np.empty(len(keys), np.intp)  # In order, searches share the cache.
+            places[order] = np.minimum(self.keys.searchsorted(keys[order]), len(self.keys) - 1)
             is_known = (self.keys[places] == keys) & (positions[length - 1 :] >= length - 1)
             found[length - 1 :, column] = self.codes[places] * is_known
         return found

@@ -46,6 +46,9 @@ def upload_checkpoint(
     hub = HfApi(token=token)
     try:
         full_id = hub.create_repo(repo_id, private=private, exist_ok=True).repo_id
+        # The Hub leaves a repository that exists as it is.
+        if private and hub.repo_info(full_id).private is False:
+            raise OSError("it exists and is public; make it private in its settings, or choose another name")
         if revision and not revision.startswith("refs/pr") and not commit_options.get("create_pr"):
             hub.create_branch(full_id, branch=revision, exist_ok=True)
         _settle_card(hub, folder / CARD_FILE, full_id, spare_card, tags)

@@ -20,6 +20,7 @@ _WORD = regex.compile(f"({WORD_PATTERN})")
 _LATIN = "A-Za-z0-9À-ÖØ-öø-ɏ"
 _BEYOND_LATIN = re.compile(rf"[^\t\r\n -~‐-‧{_LATIN}]")
 _LATIN_WORD = re.compile(rf"([{_LATIN}]{{1,64}}|\S)")
+_MID_SENTENCE_MARKS = frozenset(",;(&/'’-")
 
 
 def _word_finder(text: str) -> re.Pattern[str]:
@@ -39,6 +40,11 @@ def split_with_gaps(text: str) -> list[str]:
 def word_spans(text: str, start: int = 0, end: int | None = None) -> list[Span]:
     end = len(text) if end is None else end
     return [match.span() for match in _word_finder(text[start:end]).finditer(text, start, end)]
+
+
+def goes_on_after(word: str) -> bool:
+    """Whether the next word is surely in the same sentence, and opens no quotation."""
+    return word[0].isalnum() or word in _MID_SENTENCE_MARKS
 
 
 def joined_spans(tokens: Sequence[str]) -> list[Span]:

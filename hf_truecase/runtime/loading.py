@@ -7,25 +7,11 @@ from pathlib import Path
 from typing import cast
 
 from ..errors import InputError, require_transformers
-from ..models.checkpoint_files import DATA_FILES, MANIFEST_FILE, with_input_truecaser
-from .checkpoints import Kind, ModelName, locate, weight_stamps
+from ..models.checkpoint_files import MANIFEST_FILE
+from .checkpoints import Kind, ModelName, locate, pinned, weight_stamps
 from .classifiers import TokenClassifier
 from .onnx_backend import UnusableExport, open_export
 from .truecasers import CaseModel
-
-
-def _exported_folder(location: str, subfolder: str) -> Path | None:
-    """The local folder of a checkpoint that has an export."""
-    if not os.path.exists(location):
-        from huggingface_hub import hf_hub_download, snapshot_download
-
-        try:
-            hf_hub_download(location, MANIFEST_FILE, subfolder=subfolder)
-            location = snapshot_download(location, allow_patterns=with_input_truecaser(DATA_FILES))
-        except Exception:  # Loading with torch comes next, and names the cause if the model itself is out of reach.
-            return None
-    folder = Path(location, subfolder)
-    return folder if (folder / MANIFEST_FILE).is_file() else None
 
 
 @lru_cache(maxsize=6)
@@ -37,8 +23,8 @@ def _open(
         raise InputError(f"backend must be onnx or torch, not {backend!r}")
     if backend == "onnx" and device != "cpu":
         raise InputError(f"the onnx back end runs on a CPU; {device} needs the torch one")
-    fault = None
-    if backend != "torch" and device == "cpu" and (folder := _exported_folder(locate(name), subfolder)):
+    fault, folder = None, Path(locate(name), subfolder)
+    if backend != "torch" and device == "cpu" and (folder / MANIFEST_FILE).is_file():
         try:
             return open_export(folder, name, kind)
         except UnusableExport as error:
@@ -55,8 +41,10 @@ def _open(
 
 
 def open_truecaser(name: ModelName, backend: str | None = None, device: str = "cpu", subfolder: str = "") -> CaseModel:
+    name = pinned(name)
     return cast(CaseModel, _open(os.fspath(name), Kind.TRUECASER, backend, str(device), subfolder, weight_stamps(name)))
 
 
 def open_classifier(name: ModelName, kind: Kind, backend: str | None = None, device: str = "cpu") -> TokenClassifier:
+    name = pinned(name)
     return cast(TokenClassifier, _open(os.fspath(name), kind, backend, str(device), "", weight_stamps(name)))

@@ -73,7 +73,8 @@ def torch_truecaser(model: Any, tokenizer: Any) -> CaseModel:
 def torch_classifier(model: Any, tokenizer: Any) -> TokenClassifier:
     if not getattr(tokenizer, "is_fast", False):
         raise InputError(f"{model.name_or_path}: its tokenizer gives no offsets; it needs a tokenizer.json")
-    is_ours = hasattr(tokenizer, "featuriser")
+    if is_ours := hasattr(tokenizer, "featuriser"):
+        model.follow_config()
     limit = tokenizer.model_max_length if is_ours else piece_limit(model, tokenizer)
     pieces, config = piece_tokenizer(tokenizer.backend_tokenizer.to_str(), limit), model.config.to_dict()
     lowercases = bool(tokenizer.init_kwargs.get("lowercase"))

@@ -8,6 +8,7 @@ import lzma
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -151,14 +152,21 @@ class Source:
             return "".join(char if char.encode(encoding, "ignore") else char.lower() for char in text).encode(encoding)
 
 
-def read_lines(path: str | Path) -> Iterator[str]:
-    """A plain or compressed file's lines, without their line ends."""
+@contextmanager
+def open_bytes(path: str | Path) -> Iterator[IO[bytes]]:
+    """A plain or compressed file, whose faults are `InputError`s."""
     try:
         with _OPENERS.get(Path(path).suffix.lower(), open)(path, "rb") as file:
-            # Files joined with `cat` can hold a byte order mark at the start of any line.
-            yield from (without_line_end(line).removeprefix(_BOM) for line in Source(file, str(path)))
+            yield file
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def read_lines(path: str | Path) -> Iterator[str]:
+    """A plain or compressed file's lines, without their line ends."""
+    with open_bytes(path) as file:
+        # Files joined with `cat` can hold a byte order mark at the start of any line.
+        yield from (without_line_end(line).removeprefix(_BOM) for line in Source(file, str(path)))
 
 
 def read_json_object(path: str | Path) -> dict[str, Any]:

@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import InputError
 from ..models.checkpoint_files import check_format_version
 from ..models.words import first_pieces, joined_spans, last_pieces
-from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TRUECASER, PUNCTUATION_SETTINGS, Kind, ModelName
+from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TRUECASER, PUNCTUATION_SETTINGS, Kind, ModelName, pinned
 from ..runtime.classifiers import Reading, ScoredText, TokenClassifier, labels_of, score_words
 from ..runtime.loading import open_classifier
 from ..text.edits import Edit, Passage, apply_edits, combine_edits
@@ -57,17 +57,21 @@ class Punctuator(EditingTask):
         words: Words = None,
         backend: str | None = None,
         device: str = "cpu",
+        revision: str | None = None,
+        token: str | bool | None = None,
+        cache_dir: ModelName | None = None,
     ) -> Self:
         """
         Args:
             model: A bundled name, or the folder or Hub id of any token-classification model whose labels are marks.
             truecaser: The model that restores case, from the punctuated text.
             case: False leaves case alone.
-            words: As in `Truecaser.from_pretrained`, as are `backend` and `device`.
+            words: As in `Truecaser.from_pretrained`, as are the rest. `revision` is that of `model` alone.
         """
-        classifier = open_classifier(model, Kind.PUNCTUATOR, backend, device)
+        classifier = open_classifier(pinned(model, revision, token, cache_dir), Kind.PUNCTUATOR, backend, device)
         if not case:
             return cls(classifier)
+        truecaser = pinned(truecaser, None, token, cache_dir)
         return cls(classifier, Truecaser.from_pretrained(truecaser, words=words, backend=backend, device=device))
 
     def stream(self) -> Stream:

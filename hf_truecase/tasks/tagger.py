@@ -1,19 +1,21 @@
 """Tagging whole texts, with our tagger or with any token-classification model."""
 
+import os
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from ..errors import InputError
 from ..models.checkpoint_files import INPUT_TRUECASER_FOLDER
 from ..models.letter_case import lower
 from ..models.words import Span, joined_spans
 from ..runtime.backend import groups, length_batches
-from ..runtime.checkpoints import DEFAULT_TAGGER, DEFAULT_TRUECASER, Kind, ModelName
+from ..runtime.checkpoints import DEFAULT_TAGGER, DEFAULT_TRUECASER, Kind, ModelName, pinned
 from ..runtime.classifiers import ScoredText, TokenClassifier, labels_of, score_words
 from ..runtime.loading import open_classifier, open_truecaser
 from ..text.casings import LOWER_CASE, TEST_CASINGS, TRUECASED, replace_unreliable_case
@@ -27,12 +29,16 @@ from ..text.entities import (
     named_entities,
     shifted,
     split_at_items,
+    with_terms,
     word_classes,
 )
-from ..text.protected import readable_words
+from ..text.protected import protected_spans, readable_words
 from ..text.tags import OUTSIDE, continuation, is_span_scheme
+from ..text.terms import TypedTerms
 from .base import Task
 from .truecaser import Truecaser
+
+KnownNames = Mapping[str, str] | str | os.PathLike[str] | TypedTerms | None
 
 # The odds at which a capital is added to a sentence that may be well cased. Chosen on CoNLL-2003 dev.
 _CONFIDENT_ODDS = 10.0
@@ -48,6 +54,16 @@ def _spelled_letters(text: str) -> list[Span]:
     return list(spelled_letters(text, open_truecaser(DEFAULT_TRUECASER).featuriser.counts))
 
 
+def load_typed_terms(terms: KnownNames) -> TypedTerms:
+    if isinstance(terms, str | os.PathLike):
+        from ..corpora.term_lists import read_typed_terms  # Here, to keep it out of every command's start-up.
+
+        terms = read_typed_terms(os.fspath(terms))
+    if not isinstance(terms, Mapping | TypedTerms | None):
+        raise InputError(f"terms must map each name to a type, or be the path of a file, not a {type(terms).__name__}")
+    return terms if isinstance(terms, TypedTerms) else TypedTerms(terms)
+
+
 class TaggedToken(NamedTuple):
     """The tag of a token's first word, and the chance of each of its words' tags."""
 
@@ -61,17 +77,43 @@ class Tagger(Task[list[Entity]]):
 
     model: TokenClassifier
     threads: int | None = None
+    terms: TypedTerms = field(default_factory=TypedTerms)
 
     def __post_init__(self) -> None:
         self.labels = labels_of(self.model.config)
         self.marks_spans = OUTSIDE in self.labels or is_span_scheme(self.labels)
+        if self.terms and not self.marks_spans:
+            raise InputError(f"{self.model.name}: it marks no entities, so it takes no terms")
+        # A term's type is spelled as the model spells it.
+        own = [re.sub("^[BIESLU]-", "", label) for label in self.labels if label != OUTSIDE]
+        self._types = {lower(kind): kind for kind in (*own, *self.terms.types.values(), *own)}
+
+    @property
+    def types_found(self) -> list[str]:
+        return list(self._types.values())
 
     @classmethod
     def from_pretrained(
-        cls, model: ModelName = DEFAULT_TAGGER, *, backend: str | None = None, device: str = "cpu"
+        cls,
+        model: ModelName = DEFAULT_TAGGER,
+        *,
+        backend: str | None = None,
+        device: str = "cpu",
+        terms: KnownNames = None,
+        revision: str | None = None,
+        token: str | bool | None = None,
+        cache_dir: ModelName | None = None,
     ) -> Self:
-        """`model` may be any token-classification model. The options are those of `Truecaser.from_pretrained`."""
-        return cls(open_classifier(model, Kind.TAGGER, backend, device))
+        """
+        Args:
+            model: Any token-classification model, or a PEFT adapter for one.
+            terms: Names to find in any casing: a mapping to their types, or the path of a file with both.
+                The other options are those of `Truecaser.from_pretrained`.
+        """
+        known = load_typed_terms(terms)
+        return cls(
+            open_classifier(pinned(model, revision, token, cache_dir), Kind.TAGGER, backend, device), None, known
+        )
 
     def answers(self, passages: Sequence[Passage]) -> list[list[Entity]]:
         """Each speaker's turn is read apart, so that no entity runs over two."""
@@ -89,8 +131,16 @@ class Tagger(Task[list[Entity]]):
         for number, (index, start, _) in enumerate(turns):
             own = found.get(number, [])
             own = own if passages[index].times else split_at_items(own, texts[number])
+            own = with_terms(own, list(self._terms_in(texts[number]))) if self.terms else own
             results[index] += (shifted(entity, start) for entity in own)
         return results
+
+    def _terms_in(self, text: str) -> Iterator[Entity]:
+        for start, end, term in self.terms.find(
+            text, [span for span in protected_spans(text) if not span.may_hold_entities]
+        ):
+            kind = self._types[lower(self.terms.types[term])]
+            yield Entity(entity_group=kind, word=text[start:end], start=start, end=end, score=1.0)
 
     def tag_tokens(
         self, sentences: Sequence[Sequence[str]], robust: bool, originals: Sequence[Sequence[str]] = ()

@@ -10,7 +10,7 @@ from typing import Self
 from ..errors import InputError
 from ..models.words import Span, word_spans
 from ..runtime.backend import length_batches, run_batches
-from ..runtime.checkpoints import DEFAULT_TRUECASER, ModelName
+from ..runtime.checkpoints import DEFAULT_TRUECASER, ModelName, pinned
 from ..runtime.loading import open_truecaser
 from ..runtime.truecasers import CaseModel
 from ..storage.reading import read_lines
@@ -22,6 +22,7 @@ from ..text.protected import protected_spans
 from ..text.terms import Terms
 from ..text.windows import TextWindow, text_windows
 from .base import EditingTask
+from .hints import hinted
 
 Words = Iterable[str] | str | os.PathLike[str] | Terms | None
 
@@ -47,6 +48,7 @@ class Truecaser(EditingTask):
     threads: int | None = None
     style: str = PROSE
     only_caps: bool = False  # Leave the lines that are not wholly in capitals as they are.
+    hints: Terms = field(default_factory=Terms)
 
     def __post_init__(self) -> None:
         if self.style not in STYLES:
@@ -62,6 +64,10 @@ class Truecaser(EditingTask):
         backend: str | None = None,
         device: str = "cpu",
         style: str = PROSE,
+        hints: Words = None,
+        revision: str | None = None,
+        token: str | bool | None = None,
+        cache_dir: ModelName | None = None,
     ) -> Self:
         """
         Args:
@@ -71,10 +77,12 @@ class Truecaser(EditingTask):
             backend: `"onnx"` or `"torch"`. By default ONNX Runtime on a CPU, if the model has an export.
             device: A torch device, such as `"cuda"`.
             style: `"prose"`, `"name"`, `"address"` or `"title"`.
+            hints: Spellings to prefer where the context agrees, given as `words` are.
+            revision: A Hub model's branch, tag or commit. `token` and `cache_dir` are as in Transformers too.
         """
-        return cls(
-            terms=load_terms(words), model=open_truecaser(model, backend, device), keep_case=keep_case, style=style
-        )
+        certain, likely = load_terms(words), load_terms(hints)
+        opened = open_truecaser(pinned(model, revision, token, cache_dir), backend, device)
+        return cls(opened, keep_case, certain, style=style, hints=likely)
 
     def edits(self, passages: Sequence[Passage]) -> list[list[Edit]]:
         return [[Edit(0, len(cased), cased)] for cased in self.answers(passages)]
@@ -83,7 +91,7 @@ class Truecaser(EditingTask):
         is_prose = [(passage.style or self.style) == PROSE for passage in passages]
         read = iter(self._read(list(compress(passages, is_prose))))
         return [
-            self._finish(passage.text, next(read) if is_read else self._styled(passage))
+            self._finish(passage.text, next(read) if is_read else self._styled(passage), is_read)
             for passage, is_read in zip(passages, is_prose, strict=True)
         ]
 
@@ -128,7 +136,11 @@ class Truecaser(EditingTask):
         kept = (span for span in protected_spans(text) if span.kind in _KEPT_IN_ANY_STYLE)
         return apply_edits(cased, (Edit(start, end, text[start:end]) for start, end, _ in kept))
 
-    def _finish(self, typed: str, cased: str) -> str:
+    def _finish(self, typed: str, cased: str, is_prose: bool) -> str:
+        if self.hints:
+            protected = list(protected_spans(typed))
+            cased = apply_edits(cased, hinted(self.model, cased, list(self.hints.find(typed, protected)), is_prose))
+            cased = apply_edits(cased, (Edit(start, end, typed[start:end]) for start, end, _ in protected if is_prose))
         if self.keep_case:
             words = (Edit(start, end, typed[start:end]) for start, end in word_spans(typed))
             cased = apply_edits(cased, (word for word in words if word.text != word.text.lower()))

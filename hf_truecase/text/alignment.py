@@ -80,6 +80,14 @@ def follow(cased: str, others: Sequence[Edit], copy: str, matches: Sequence[Matc
     own_case, own_others = separate_edits(copy, own)
     words = [Edit(start + shift, end + shift, cased[start:end]) for start, end, shift in matches]
     moved = [edit for edit in (_moved(edit, cased, copy, matches) for edit in others) if edit]
-    taken = {offset for start, end, _ in (*words, *moved) for offset in range(start, end + 1)} if own_others else ()
-    moved += (edit for edit in own_others if not any(offset in taken for offset in range(edit.start, edit.end + 1)))
-    return combine_edits(apply_edits(own_case, words), moved)
+    marks = [edit for edit in own_others if edit.start == edit.end]
+    taken = {offset for start, end, _ in (*words, *moved) for offset in range(start, end + 1)} if marks else ()
+    moved += (edit for edit in marks if edit.start not in taken)
+    # A copy's own replacement always holds, or a name that it spells differently would be left in.
+    edits: list[Edit] = []
+    for edit in sorted([*moved, *(edit for edit in own_others if edit.start < edit.end)]):
+        if edits and edit.start < edits[-1].end:
+            edits[-1] = edits[-1]._replace(end=max(edits[-1].end, edit.end))
+        else:
+            edits.append(edit)
+    return combine_edits(apply_edits(own_case, words), edits)

@@ -11,7 +11,7 @@ from .edits import Edit, apply_edits
 from .protected import protected_spans
 from .tags import OUTSIDE, Mention, mentions, tags_from_mentions
 
-_EDGE = regex.compile(r"[\p{P}\p{So}\p{Sk}\p{M}<>=|]")
+_EDGE = regex.compile(r"(?![%‰°])[\p{P}\p{So}\p{Sk}\p{M}<>=|]")
 _ABBREVIATION = regex.compile(r"(?r)(?<!\w)\p{L}\.\p{L}\.$")
 _POSSESSIVE = regex.compile(r"['’][sS]")
 _WITHIN_WORD = regex.compile(r"[\p{Cased}\p{M}]\p{Cased}")
@@ -20,7 +20,8 @@ _ITEM_START, _ITEM_END = regex.compile(rf"(?<=(?:^|\n){_BULLET})"), regex.compil
 _NEXT_ITEM = regex.compile(r"\n[ \t]*(?:[-*+•]|\d{1,3}[.)])\s")
 _ITEM = regex.compile(r"\p{L}(?:[^\r\n]*[^\s,;])?")
 _JOINERS = ".'’&"
-_PEOPLE = ("PER", "PERSON", "person")
+PEOPLE = ("PER", "PERSON", "person")
+NUMERIC_TYPES = ("DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL")
 _BRACKETS = {")": "(", "]": "["}
 
 
@@ -74,7 +75,7 @@ def _whole_words(tagged: TaggedText) -> list[Mention]:
         edge = tagged.words[start][0]
         is_glued = tagged.touches_previous(start) and any(char in _JOINERS for char in tagged.text[edge - 1 : edge + 1])
         # A hyphen joins the parts of a person's name, but between places it is a route or a match.
-        is_hyphened = kind in _PEOPLE and last.end > 0 and tagged.text[tagged.words[last.end - 1][1] : edge] == "-"
+        is_hyphened = kind in PEOPLE and last.end > 0 and tagged.text[tagged.words[last.end - 1][1] : edge] == "-"
         if start < last.end or (last.type == kind and (is_hyphened or (is_glued and last.end == start))):
             joined[-1] = last._replace(end=max(end, last.end))
         else:
@@ -142,6 +143,27 @@ def split_at_items(entities: list[Entity], text: str) -> list[Entity]:
         items = _ITEM.finditer(text, start, end) if is_list else ()
         found += [entity | {"word": item[0], "start": item.start(), "end": item.end()} for item in items] or [entity]
     return found
+
+
+def with_terms(entities: list[Entity], terms: Sequence[Entity]) -> list[Entity]:
+    """A user's terms win over what they overlap, but for a longer entity of their own type that holds them."""
+    ends, lost, kept = [entity["end"] for entity in entities], set[int](), list[Entity]()
+    for term in terms:
+        index, overlapped = bisect_right(ends, term["start"]), []
+        while index < len(entities) and entities[index]["start"] < term["end"]:
+            overlapped.append(index)
+            index += 1
+        rival = entities[overlapped[0]] if overlapped else term
+        holds = (
+            rival["start"] <= term["start"] and term["end"] <= rival["end"] and len(rival["word"]) > len(term["word"])
+        )
+        if not holds or rival["entity_group"] != term["entity_group"]:
+            lost.update(overlapped)
+            kept.append(term)
+        elif overlapped[0] in lost:
+            kept.append(term)
+    kept += (entity for index, entity in enumerate(entities) if index not in lost)
+    return sorted(kept, key=lambda entity: entity["start"])
 
 
 def _tokens(tagged: TaggedText) -> Iterator[Mention]:

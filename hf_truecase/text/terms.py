@@ -1,9 +1,10 @@
-"""The user's terms, which are always spelled as given."""
+"""The user's terms, and finding them in a text in any casing."""
 
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from ..errors import InputError
 from ..models.words import Span, word_spans
 from .protected import Protected, readable_words
 
@@ -62,3 +63,14 @@ def _splits_word(text: str, position: int) -> bool:
     return position > 0 and (
         around == "n't" or (len(pair := text[position - 1 : position + 1]) == 2 and pair.isascii() and pair.isalnum())
     )
+
+
+class TypedTerms(Terms):
+    """Known names, each with its entity type."""
+
+    def __init__(self, types: Mapping[str, str] | None = None) -> None:
+        self.types = dict(types or {})
+        for term, kind in self.types.items():
+            if not (isinstance(term, str) and isinstance(kind, str) and kind.strip()):
+                raise InputError(f"terms must map each name to a type, not {term!r} to {kind!r}")
+        super().__init__(self.types)

@@ -1,1 +1,1 @@
-"""Data preparation, training and scoring. Needs the `train` extra."""
+"""Data preparation, training and scoring. All but adapting and publishing needs the `train` extra."""

@@ -20,6 +20,8 @@ from ..storage.reading import read_json_object
 _PACKAGE = Path(__file__).parent.parent
 # A wheel has the folder inside the package, and a clone beside it.
 CARDS_FOLDER = _PACKAGE / "model_cards" if (_PACKAGE / "model_cards").is_dir() else _PACKAGE.parent / "model_cards"
+# Files of a teacher's labels start with this, so that a card credits them rightly.
+SHARD_NAME = "model-labelled"
 _NOT_STATED = "Not stated"
 _PUNCTUATOR_USAGE = """\
 from transformers import pipeline

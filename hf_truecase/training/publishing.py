@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import MISSING, dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from transformers import TrainingArguments
 from transformers.dynamic_module_utils import get_relative_import_files
@@ -23,8 +23,10 @@ from ..models.modeling_base import ShareableModel, code_reference
 from ..models.uploading import require_token, upload_checkpoint
 from ..runtime.checkpoints import BUNDLED, Kind, kind_of, load_model, locate, pretrained
 from ..scripting import option
-from .cards import CARDS_FOLDER, DataCredit, read_card_facts, write_card
-from .corpus.teacher import SHARD_NAME
+from .cards import CARDS_FOLDER, SHARD_NAME, DataCredit, read_card_facts, write_card
+
+if TYPE_CHECKING:
+    from .runs import SavingArguments
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +35,7 @@ logger = logging.getLogger(__name__)
 class PublishingArguments:
     repo_id: str = option(MISSING, "USER/NAME; or a user or organisation alone, to keep each model's own name.")
     models: list[str] = option(list(BUNDLED), "Folders or bundled names.")
-    private: bool = option(False, "Make a new repository private.")
+    private: bool = option(False, "Make a new repository private, and refuse a public one.")
 
 
 def _set_auto_map(file: Path, auto_map: Mapping[str, object] | None) -> None:
@@ -57,7 +59,9 @@ def _add_code(name: str, kind: Kind, subfolder: str, target: Path) -> None:
         _add_code(name, Kind.TRUECASER, files.INPUT_TRUECASER_FOLDER, target / files.INPUT_TRUECASER_FOLDER)
 
 
-def publish(name: str, repo_id: str, **upload_options: Any) -> None:
+def publish(
+    name: str, repo_id: str, private: bool | None = None, revision: str | None = None, token: str | None = None
+) -> None:
     if not Path(locate(name)).is_dir():
         raise InputError(f"{name}: not a folder or a bundled model ({', '.join(BUNDLED)})")
     with tempfile.TemporaryDirectory() as temporary:
@@ -66,9 +70,10 @@ def publish(name: str, repo_id: str, **upload_options: Any) -> None:
         if name in BUNDLED:
             shutil.copyfile(CARDS_FOLDER / f"{name}.md", Path(temporary, files.CARD_FILE))
         try:
-            commit = upload_checkpoint(Path(temporary), repo_id, **upload_options)
+            commit = upload_checkpoint(Path(temporary), repo_id, token, private, revision)
         except OSError as error:
-            retry = shlex.join(["python", "scripts/publish.py", "--models", name, "--repo_id", repo_id])
+            flags = ["--private"] * bool(private) + ["--revision", str(revision)] * bool(revision)
+            retry = shlex.join(["hf-truecase", "publish", name, repo_id, *flags])
             raise InputError(f"{error}. The model is still in {name}; to try again: {retry}") from error
     logger.info("Published %s: %s", name, commit)
 
@@ -95,9 +100,11 @@ def _credit(source: str, task: str) -> DataCredit:
 class CardAndUpload:
     """Made before the `Trainer`, so that a fault in the card's facts or a missing token shows before the long wait."""
 
-    def __init__(self, training: TrainingArguments, card_facts: str | None, task: str, sources: Iterable[str]) -> None:
-        self.training, self.task = training, task
-        self.facts = read_card_facts(card_facts)
+    def __init__(
+        self, training: TrainingArguments, saving: "SavingArguments", task: str, sources: Iterable[str]
+    ) -> None:
+        self.training, self.task, self.exports = training, task, saving.export
+        self.facts = read_card_facts(saving.card_facts)
         self.facts.data = self.facts.data or [_credit(source, task) for source in dict.fromkeys(sources)]
         # The Trainer's own upload would add a pickle and another card, and would stop a run that has no token.
         self.uploads, training.push_to_hub = training.push_to_hub, False
@@ -111,13 +118,18 @@ class CardAndUpload:
         training, folder = self.training, str(self.training.output_dir)
         if not training.should_save:
             return
+        if self.exports:
+            from ..runtime.exporting import export  # Publishing does not need the exporter's packages.
+
+            try:
+                logger.info("%s", export(folder, folder))
+            except InputError as error:
+                logger.warning("The model is saved, and will run with torch: %s", error)
         evaluation = Evaluation(self.task, backend="torch", device=str(training.device))
         write_card(str(Path(folder).resolve()), Path(folder, files.CARD_FILE), self.facts, held_out, evaluation)
         if self.uploads:
-            options = {"token": training.hub_token, "private": training.hub_private_repo}
-            publish(
-                folder, training.hub_model_id or Path(folder).resolve().name, revision=training.hub_revision, **options
-            )
+            repo_id = training.hub_model_id or Path(folder).resolve().name
+            publish(folder, repo_id, training.hub_private_repo, training.hub_revision, training.hub_token)
 
 
 @dataclass

@@ -3,7 +3,10 @@
 import copy
 import glob
 import logging
+import math
 import os
+import shutil
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -11,10 +14,11 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 import torch
 from datasets import Dataset, Features, IterableDataset
 from datasets.exceptions import DatasetGenerationError
-from transformers import Trainer, TrainingArguments, set_seed
+from transformers import EarlyStoppingCallback, Trainer, TrainingArguments, set_seed
 
 from ..errors import InputError
 from ..scripting import option
@@ -24,14 +28,28 @@ logger = logging.getLogger(__name__)
 
 _MAX_SHARD_SIZE = "40MB"
 _SAMPLED_ROWS = 5000
+_MOST_DEV_ROWS = 1000
+_LEAST_TABLE_ROWS = 10_000
 _LARGEST_EXACT_MATRIX = 50_000
 
 
 @dataclass
 class SavingArguments:
+    """When a run stops, and what it keeps."""
+
+    dev_share: float = option(0.0, "Without validation data, hold out this share of the rows, up to 1,000.")
+    patience: int = option(0, "Stop after so many evaluations without a rise. Needs --load_best_model_at_end.")
+    word_budget: int = option(0, "Shorten the run to about this many words. 0 sets no limit.")
+    keep_checkpoints: bool = option(True, "Keep the folders to resume from, once the run has ended.")
+    export: bool = option(False, "Add an ONNX export to the model.")
     save_fp16: bool = option(False, "Store the final weights in fp16, in shards of 40 MB. They still load in fp32.")
     round_weights: bool = option(False, "Round those weights slightly, so that they zip to about half their size.")
+    table_rounding: int = option(16, "Round tables of word vectors to this fraction of their spread; 4 zips smaller.")
     card_facts: str | None = option(None, "A JSON file of what the model card cannot know: credits, licences, limits.")
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.dev_share < 1:
+            raise InputError("dev_share must be at least 0, and below 1")
 
 
 def start_run(training: TrainingArguments) -> None:
@@ -108,10 +126,10 @@ def _words_per_row(dataset: Any) -> float:
     return fmean(len(row["tokens"] if "tokens" in row else row["text"].split()) for row in rows)
 
 
-def _in_fp16(weight: torch.Tensor, rounds: bool) -> torch.Tensor:
+def _in_fp16(weight: torch.Tensor, saving: SavingArguments) -> torch.Tensor:
     """Rounding is to a power of two near a sixteenth of a matrix's spread, which leaves its last bits zero."""
-    if rounds and weight.ndim == 2 and weight.numel() > _LARGEST_EXACT_MATRIX:
-        step = 2 ** (weight.std() / 16).log2().round()
+    if saving.round_weights and weight.ndim == 2 and weight.numel() > _LARGEST_EXACT_MATRIX:
+        step = 2 ** (weight.std() / (saving.table_rounding if len(weight) > _LEAST_TABLE_ROWS else 16)).log2().round()
         weight = (weight / step).round() * step + 0.0  # Adding zero turns -0 into 0.
     return weight.half() if weight.is_floating_point() else weight
 
@@ -121,10 +139,18 @@ def _save(trainer: Trainer, saving: SavingArguments) -> None:
     model, folder, storage = trainer.accelerator.unwrap_model(trainer.model), Path(str(trainer.args.output_dir)), {}
     if saving.save_fp16 or saving.round_weights:
         weights = model.state_dict().items()
-        halved = {name: _in_fp16(value, saving.round_weights) for name, value in weights}
+        halved = {name: _in_fp16(value, saving) for name, value in weights}
         storage = {"state_dict": halved, "max_shard_size": _MAX_SHARD_SIZE}
     trainer.processing_class.save_pretrained(folder)  # type: ignore[union-attr]
     model.save_pretrained(folder, **storage)
+
+
+def _keep_to_budget(trainer: Trainer, words: int) -> None:
+    training, rows = trainer.args, trainer.train_dataset
+    batch = training.train_batch_size * training.gradient_accumulation_steps * training.world_size
+    if training.max_steps <= 0 and (wanted := words / _words_per_row(rows)) < len(rows) * training.num_train_epochs:  # type: ignore[arg-type]
+        training.max_steps = math.ceil(wanted / batch)
+        logger.info("Training on about %s words; --num_train_epochs or --word_budget trains for longer", f"{words:,}")
 
 
 def train_and_save(
@@ -133,6 +159,14 @@ def train_and_save(
     """Train, write the model to the output folder, and score it on each named data set."""
     if checkpoint := checkpoint_to_resume(trainer.args):
         logger.info("Resuming from %s", checkpoint)
+    if saving.word_budget:
+        _keep_to_budget(trainer, saving.word_budget)
+    if saving.patience:
+        if not trainer.args.load_best_model_at_end:
+            raise InputError("patience needs load_best_model_at_end, and evaluations to choose by")
+        trainer.add_callback(EarlyStoppingCallback(saving.patience))
+    folder = Path(str(trainer.args.output_dir))
+    earlier = set() if checkpoint else set(folder.glob("checkpoint-*"))
     metrics = trainer.train(resume_from_checkpoint=checkpoint).metrics
     metrics["world_size"] = trainer.args.world_size
     if not checkpoint:  # After a resume, the Trainer's rate counts rows that an earlier process saw.
@@ -148,6 +182,9 @@ def train_and_save(
             trainer.save_metrics(name, scores)
             metrics |= scores
     trainer.accelerator.wait_for_everyone()
+    if not saving.keep_checkpoints and trainer.is_local_process_zero():
+        for own in set(folder.glob("checkpoint-*")) - earlier:
+            shutil.rmtree(own, ignore_errors=True)  # Machines that share a disk all try.
     return metrics
 
 
@@ -174,3 +211,27 @@ def sample_rows(dataset: Dataset, size: int | None, seed: int) -> Dataset:
     if size is None or size >= len(dataset):
         return dataset
     return dataset.shuffle(seed).select(range(size)).flatten_indices()
+
+
+def hold_out(dataset: Dataset, share: float) -> tuple[Dataset, Dataset]:
+    """The rows to train on, and a dev split. They are dealt by their text, so that no repeat lies in both."""
+    column = "tokens" if "tokens" in dataset.column_names else "text"
+    keys = np.array([zlib.crc32(repr(text).encode()) for batch in dataset.iter(10_000) for text in batch[column]])
+    distinct = np.unique(keys)
+    if len(distinct) < 2:
+        raise InputError("the data is too small to hold out a dev split; give more, or validation_files")
+    is_dev = keys < distinct[np.clip(round(share * len(distinct)), 1, min(_MOST_DEV_ROWS, len(distinct) - 1))]
+    train, dev = (dataset.select(np.flatnonzero(rows)).flatten_indices() for rows in (~is_dev, is_dev))
+    return train, dev
+
+
+def check_quotas(words: Sequence[int], files: Sequence[str]) -> None:
+    if words and (len(words) != len(files) or min(words) < 1):
+        raise InputError(f"train_words needs a number above 0 for each of the {len(files)} train files")
+
+
+def set_dropout(config: Any, rate: float | None) -> Any:
+    """Of each layer of an encoder that has any."""
+    if config is not None and rate is not None:
+        config.update({name: rate for name, old in vars(config).items() if "dropout" in name and old})
+    return config

@@ -10,12 +10,12 @@ import numpy as np
 from ...models.case_counts import CaseCounts
 from ...models.letter_case import lower
 from ...models.phrase_counts import PATTERNS, PHRASE_LENGTHS, PhraseCounts, encode_counts, phrase_keys, word_hash
-from ...models.words import split_words
-from .passages import goes_on_after
+from ...models.words import goes_on_after, split_words
 
 # A model would trust counts too much if they included the very text that it trains on. So documents are dealt into
 # folds, and each fold is read with the counts of all the others.
 FOLDS = 8
+MOST_PHRASES = 2_000_000
 
 
 class CountedCorpus:
@@ -49,9 +49,14 @@ class CountedCorpus:
         """Of the whole corpus, and then without each fold."""
         return (CaseCounts.from_spellings(self.spelling_counts(fold), min_count) for fold in (None, *range(FOLDS)))
 
-    def phrase_counts(self, limit: int) -> Iterator[PhraseCounts]:
-        """The same for the `limit` phrases whose case is least to be guessed from the counts of their own words."""
+    def phrase_counts(self, limit: int, merged_with: PhraseCounts | None = None) -> Iterator[PhraseCounts]:
+        """The same for the `limit` phrases whose case is least to be guessed from the counts of their own words.
+
+        Once merged, a word has other counts. So a phrase is then also wanted if it has a capital, or an older count.
+        """
         keys, patterns, surprises, folds = map(np.concatenate, zip(*self._phrases(), strict=True))
+        if merged_with is not None:
+            surprises += (patterns > 0) | np.isin(keys, merged_with.keys)
         distinct, numbers = np.unique(keys, return_inverse=True)
         totals = np.bincount(numbers, surprises, len(distinct))
         least = np.partition(totals, -limit - 1)[-limit - 1] if limit < len(totals) else 0.0

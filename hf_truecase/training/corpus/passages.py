@@ -9,17 +9,11 @@ from itertools import pairwise
 
 import sentencex
 
-from ...models.words import split_words
+from ...models.words import goes_on_after, split_words
 from ...storage.reading import read_lines
 
-_MID_SENTENCE_MARKS = frozenset(",;(&/'’-")
 # Added to a passage's length, so that a bare list of names does not win over a sentence about them.
 _LENGTH_PADDING = 10
-
-
-def goes_on_after(word: str) -> bool:
-    """Whether the next word is surely in the same sentence, and opens no quotation."""
-    return word[0].isalnum() or word in _MID_SENTENCE_MARKS
 
 
 def mid_sentence_words(text: str) -> list[str]:
@@ -50,17 +44,25 @@ def split_passages(paragraph: str, language: str, max_words: int, rng: random.Ra
 
 
 def sample_passages(path: str, words: int, language: str, max_words: int, seed: int) -> list[str]:
-    """One passage each from paragraphs drawn at random, until they hold `words` words."""
+    """`words` words, or with 0 all. Each paragraph gives one passage before any gives a second."""
     rng = random.Random(seed)
     paragraphs = [line for line in read_lines(path) if line.strip()]
     rng.shuffle(paragraphs)
-    sample = []
-    for paragraph in paragraphs:
-        if words <= 0:
+
+    def draw() -> Iterator[str]:
+        others: list[str] = []
+        for paragraph in paragraphs:
+            if passages := list(split_passages(paragraph, language, max_words, rng)):
+                yield passages.pop(rng.randrange(len(passages)))
+                others += passages
+        rng.shuffle(others)
+        yield from others
+
+    sample, total = [], 0
+    for passage in draw():
+        sample.append(passage)
+        if 0 < words <= (total := total + len(passage.split())):
             break
-        if passages := list(split_passages(paragraph, language, max_words, rng)):
-            sample.append(rng.choice(passages))
-            words -= len(sample[-1].split())
     return sample
 
 

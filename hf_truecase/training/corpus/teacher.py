@@ -3,6 +3,7 @@
 import logging
 import random
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, nullcontext
 from dataclasses import MISSING, dataclass
 from itertools import chain
 from pathlib import Path
@@ -18,21 +19,23 @@ from ...scripting import option
 from ...storage.reading import read_lines
 from ...tasks.tagger import Tagger
 from ...text.tags import UNKNOWN_TYPE, Mention, mentions, tags_from_mentions, to_iob2
+from ..cards import SHARD_NAME
 from .passages import richest_in_names, sample_passages
-from .synthetic import fill_templates
+from .spacy_teacher import SpacyPipeline
+from .synthetic import entity_fillers, fill_templates
 
 logger = logging.getLogger(__name__)
 
-SHARD_NAME = "model-labelled"
 _SHARD_PASSAGES = 2048
 
 
 @dataclass
 class LabellingArguments:
     text_files: list[str] = option(MISSING, "Well-cased text, a paragraph a line.")
-    words_per_file: list[int] = option(MISSING, "Words to sample: one number, or one for each file.")
+    words_per_file: list[int] = option(MISSING, "Words to sample: one number, or one for each file. 0 takes all.")
     output_dir: str = option(MISSING, "Folder for the JSONL shards. A rerun skips finished ones.")
     teacher: str = option("dslim/bert-base-NER", "A cased token-classification model.")
+    spacy_python: str | None = option(None, "A Python that has spaCy. The teacher is then one of its pipelines.")
     pool: int = option(1, "Draw this many times the words, and keep the passages that bring the most new names.")
     min_confidence: float = option(0.6, "Drop a passage if the teacher gives any word's tag less than this.")
     keep_unsure: bool = option(False, "Keep such a passage, and give its low-confidence words and edges the type `?`.")
@@ -41,6 +44,7 @@ class LabellingArguments:
     max_words: int = option(60, "The longest passage.")
     language: str = option("en", "Language code, for splitting sentences.")
     int8: bool = option(False, "On a CPU, run the teacher in int8, which is faster.")
+    bf16: bool = option(False, "Run a spaCy teacher's transformer in bf16, which is faster on some CPUs.")
     seed: int = option(0, "Seed of the sample.")
 
 
@@ -65,15 +69,16 @@ class Teacher:
                 tags = fix_boundaries(tokens, mask_entities(tags, unsure)) if self.keep_unsure else to_iob2(tags)
                 yield {"tokens": tokens, "ner_tags": tags}
 
-    def write_shards(self, passages: Sequence[str], folder: Path, name: str) -> list[Path]:
-        """Skips those that an earlier run finished."""
-        shards = []
-        for start in range(0, len(passages), _SHARD_PASSAGES):
-            shards.append(folder / f"{name}-{start // _SHARD_PASSAGES:05}.jsonl")
-            if not shards[-1].exists():
-                write_jsonl(shards[-1], self.label(passages[start : start + _SHARD_PASSAGES]))
-                logger.info("Labelled %d of %d passages", min(start + _SHARD_PASSAGES, len(passages)), len(passages))
-        return shards
+
+def _write_shards(teacher: Teacher | SpacyPipeline, passages: Sequence[str], folder: Path, name: str) -> list[Path]:
+    """Skips those that an earlier run finished."""
+    shards = []
+    for start in range(0, len(passages), _SHARD_PASSAGES):
+        shards.append(folder / f"{name}-{start // _SHARD_PASSAGES:05}.jsonl")
+        if not shards[-1].exists():
+            write_jsonl(shards[-1], teacher.label(passages[start : start + _SHARD_PASSAGES]))
+            logger.info("Labelled %d of %d passages", min(start + _SHARD_PASSAGES, len(passages)), len(passages))
+    return shards
 
 
 def label_corpus(arguments: LabellingArguments) -> None:
@@ -82,8 +87,8 @@ def label_corpus(arguments: LabellingArguments) -> None:
         quotas = quotas * len(arguments.text_files)
     if len(quotas) != len(arguments.text_files):
         raise InputError(f"words_per_file has {len(quotas)} numbers for {len(arguments.text_files)} text files")
-    if arguments.pool < 1:
-        raise InputError("pool must be at least 1")
+    if arguments.pool < 1 or (arguments.pool > 1 and not all(quotas)):
+        raise InputError("pool must be at least 1, and 1 where a whole file is taken")
     pools = [
         sample_passages(path, quota * arguments.pool, arguments.language, arguments.max_words, arguments.seed)
         for path, quota in zip(arguments.text_files, quotas, strict=True)
@@ -92,14 +97,18 @@ def label_corpus(arguments: LabellingArguments) -> None:
     random.Random(arguments.seed).shuffle(passages)
 
     templates = list(filter(str.strip, read_lines(arguments.listing_templates))) if arguments.listings else []
-    teacher = Teacher(arguments)
     folder = Path(arguments.output_dir)
     folder.mkdir(parents=True, exist_ok=True)
-    shards = teacher.write_shards(passages, folder, SHARD_NAME)
-    if templates:
-        labelled = (sentence for shard in shards for sentence in read_tagged(shard, Selection()))
-        lines = fill_templates(templates, labelled, arguments.listings, arguments.seed)
-        teacher.write_shards(list(lines), folder, f"{SHARD_NAME}-listings")
+    python = arguments.spacy_python
+    with (
+        closing(SpacyPipeline(python, arguments.teacher, arguments.bf16)) if python else nullcontext(Teacher(arguments))
+    ) as teacher:
+        shards = _write_shards(teacher, passages, folder, SHARD_NAME)
+        if templates:
+            labelled = (sentence for shard in shards for sentence in read_tagged(shard, Selection()))
+            rng = random.Random(arguments.seed)
+            lines = fill_templates(templates, entity_fillers(labelled, rng), arguments.listings, rng)
+            _write_shards(teacher, list(lines), folder, f"{SHARD_NAME}-listings")
 
 
 def mask_entities(tags: Sequence[str], words: Iterable[int]) -> list[str]:

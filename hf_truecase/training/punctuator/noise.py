@@ -5,19 +5,16 @@ import re
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
-from num2words import num2words
-
 from ...errors import InputError
 from ...models.layers import IGNORED
 from ...scripting import option
 from ...text.marks import COMMA, FULL_STOP, NO_MARK, WrittenWord, mark_of, written_words
+from ..corpus.spoken import number_words
 
 _ASIDE = re.compile(r" ?(?:\([^()]*\)|\[[^\[\]]*\])")
 _JOINING_DASH = re.compile(r"(?<=\w)(—|--|\.\.\.|…)(?=\w)")
 _DASH = re.compile(r"--|[—–]| -")
 _ABBREVIATION = re.compile(r"(?i)(?:[a-z]\.)+[a-z]|mrs?|ms|dr")
-_NUMBER = re.compile(r"(\$?)(\d{1,3}(?:,\d{3}){1,3}|\d{1,9})(\.\d{1,3})?(%?)")
-_YEARS = range(1100, 2100)
 # Chances for each word of a misheard passage.
 _DROPPED, _SWAPPED, _INSERTED = 0.04, 0.05, 0.02
 
@@ -42,12 +39,7 @@ def _split(example: Example, words: list[str]) -> list[Example]:
 
 
 def _spell_number(example: Example) -> list[Example]:
-    if not (number := _NUMBER.fullmatch(example.word)):
-        return [example]
-    dollars, whole, fraction, percent = number.groups("")
-    is_year = example.word.isdigit() and int(whole) in _YEARS
-    spelled = num2words(whole.replace(",", "") + fraction, to="year" if is_year else "cardinal")
-    return _split(example, re.findall(r"\w+", spelled) + ["percent"] * len(percent) + ["dollars"] * len(dollars))
+    return _split(example, number_words(example.word) or [example.word])
 
 
 def _mishear(examples: list[Example]) -> list[Example]:

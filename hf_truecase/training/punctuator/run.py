@@ -25,10 +25,19 @@ from ...scripting import option
 from ...tasks.punctuator import Punctuator
 from ...text.marks import NO_MARK
 from ...text.scores import set_scores
+from ..optimisers import make_optimiser
 from ..publishing import CardAndUpload
-from ..runs import SavingArguments, label_maps, sample_rows, start_run, train_and_save
+from ..runs import (
+    SavingArguments,
+    check_quotas,
+    hold_out,
+    label_maps,
+    sample_rows,
+    set_dropout,
+    start_run,
+    train_and_save,
+)
 from .data import PunctuatorCollator, load_passages
-from .muon import MuonWithAdamW
 from .noise import SpeechNoise
 from .pauses import fit_pause_weights
 
@@ -52,12 +61,9 @@ class PunctuatorArguments:
     mark_biases: list[float] = option([0.0] * 3, "In use, these are added to the scores of `,` `.` and `?`.")
 
     def __post_init__(self) -> None:
-        if self.train_words and (len(self.train_words) != len(self.train_files) or min(self.train_words) < 1):
-            raise InputError(f"train_words needs a number above 0 for each of the {len(self.train_files)} train files")
+        check_quotas(self.train_words, self.train_files)
         if len(self.mark_biases) != len(LABELS) - 1:
             raise InputError("mark_biases needs three numbers: for a comma, a full stop and a question mark")
-        if self.muon and not hasattr(torch.optim, "Muon"):
-            raise InputError(f"muon needs torch 2.9 or later, but {torch.__version__} is installed")
 
 
 class _PauseFitting(TrainerCallback):
@@ -78,9 +84,7 @@ def _score(outputs: EvalPrediction) -> dict[str, float]:
 
 
 def _build(arguments: PunctuatorArguments, training: TrainingArguments) -> tuple[Any, Any]:
-    config = load_part(AutoConfig, arguments.encoder, **label_maps(LABELS))
-    if arguments.dropout is not None:
-        config.update({name: arguments.dropout for name, rate in vars(config).items() if "dropout" in name and rate})
+    config = set_dropout(load_part(AutoConfig, arguments.encoder, **label_maps(LABELS)), arguments.dropout)
     # On a CPU, the plain attention's backward pass is the quicker.
     options = {"attn_implementation": "eager"} if training.device.type == "cpu" else {}
     model = load_part(
@@ -102,7 +106,7 @@ def _build(arguments: PunctuatorArguments, training: TrainingArguments) -> tuple
 def train_punctuator(
     arguments: PunctuatorArguments, noise: SpeechNoise, saving: SavingArguments, training: TrainingArguments
 ) -> dict[str, float]:
-    card_and_upload = CardAndUpload(training, saving.card_facts, "punctuation", arguments.train_files)
+    card_and_upload = CardAndUpload(training, saving, "punctuation", arguments.train_files)
     start_run(training)
     timed, held_out = (
         [text for path in paths for text in read_transcripts(path)]
@@ -116,11 +120,10 @@ def train_punctuator(
         if arguments.validation_files:
             passages = load_passages(arguments.validation_files, (), length, training.seed).select_columns("text")
             validation = sample_rows(passages, arguments.max_eval_samples, training.seed)
-    optimizer = (
-        MuonWithAdamW(model.to(training.device), training.learning_rate, training.weight_decay)
-        if arguments.muon
-        else None
-    )
+        elif saving.dev_share:
+            train, passages = hold_out(train, saving.dev_share)
+            validation = sample_rows(passages.select_columns("text"), arguments.max_eval_samples, training.seed)
+            held_out = list(map(Transcript.from_text, validation["text"]))
     trainer = Trainer(
         model=model,
         args=training,
@@ -130,7 +133,7 @@ def train_punctuator(
         processing_class=tokenizer,
         compute_metrics=_score,
         preprocess_logits_for_metrics=lambda logits, _: logits.argmax(-1),
-        optimizers=(optimizer, None),
+        optimizers=(make_optimiser(model, training, arguments.muon), None),
         callbacks=[_PauseFitting(timed)] if timed else None,
     )
     metrics = train_and_save(trainer, saving, {"eval": validation})

@@ -48,19 +48,24 @@ class TaggerDataArguments:
 
 @dataclass
 class TaggerModelArguments:
-    init_from: str | None = option(None, "Go on from this tagger. It may gain static_vectors, or other case_vectors.")
+    init_from: str | None = option(None, "Go on from this tagger. It may gain types, static_vectors or case_vectors.")
+    drop_unused_types: bool = option(False, "Drop those of its types that the data lacks.")
     encoder: str | None = option(None, "A BERT-family model that gives word vectors.")
+    encoder_dropout: float | None = option(None, "Its dropout. 0 is quicker, and suits text that is seen only once.")
     freeze_encoder: bool = option(False, "Keep the encoder's weights as they are.")
     frozen_layers: int = option(0, "Keep only its embeddings and this many of its lowest layers as they are.")
     stock_model: bool = option(False, "Train a stock AutoModelForTokenClassification, without our layers.")
     static_vectors: list[str] = option([], "GloVe, word2vec or fastText text files. Several are joined.")
     max_static_words: int | None = option(None, "Read this many vectors from each file.")
+    drop_static_vectors: bool = option(False, "Drop those that init_from has.")
     freeze_static_vectors: bool = option(True, "Keep the static vectors as they are.")
 
     case_vectors: str | None = option(
         None, "Default: fixed; none for a stock model; its own for init_from.", choices=list(CASE_VECTORS)
     )
     truecaser: str = option(DEFAULT_TRUECASER, "The truecaser that `fixed` and `finetuned` start from.")
+    truecaser_phrases: int | None = option(None, "Keep only this many of its phrase counts, for a smaller checkpoint.")
+    truecaser_min_count: int = option(1, "Keep only its counts of words that were seen this often.")
     truecaser_loss_weight: float = option(1.0, "Weight of the truecaser's loss in `finetuned` and `scratch`.")
 
     char_embedding_size: int = option(16, "Size of the tagger's own character vectors.")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 from tokenizers import normalizers
-from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer, TokenizersBackend
+from transformers import AutoConfig, AutoModel, AutoModelForTokenClassification, AutoTokenizer, TokenizersBackend
 
 from ...corpora.vectors import join_vectors, read_vectors
 from ...errors import InputError
@@ -16,10 +16,13 @@ from ...models.configuration_truecaser import TruecaserConfig
 from ...models.featurisers import RESERVED_IDS, TaggerFeaturiser, TruecaserFeaturiser
 from ...models.modeling_bert_with_truecaser import BertWithTruecaserForTokenClassification
 from ...models.modeling_truecaser import TruecaserForCharClassification
+from ...models.tag_labels import kin
 from ...models.tokenization_bert_with_truecaser import BertWithTruecaserTokenizer
 from ...models.words import split_words
 from ...runtime.checkpoints import Kind, load_model, load_part, piece_limit
-from ..runs import inherit_weights, label_maps, shared_settings
+from ...text.tags import is_span_scheme
+from ..corpus.merging import pruned
+from ..runs import inherit_weights, label_maps, set_dropout, shared_settings
 from .arguments import TaggerModelArguments
 
 _READING_TRUE_CASE = ("gold", *WITH_CASE_LOSS)
@@ -52,7 +55,7 @@ def _truecaser(
         return TruecaserForCharClassification(config), TruecaserFeaturiser(characters)
     if arguments.case_vectors in ("fixed", "finetuned"):
         model, tokenizer = load_model(arguments.truecaser, Kind.TRUECASER)
-        return model, tokenizer.featuriser
+        return model, pruned(tokenizer.featuriser, arguments.truecaser_min_count, arguments.truecaser_phrases)
     return None, None
 
 
@@ -75,16 +78,20 @@ def _set_static_vectors(model: BertWithTruecaserForTokenClassification, vectors:
 def continue_tagger(arguments: TaggerModelArguments, labels: Sequence[str]) -> _Built:
     name = str(arguments.init_from)
     trained, tokenizer = load_model(name, Kind.TAGGER)
+    if trained.config.model_type != BertWithTruecaserConfig.model_type:
+        raise InputError(f"{name}: a {trained.config.model_type} model; give it as encoder, not as init_from")
+    keeps_own = not arguments.drop_unused_types and is_span_scheme(labels) == is_span_scheme(trained.config.labels)
+    renamed = set(map(kin, set(labels) - {*trained.config.labels}))  # `person` takes the place of `PER`.
+    own = [label for label in trained.config.labels if keeps_own and (label in labels or kin(label) not in renamed)]
+    trained.relabel(list(dict.fromkeys([*own, *labels])))
     config = copy.deepcopy(trained.config)
-    if config.model_type != BertWithTruecaserConfig.model_type:
-        raise InputError(f"{name}: a {config.model_type} model; give it as encoder, not as init_from")
-    if unknown := sorted(set(labels) - set(config.labels)):
-        raise InputError(
-            f"{name}: has no tag {unknown[0]}, which the data holds; its tags are {' '.join(config.labels)}"
-        )
+    set_dropout(config.encoder_config, arguments.encoder_dropout)
     config.update({"_name_or_path": "", "dropout": arguments.dropout, "freeze_encoder": arguments.freeze_encoder})
     old = tokenizer.featuriser
     static_words, vectors = _static_vectors(arguments)
+    if arguments.drop_static_vectors:
+        config.static_vocab_size = config.static_vector_size = 0
+        old.static_words = ()
     if vectors is not None:
         if config.static_vocab_size:
             raise InputError(f"{name}: already has static vectors")
@@ -106,7 +113,8 @@ def continue_tagger(arguments: TaggerModelArguments, labels: Sequence[str]) -> _
 def build_tagger(arguments: TaggerModelArguments, labels: Sequence[str], characters: str, lowercase: bool) -> _Built:
     encoder = encoder_tokenizer = None
     if arguments.encoder:
-        encoder = load_part(AutoModel, arguments.encoder, dtype=torch.float32)
+        settings = set_dropout(load_part(AutoConfig, arguments.encoder), arguments.encoder_dropout)
+        encoder = load_part(AutoModel, arguments.encoder, config=settings, dtype=torch.float32)
         encoder_tokenizer = load_part(AutoTokenizer, arguments.encoder)
         encoder_tokenizer.model_max_length = piece_limit(encoder, encoder_tokenizer)
     static_words, vectors = _static_vectors(arguments)

@@ -1,11 +1,9 @@
 """Tagger training data: loading it, cutting it to the encoder's length, and making batches."""
 
-import math
 import os
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from typing import Any, TypeAlias
 
 import torch
@@ -13,7 +11,7 @@ from datasets import Dataset, Features, IterableDataset, List, Value, load_datas
 from transformers import TokenizersBackend, TrainerCallback, TrainerState, TrainingArguments
 
 from ...corpora.records import TAG_FIELDS, pick_field, sentence_from_record
-from ...corpora.sentences import Selection, Sentence
+from ...corpora.sentences import Selection, with_context
 from ...corpora.tagged import read_tagged
 from ...errors import InputError
 from ...models.featurisers import pad_rows
@@ -28,21 +26,6 @@ from ..runs import cached_dataset, file_stamps, matching_files
 Split: TypeAlias = Dataset | IterableDataset
 # `source` numbers the file or pattern that a row came from.
 _FEATURES = Features({"tokens": List(Value("string")), "tags": List(Value("string")), "source": Value("int32")})
-
-
-def with_context(sentences: Sequence[Sentence], words: int) -> Iterator[Sentence]:
-    """Runs of whole sentences of one document. They are alike in length, so that the last has context too."""
-    starts = [index for index, sentence in enumerate(sentences) if sentence.starts_document or not index]
-    for start, end in pairwise([*starts, len(sentences)]):
-        total = sum(len(sentence.tokens) for sentence in sentences[start:end])
-        parts = [Sentence([], []) for _ in range(math.ceil(total / words))]
-        seen = 0
-        for sentence in sentences[start:end]:
-            part = parts[(seen + len(sentence.tokens) // 2) * len(parts) // total]
-            part.tokens += sentence.tokens
-            part.tags += sentence.tags
-            seen += len(sentence.tokens)
-        yield from (part for part in parts if part.tokens)
 
 
 def _file_rows(
@@ -80,16 +63,16 @@ def load_named(name: str, config: str | None, streaming: bool, selection: Select
             splits = load_dataset(name, config, streaming=streaming)
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"{name}: cannot load this data set: {str(error).splitlines()[0]}") from error
-    standard = {}
-    for split, dataset in splits.items():
-        columns = dataset.column_names or list(next(iter(dataset)))
-        tag_column = pick_field(columns, selection.tag_column, TAG_FIELDS[selection.task or "ner"])
-        names = getattr(getattr((dataset.features or {}).get(tag_column), "feature", None), "names", None)
-        options = {"selection": replace(selection, labels=names or selection.labels), "name": f"{name} ({split})"}
-        standard[split] = dataset.map(
-            _standard_row, with_indices=True, fn_kwargs=options, remove_columns=columns, features=_FEATURES
-        )
-    return standard
+    return {split: standard_split(dataset, selection, f"{name} ({split})") for split, dataset in splits.items()}
+
+
+def standard_split(dataset: Split, selection: Selection, name: str) -> Split:
+    """With the columns of `load_files`, and tags by name."""
+    columns = dataset.column_names or list(next(iter(dataset)))
+    tag_column = pick_field(columns, selection.tag_column, TAG_FIELDS[selection.task or "ner"])
+    names = getattr(getattr((dataset.features or {}).get(tag_column), "feature", None), "names", None)
+    options = {"selection": replace(selection, labels=names or selection.labels), "name": name}
+    return dataset.map(_standard_row, with_indices=True, fn_kwargs=options, remove_columns=columns, features=_FEATURES)
 
 
 def tags_by_source(dataset: Split) -> dict[int, set[str]]:
@@ -172,6 +155,7 @@ class TaggerCollator(TrainerCallback):
         if isinstance(self.tokenizer, BertWithTruecaserTokenizer):
             options["original"] = [" ".join(row["original_tokens"]) for row in rows]
         encoded = self.tokenizer(texts, padding=True, truncation=True, return_offsets_mapping=True, **options)
+        encoded.pop("word_joins", None)  # A word that has no label here is meant to be open.
         labels = list(map(self._labels, rows, texts, encoded.pop("offset_mapping")))
         batch = {name: pad_rows(values) for name, values in encoded.items()} | {"labels": pad_rows(labels, IGNORED)}
         if self.open_tags and "row" in rows[0]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 from datasets import Dataset, Features, Value
-from transformers import EvalPrediction, PreTrainedModel, Trainer, TrainingArguments
+from transformers import EvalPrediction, Trainer, TrainingArguments
 
 from ...corpora.sentences import Selection, Sentence
 from ...errors import InputError
@@ -18,8 +18,9 @@ from ...text.casings import LOWER_CASE, TEST_CASINGS, TRUECASED
 from ..augmentation import augment_casing, training_draws
 from ..corpus.synthetic import with_swapped_names
 from ..metrics import CharacterF1, SpanF1
+from ..optimisers import make_optimiser
 from ..publishing import CardAndUpload
-from ..runs import SavingArguments, start_run, train_and_save, with_whole_columns
+from ..runs import SavingArguments, hold_out, start_run, train_and_save, with_whole_columns
 from ..truecaser.data import common_characters
 from .arguments import TaggerDataArguments, TaggerModelArguments
 from .building import build_stock_tagger, build_tagger, continue_tagger, encoder_of, freeze_lowest_layers
@@ -105,28 +106,8 @@ def _scorer(labels: Sequence[str], task: str) -> Callable[[EvalPrediction], dict
     return score
 
 
-def _optimizer(
-    model: PreTrainedModel, head_learning_rate: float | None, training: TrainingArguments
-) -> torch.optim.Optimizer | None:
-    """An optimizer with its own rate for the new layers, or None for the Trainer's usual one."""
-    if head_learning_rate is None:
-        return None
-    encoder = encoder_of(model)
-    pretrained = set(encoder.parameters()) if encoder is not None else set()
-    groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
-    for parameter in model.parameters():
-        if parameter.requires_grad:
-            rate = training.learning_rate if parameter in pretrained else head_learning_rate
-            groups.setdefault((rate, training.weight_decay if parameter.ndim > 1 else 0.0), []).append(parameter)
-    optimizer_class, options = Trainer.get_optimizer_cls_and_kwargs(training, model)
-    model.to(training.device)
-    return optimizer_class(
-        [{"params": group, "lr": rate, "weight_decay": decay} for (rate, decay), group in groups.items()], **options
-    )
-
-
 def build_trainer(
-    data: TaggerDataArguments, arguments: TaggerModelArguments, training: TrainingArguments
+    data: TaggerDataArguments, arguments: TaggerModelArguments, training: TrainingArguments, dev_share: float = 0.0
 ) -> tuple[Trainer, dict[str, Split]]:
     """A stock `Trainer` that is ready to run, and the held-out splits."""
     start_run(training)
@@ -139,6 +120,10 @@ def build_trainer(
     with training.main_process_first():
         splits = _load_splits(data)
         labels, labels_by_source = _find_labels(data, splits)
+        if dev_share and "eval" not in splits:
+            if data.streaming:
+                raise InputError("a stream cannot give a dev split; leave dev_share at 0, or give validation_files")
+            splits["train"], splits["eval"] = hold_out(splits["train"], dev_share)
         if data.swapped_types:
             splits["train"] = with_swapped_names(splits["train"], data.swapped_types, training.seed)
         if arguments.init_from:
@@ -163,6 +148,9 @@ def build_trainer(
 
     has_case_loss = getattr(model.config, "case_vectors", None) in WITH_CASE_LOSS
     training.label_names = ["labels", "true_case"] if has_case_loss else ["labels"]
+    if has_case_loss:  # Its case vectors are scored too.
+        unscored = model.config.keys_to_ignore_at_inference
+        model.config.keys_to_ignore_at_inference = [name for name in unscored if name != "case_vectors"]
     # Workers that outlive an epoch would keep the collator's old epoch number.
     training.dataloader_persistent_workers &= not data.redraw_each_epoch
     if data.streaming:  # Batches differ in width, so one process cannot read and deal them for all.
@@ -179,7 +167,7 @@ def build_trainer(
         processing_class=tokenizer,
         compute_metrics=_scorer(labels, data.task),
         preprocess_logits_for_metrics=_best_choices,
-        optimizers=(_optimizer(model, arguments.head_learning_rate, training), None),
+        optimizers=(make_optimiser(model, training, False, arguments.head_learning_rate, encoder_of(model)), None),
         callbacks=[collator, *([InputTruecaserSaver(data.input_truecaser)] if test_casing == TRUECASED else [])],
     )
     if arguments.tune_recall:
@@ -192,10 +180,8 @@ def build_trainer(
 def train_tagger(
     data: TaggerDataArguments, arguments: TaggerModelArguments, saving: SavingArguments, training: TrainingArguments
 ) -> dict[str, float]:
-    card_and_upload = CardAndUpload(
-        training, saving.card_facts, data.task, data.train_files or [str(data.dataset_name)]
-    )
-    trainer, held_out = build_trainer(data, arguments, training)
+    card_and_upload = CardAndUpload(training, saving, data.task, data.train_files or [str(data.dataset_name)])
+    trainer, held_out = build_trainer(data, arguments, training, saving.dev_share)
     metrics = train_and_save(trainer, saving, held_out)
     rows = {name: [Sentence(row["original_tokens"], row["tags"]) for row in held_out[name]] for name in held_out}
     card_and_upload.finish({"Validation" if name == "eval" else "Test": part for name, part in rows.items()})

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Sequence
-from dataclasses import MISSING, dataclass
+from dataclasses import MISSING, dataclass, replace
 
 import torch
 from datasets import Dataset
@@ -13,9 +13,10 @@ from ...models.featurisers import RESERVED_IDS, TruecaserFeaturiser
 from ...models.modeling_truecaser import TruecaserForCharClassification
 from ...runtime.checkpoints import Kind, load_model
 from ...scripting import option
-from ..corpus.counting import FOLDS, CountedCorpus
+from ..corpus.counting import FOLDS, MOST_PHRASES, CountedCorpus
 from ..corpus.embeddings import corpus_pieces, pretrained_pieces
-from ..runs import inherit_weights, shared_settings
+from ..corpus.merging import with_counts
+from ..runs import check_quotas, inherit_weights, shared_settings
 from .data import common_characters
 
 _PASSAGES_FOR_CHARACTERS = 200_000
@@ -27,13 +28,17 @@ _PAPER_PASS_THROUGH = 0.2
 @dataclass
 class TruecaserArguments:
     train_files: list[str] = option(MISSING, "Well-cased text, a paragraph or a sentence a line; or tagged corpora.")
+    train_words: list[int] = option([], "Words to draw from each file, which may be more than it has. Default: all.")
     validation_files: list[str] = option([], "Held-out text in the same form.")
     language: str = option("en", "Language code, for splitting sentences.")
     max_words: int = option(80, "The longest training passage.")
     max_train_samples: int | None = option(None, "Train on this many passages. Casing counts still use them all.")
     max_eval_samples: int | None = option(None, "Score this many passages.")
 
-    init_from: str | None = option(None, "Go on from this truecaser, with its sizes. Counts come from train_files.")
+    init_from: str | None = option(
+        None, "Go on from this truecaser, with its sizes. Its counts gain those of the text."
+    )
+    replace_counts: bool = option(False, "Drop its counts, as when train_files hold the text that they came from.")
     encoder_type: str = option("word", "`char` is the papers' BiLSTM.", choices=["char", "word"])
     hidden_size: int = option(100, "Size of each direction of the BiLSTM.")
     num_hidden_layers: int = option(1, "Depth of the BiLSTM.")
@@ -45,6 +50,7 @@ class TruecaserArguments:
     min_count: int = option(1, "Word encoder: keep casing counts of words seen this often.")
     max_phrases: int = option(0, "Word encoder: keep casing counts of this many runs of two and three words.")
 
+    muon: bool = option(False, "Train the weight matrices with Muon, which needs torch 2.9 or later.")
     pass_through: float | None = option(None, "Char encoder: share of passages that keep their case. Default: 0.2.")
 
     def __post_init__(self) -> None:
@@ -54,6 +60,7 @@ class TruecaserArguments:
             self.pass_through = _PAPER_PASS_THROUGH if self.encoder_type == "char" else 0.0
         if not 0 <= self.pass_through <= 1:
             raise InputError("pass_through must be between 0 and 1")
+        check_quotas(self.train_words, self.train_files)
         if self.max_words < 1:
             raise InputError("max_words must be at least 1")
         if self.max_phrases < 0:
@@ -61,18 +68,26 @@ class TruecaserArguments:
 
 
 def _featurisers(
-    arguments: TruecaserArguments, passages: Dataset, characters: str, pieces: Sequence[str] | None
+    arguments: TruecaserArguments,
+    passages: Dataset,
+    characters: str,
+    pieces: Sequence[str] | None,
+    old: TruecaserFeaturiser | None = None,
 ) -> list[TruecaserFeaturiser]:
-    """The model's own featuriser, and then the one to train each fold with."""
+    """The model's own featuriser, and then the one to train each fold with. They keep the counts of `old`."""
     if arguments.encoder_type == "char":
         return [TruecaserFeaturiser(characters)] * (1 + FOLDS)
     corpus = CountedCorpus(
         pair for batch in passages.iter(10_000) for pair in zip(batch["text"], batch["fold"], strict=True)
     )
     pieces = pieces or corpus_pieces(corpus.spelling_counts(), arguments.piece_vocab_size)
-    phrases = corpus.phrase_counts(arguments.max_phrases) if arguments.max_phrases else [None] * (1 + FOLDS)
+    phrases = (
+        corpus.phrase_counts(arguments.max_phrases, old.phrases if old else None)
+        if arguments.max_phrases
+        else [None] * (1 + FOLDS)
+    )
     tables = zip(corpus.word_counts(arguments.min_count), phrases, strict=True)
-    return [TruecaserFeaturiser(characters, pieces, *counts) for counts in tables]
+    return [with_counts(old, *counts) if old else TruecaserFeaturiser(characters, pieces, *counts) for counts in tables]
 
 
 def _new_model(arguments: TruecaserArguments, passages: Dataset) -> _Built:
@@ -97,8 +112,11 @@ def _continued_model(arguments: TruecaserArguments, passages: Dataset, name: str
     if config.encoder_type != arguments.encoder_type:
         raise InputError(f"{name}: to go on from it, set encoder_type to {config.encoder_type}")
     if config.reads_phrases and not arguments.max_phrases:
-        raise InputError(f"{name}: it reads phrase counts, so set max_phrases")
-    featurisers = _featurisers(arguments, passages, tokenizer.featuriser.characters, tokenizer.featuriser.pieces)
+        arguments = replace(arguments, max_phrases=MOST_PHRASES)
+    old = tokenizer.featuriser
+    featurisers = _featurisers(
+        arguments, passages, old.characters, old.pieces, None if arguments.replace_counts else old
+    )
     config.update({"_name_or_path": "", "dropout": arguments.dropout, "reads_phrases": bool(featurisers[0].phrases)})
     model = TruecaserForCharClassification(config)
     inherit_weights(model, trained)

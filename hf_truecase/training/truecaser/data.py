@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import regex
 import torch
 from datasets import Dataset
@@ -30,8 +31,15 @@ _MAX_DOCUMENT_LINES = 50
 _FINAL_PUNCTUATION = regex.compile(r"(?r) ?\p{Sentence_Terminal}+$")
 _LATER_START = regex.compile(r"(?<=\p{Sentence_Terminal}\p{P}*\s\p{P}*)\p{Lu}\p{Ll}*\b")
 _TOKEN = regex.compile(r"\w+(?=n['’]t\b)|n['’]t\b|(?<=\w)['’]\w+|\w+(?:[-.,:]\w+)*|\S")
+_ARTICLE = regex.compile(r"(?<= )(?:the|an?) ")
 _STUMBLES_PER_WORD = 0.06
-_SHARES = ("spaced", "tokenised", "unpunctuated", "hidden_starts", "stumbling", "unfinished")
+_SHARES = ("spaced", "tokenised", "unpunctuated", "hidden_starts", "stumbling", "unfinished", "headlines")
+
+
+def tokenise(text: str, token_splits: Sequence[str] = ()) -> str:
+    """As treebanks do. `token_splits` are words to write in two parts."""
+    splits = {split.replace(" ", ""): split for split in token_splits}
+    return " ".join(splits.get(token, token) for token in _TOKEN.findall(text))
 
 
 @dataclass
@@ -44,6 +52,7 @@ class TextNoise:
     stumbling: float = option(0.0, "Share of them that get repeated words, broken-off words and fillers.")
     fillers: list[str] = option([], "Those fillers, such as `uh`.")
     unfinished: float = option(0.0, "Share of passages stripped of their last full stop.")
+    headlines: float = option(0.0, "Share of passages that lose it and their English articles, as headlines do.")
 
     def __post_init__(self) -> None:
         for name in _SHARES:
@@ -56,11 +65,12 @@ class TextNoise:
             text = strip_punctuation(self._hide_starts(text, is_common))
             if random.random() < self.stumbling:
                 text = self._stumble(text)
-        if random.random() < self.unfinished:
+        if is_headline := random.random() < self.headlines:
+            text = _ARTICLE.sub("", text)
+        if is_headline or random.random() < self.unfinished:
             text = _FINAL_PUNCTUATION.sub("", text)
         if random.random() < self.tokenised:
-            splits = {split.replace(" ", ""): split for split in self.token_splits}
-            text = " ".join(splits.get(token, token) for token in _TOKEN.findall(text))
+            text = tokenise(text, self.token_splits)
         if random.random() < self.spaced:
             text = " ".join(split_words(text))
         return text
@@ -89,7 +99,7 @@ def _passage_rows(
     stamps: tuple[tuple[str, int, int], ...], language: str, max_words: int, seed: int
 ) -> Iterator[dict[str, Any]]:
     rng = random.Random(seed)
-    for path, *_ in stamps:
+    for source, (path, *_) in enumerate(stamps):
         lines_in_document = fold = 0
         for line in read_cased_lines(path):
             if not line.strip():
@@ -99,7 +109,7 @@ def _passage_rows(
                 fold = zlib.crc32(line.encode()) % FOLDS
             lines_in_document += 1
             for passage in split_passages(unicodedata.normalize("NFC", line), language, max_words, rng):
-                yield {"text": passage, "length": len(split_words(passage)), "fold": fold}
+                yield {"text": passage, "length": len(split_words(passage)), "fold": fold, "source": source}
 
 
 def load_passages(paths: Sequence[str], language: str, max_words: int, seed: int) -> Dataset:
@@ -109,6 +119,17 @@ def load_passages(paths: Sequence[str], language: str, max_words: int, seed: int
         if not any(line.strip() for line in read_lines(path)):
             raise InputError(f"{path}: holds no text")
     return cached_dataset(_passage_rows, stamps=stamps, language=language, max_words=max_words, seed=seed)
+
+
+def draw_passages(passages: Dataset, words: Sequence[int], seed: int) -> Dataset:
+    """So many words of each file. A file with fewer is gone through again."""
+    rng, columns = np.random.default_rng(seed), passages.with_format("numpy", ["source", "length"])[:]
+    drawn = []
+    for source, quota in enumerate(words):
+        own = rng.permutation(np.flatnonzero(columns["source"] == source))
+        own = np.tile(own, 1 + quota // max(columns["length"][own].sum(), 1))
+        drawn.append(own[: 1 + columns["length"][own].cumsum().searchsorted(quota)])
+    return passages.select(np.sort(np.concatenate(drawn))).flatten_indices()
 
 
 def common_characters(texts: Iterable[str], limit: int = 500) -> str:

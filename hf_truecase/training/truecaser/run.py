@@ -12,10 +12,11 @@ from ...models.layers import IGNORED
 from ...models.letter_case import apply_case
 from ...models.tokenization_truecaser import TruecaserTokenizer
 from ...text.scores import character_scores, word_scores
+from ..optimisers import make_optimiser
 from ..publishing import CardAndUpload
-from ..runs import SavingArguments, sample_rows, start_run, train_and_save, with_whole_columns
+from ..runs import SavingArguments, hold_out, sample_rows, start_run, train_and_save, with_whole_columns
 from .building import TruecaserArguments, build_truecaser
-from .data import TextNoise, TruecaserCollator, load_passages
+from .data import TextNoise, TruecaserCollator, draw_passages, load_passages
 
 
 def _scorer(characters: str) -> Callable[[EvalPrediction], dict[str, float]]:
@@ -40,17 +41,21 @@ def train_truecaser(
 ) -> dict[str, float]:
     if noise.hidden_starts and arguments.encoder_type == "char":
         raise InputError("hidden_starts needs the word encoder's casing counts")
-    card_and_upload = CardAndUpload(training, saving.card_facts, "truecase", arguments.train_files)
+    card_and_upload = CardAndUpload(training, saving, "truecase", arguments.train_files)
     start_run(training)
     training.include_for_metrics = ["inputs"]
     splitting = arguments.language, arguments.max_words, training.seed
     validation = None
     with training.main_process_first():
         passages = load_passages(arguments.train_files, *splitting)
-        train = sample_rows(passages, arguments.max_train_samples, training.seed)
+        if saving.dev_share and not arguments.validation_files:
+            passages, validation = hold_out(passages, saving.dev_share)
+        train = draw_passages(passages, arguments.train_words, training.seed) if arguments.train_words else passages
+        train = sample_rows(train, arguments.max_train_samples, training.seed)
         if arguments.validation_files:
-            validation = load_passages(arguments.validation_files, *splitting).remove_columns("fold")
-            validation = sample_rows(validation, arguments.max_eval_samples, training.seed)
+            validation = load_passages(arguments.validation_files, *splitting)
+        if validation is not None:
+            validation = sample_rows(validation.remove_columns("fold"), arguments.max_eval_samples, training.seed)
     model, (featuriser, *by_fold) = build_truecaser(arguments, passages)
     trainer = Trainer(
         model=model,
@@ -61,6 +66,7 @@ def train_truecaser(
         processing_class=TruecaserTokenizer.from_featuriser(featuriser),
         compute_metrics=_scorer(featuriser.characters),
         preprocess_logits_for_metrics=lambda logits, _: logits.argmax(-1),
+        optimizers=(make_optimiser(model, training, arguments.muon), None),
     )
     metrics = train_and_save(trainer, saving, {"eval": validation})
     card_and_upload.finish({"Validation": [Sentence([text], []) for text in validation["text"]]} if validation else {})
