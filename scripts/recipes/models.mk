@@ -5,19 +5,37 @@ CONVERT := $(RUN)/convert_corpus.py
 BTC := data/labelled/btc
 GOLD := runs/ner-en-gold
 
-.PHONY: truecaser-en ner-en punctuator-en
+TAGGERS := ner-en-base ner-en-names ner-en-first ner-en entities-en wnut-first-round
+TRUECASERS := truecaser-en-base truecaser-en-phrases truecaser-en ner-en-truecaser
+SPACY_LABELS := labels-speech labels-prose labels-calls-dev labels-calls-test
+# A Python that has en_core_web_trf.
+SPACY_PYTHON ?= runs/spacy/bin/python
+done = $(patsubst %,runs/%/done,$(1))
 
-truecaser-en ner-en punctuator-en: %: runs/%/done
+.PHONY: truecaser-en ner-en entities-en punctuator-en
+
+truecaser-en ner-en entities-en punctuator-en: %: runs/%/done
 	$(RUN)/bundle.py --name $@ --model runs/$@
 
-runs/truecaser-en/done: runs/truecaser-en-base/done
+runs/truecaser-en-phrases/done: runs/truecaser-en-base/done
+runs/truecaser-en/done: runs/truecaser-en-phrases/done runs/records.txt
 runs/punctuator-en/done: runs/punctuator-en-base/done
-runs/ner-en-base/done: runs/ner-en-truecaser/done runs/ner-en-labels/done
-runs/ner-en-names/done: runs/ner-en-base/done runs/ner-en-name-labels/done runs/name-vectors.txt $(GOLD)/done
-runs/ner-en/done: runs/ner-en-names/done runs/truecaser-en/done
+runs/ner-en-base/done: $(call done,ner-en-truecaser ner-en-labels)
+runs/ner-en-names/done: $(call done,ner-en-base ner-en-name-labels) runs/name-vectors.txt $(GOLD)/done
+runs/ner-en-first/done: $(call done,ner-en-names truecaser-en-phrases)
+runs/ner-en/done: $(call done,ner-en-first truecaser-en ner-data)
+runs/entities-en/done: $(call done,ner-en-first truecaser-en entities-data)
+runs/wnut-first-round/done: $(call done,ner-en wnut-data)
 
-runs/truecaser-en-base/done runs/truecaser-en/done runs/ner-en-truecaser/done: runs/%/done: | $(VENV)/dev-installed
+$(call done,$(TRUECASERS)): runs/%/done: | $(VENV)/dev-installed
 	$(RUN)/run_truecaser.py $(RECIPES)/$*.json
+	touch $@
+
+runs/records.txt: | $(VENV)/dev-installed
+	$(RUN)/make_records.py --name_files data/names/*.gz data/names/corpora/*.gz --output_file $@ --lines 90000
+
+$(call done,$(SPACY_LABELS)): runs/%/done: | $(VENV)/dev-installed
+	$(RUN)/label_corpus.py $(RECIPES)/$*.json --spacy_python $(SPACY_PYTHON)
 	touch $@
 
 # The recipes' batches are for two processes. On a CPU, --multi_gpu only selects the launcher.
@@ -26,11 +44,11 @@ runs/punctuator-en-base/done runs/punctuator-en/done: runs/%/done: | $(VENV)/dev
 		--main_process_ip 127.0.0.1 scripts/run_punctuator.py $(RECIPES)/$*.json
 	touch $@
 
-runs/ner-en-labels/done runs/ner-en-name-labels/done: runs/%/done: | $(VENV)/dev-installed
+$(call done,ner-en-labels ner-en-name-labels labels-prose-conll): runs/%/done: | $(VENV)/dev-installed
 	$(RUN)/label_corpus.py $(RECIPES)/$*.json
 	touch $@
 
-runs/ner-en-base/done runs/ner-en-names/done runs/ner-en/done: runs/%/done: | $(VENV)/dev-installed
+$(call done,$(TAGGERS)): runs/%/done: | $(VENV)/dev-installed
 	$(RUN)/run_tagger.py $(RECIPES)/$*.json
 	touch $@
 
@@ -48,3 +66,5 @@ $(GOLD)/done: | $(VENV)/dev-installed
 		--rename PERSON=PER GPE=LOC LOC=LOC FAC=LOC ORG=ORG NORP=MISC LANGUAGE=MISC 'LAW=?' 'EVENT=?' 'PRODUCT=?' \
 		'WORK_OF_ART=?' '*=O' --articles the --half first --output_file $(GOLD)/slue-train.jsonl
 	touch $@
+
+include $(RECIPES)/tagger-data.mk

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,8 @@ from hf_truecase.storage.writing import atomic_write
 
 STATIC, BERT, ELMO = "static", "bert", "elmo"
 BIASED = "biased"
+# Wiki, with raw Wikipedia added to its train split.
+LARGE_WIKI = "large_wiki"
 # For WNUT17 the paper joins vectors of 100 and of 300.
 LARGEST_STATIC_SIZE = 400
 
@@ -61,13 +63,19 @@ class TruecaserRun:
 
     @property
     def corpora(self) -> tuple[str, ...]:
-        return tuple("raw_text" if corpus == BIASED else corpus for corpus in self.tested_on)
+        made_from = {BIASED: ["raw_text"], LARGE_WIKI: ["wikipedia", "wiki"]}
+        return tuple(source for corpus in self.tested_on for source in made_from.get(corpus, [corpus]))
 
     def settings(self) -> dict[str, Any]:
         model = {"char_embedding_size": 50, "hidden_size": 100, "num_hidden_layers": self.layers, "dropout": 0.25}
         schedule = Schedule(learning_rate=6e-3, batch_words=600, round_words=500_000, averaging=0.998, slowdowns=1)
         pass_through = 0.0 if self.is_2019 else 0.2
-        return {"corpus": self.corpus, "pass_through": pass_through, "model": model, "schedule": asdict(schedule)}
+        settings = {"corpus": self.corpus, "pass_through": pass_through, "model": model, "schedule": asdict(schedule)}
+        if self.corpus != LARGE_WIKI:
+            return settings
+        # No sentence is read twice, so there is nothing for dropout to prevent.
+        schedule = replace(schedule, learning_rate=4e-3, batch_words=1200, patience=2, averaging=0.995)
+        return settings | {"model": model | {"dropout": 0.0}, "schedule": asdict(schedule), "muon": True, "bf16": True}
 
 
 @dataclass(frozen=True)

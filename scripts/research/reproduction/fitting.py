@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from transformers import set_seed
 
 from hf_truecase.storage.writing import atomic_write
+from hf_truecase.training.optimisers import MuonWithAdamW, weight_groups
 from hf_truecase.training.runs import moved
 
 from .experiments import Schedule
@@ -27,6 +28,7 @@ Batch = Mapping[str, Tensor]
 _MAX_GRADIENT_NORM = 1.0
 _WARMUP_STEPS = 30
 _SLOWDOWN = 0.2
+_MUON_DECAY = 0.03
 
 
 @dataclass
@@ -54,11 +56,15 @@ def has_stopped_rising(scores: list[float], schedule: Schedule) -> bool:
 class _Learner:
     """A model's trainable weights, with their optimiser, their moving average and the best average so far."""
 
-    def __init__(self, model: nn.Module, schedule: Schedule) -> None:
-        self.model, self.schedule, self.progress = model, schedule, Progress()
+    def __init__(self, model: nn.Module, schedule: Schedule, muon: bool, bf16: bool) -> None:
+        self.model, self.schedule, self.bf16, self.progress = model, schedule, bf16, Progress()
         self.weights: list[Tensor] = [weight for weight in model.train().parameters() if weight.requires_grad]
         self.average, self.best = self.copy(), self.copy()
-        self.optimizer = torch.optim.Adam(self.weights, schedule.learning_rate, fused=True)
+        self.optimizer = (
+            MuonWithAdamW(weight_groups(model, lambda _: schedule.learning_rate, _MUON_DECAY, muon))
+            if muon
+            else torch.optim.Adam(self.weights, schedule.learning_rate, fused=True)
+        )
 
     def copy(self) -> list[Tensor]:
         return [weight.detach().clone() for weight in self.weights]
@@ -70,8 +76,11 @@ class _Learner:
 
     def step(self, batch: Batch, learning_rate: float) -> None:
         steps = self.progress.steps = self.progress.steps + 1
-        self.optimizer.param_groups[0]["lr"] = learning_rate * min(steps / _WARMUP_STEPS, 1)
-        self.model(**moved(batch, self.weights[0].device)).loss.backward()
+        for group in self.optimizer.param_groups:
+            group["lr"] = learning_rate * min(steps / _WARMUP_STEPS, 1)
+        with torch.autocast(self.weights[0].device.type, torch.bfloat16, self.bf16):
+            loss = self.model(**moved(batch, self.weights[0].device)).loss
+        loss.backward()
         nn.utils.clip_grad_norm_(self.weights, _MAX_GRADIENT_NORM)
         self.optimizer.step()
         self.optimizer.zero_grad()
@@ -118,9 +127,11 @@ def fit(
     schedule: Schedule,
     seed: int,
     checkpoint: Path,
+    muon: bool = False,
+    bf16: bool = False,
 ) -> Progress:
     """Leave `model` with its best weights, in eval mode. A run goes on from `checkpoint` as if it had never stopped."""
-    learner = _Learner(model, schedule)
+    learner = _Learner(model, schedule, muon, bf16)
     if checkpoint.exists():
         learner.load(checkpoint)
     progress = learner.progress

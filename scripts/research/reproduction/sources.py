@@ -57,6 +57,10 @@ class Sources:
         [*_labelled("wiki_truecase_standin", "*.txt.gz"), *_labelled("wiki_truecase", "val_input.txt.gz", "test.txt")],
         "Tokenised Wikipedia, a sentence a line.",
     )
+    wikipedia: list[str] = option(
+        [f"data/corpus/wikipedia_{part}.txt.xz" for part in ("intros", "core", "featured")],
+        "More of it, as raw paragraphs, for the 2019 truecaser.",
+    )
     tweets: list[str] = option(_labelled("btc", "f.before-mention-split.conll"), "Tweets, for testing alone.")
     raw_text: list[str] = option(["data/corpus/*.xz"], "Text to make the entity-biased corpus from.")
     uncased_encoder: str = option("google-bert/bert-base-uncased", "Gives the BERT rows, and the static vectors.")
@@ -118,6 +122,7 @@ def smoke_sources(folder: Path) -> Sources:
         genres=[str(folder / "*.genre")] * len(SPLITS),
         pos=tagged * len(SPLITS),
         wiki=text * len(SPLITS),
+        wikipedia=text,
         tweets=tagged,
         raw_text=[write("raw.txt", "".join(islice(cycle(lines), _RAW_LINES)))],
         uncased_encoder=_encoder(folder / "uncased", True),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hf_truecase.text.casings import AS_WRITTEN, LOWER_CASE, TRUECASED
 
-from .experiments import BERT, BIASED, ELMO, STATIC, RecipeRun, Run, TaggerRun, TruecaserRun
+from .experiments import BERT, BIASED, ELMO, LARGE_WIKI, STATIC, RecipeRun, Run, TaggerRun, TruecaserRun
 
 SEEDS = (1, 2, 3)
 CORPUS_NAMES = {"conll": "CoNLL", "genres": "GUM", "wnut": "WNUT17", "pos": "EWT", "wiki": "Wiki", BIASED: "CC"}
@@ -144,8 +144,12 @@ def _truecaser_2019() -> Table:
         "EWT train (Penn Treebank 01-18)": ("pos/train", 86.91),
         "EWT test (Penn Treebank 22-24)": ("pos", 86.22),
     }
-    rows = {name: [Cell([_TRUECASER_2019], *cell)] for name, cell in published.items()}
-    return Table("The truecaser", ["Test set", "Word F1"], rows)
+    large = TruecaserRun(LARGE_WIKI, layers=2)
+    rows = {
+        name: [Cell([large], LARGE_WIKI if key == "wiki" else key, figure), Cell([_TRUECASER_2019], key)]
+        for name, (key, figure) in published.items()
+    }
+    return Table("The truecaser", ["Test set", "Word F1", "On 1.44M tokens, as in scenarios 4 and 5"], rows)
 
 
 # Each row's scenario, and the casing of the input that it gives the model for C and for U.

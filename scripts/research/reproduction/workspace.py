@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,24 @@ from hf_truecase.corpora.tagged import read_cased_lines
 from hf_truecase.storage.reading import read_json_object, read_lines
 from hf_truecase.training.corpus.embeddings import VectorArguments, export_vectors
 from hf_truecase.training.corpus.entity_corpus import CorpusArguments, prepare_corpus
+from hf_truecase.training.corpus.passages import split_sentences
+from hf_truecase.training.truecaser.data import tokenise
 
-from .experiments import BIASED, RecipeRun, Run, Schedule, TruecaserRun
+from .experiments import BIASED, LARGE_WIKI, RecipeRun, Run, Schedule, TruecaserRun
 from .frozen import EncoderStore
 from .sources import Sources
 
 # The entity-biased corpus is dealt out in runs of lines, so that few documents lie in two splits.
 _BLOCK_LINES, _HELD_OUT_EVERY = 100, 200
+_BRACKETED = re.compile(r" ?\([^()]*\)")
+_QUOTED = re.compile(r'["“]([^"“”]*)["”]')
+
+
+def _as_in_wiki(path: str) -> Iterator[str]:
+    """Wiki has a tokenised sentence on each line, with a treebank's quotation marks and nothing in brackets."""
+    for paragraph in filter(str.strip, read_lines(path)):
+        for sentence in split_sentences(_BRACKETED.sub("", paragraph), "en"):
+            yield _QUOTED.sub(r"``\1''", tokenise(sentence).replace("’", "'"))
 
 
 @dataclass
@@ -56,6 +68,9 @@ class Workspace:
         return self.path(run.name, run.settings(), self.sources.digest(run.corpora[0]))
 
     def cased_lines(self, corpus: str, split: str) -> list[str]:
+        if corpus == LARGE_WIKI:
+            files = self.sources.files("wikipedia") if split == "train" else []
+            return [*self.cased_lines("wiki", split), *(line for path in files for line in _as_in_wiki(path))]
         if corpus != BIASED:
             return [
                 line for path in self.sources.files(corpus, split) for line in read_cased_lines(path) if line.strip()
