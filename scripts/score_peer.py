@@ -1,4 +1,4 @@
-"""Score the `truecase` package on lower-cased text. Needs the benchmark extra."""
+"""Score the `truecase` package, which needs the benchmark extra, or a spaCy pipeline, on lower-cased text."""
 
 from hf_truecase.scripting import run_script
 from research.benchmark.comparison import PeerArguments, score_peer

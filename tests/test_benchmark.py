@@ -9,6 +9,10 @@ from hf_truecase.documents.registry import FORMATS
 from research.benchmark import formats
 from research.benchmark.comparison import BenchmarkArguments, run_benchmark
 from research.benchmark.contenders import time_contender
+from research.benchmark.entities import RedactionArguments, score_redaction
+from research.benchmark.records import draw
+
+from .tiny import CONLL
 
 
 def test_each_round_gives_a_rate():
@@ -29,3 +33,16 @@ def test_the_stream_and_every_format_are_timed(models, capsys):
     names = [line.split(": ")[0] for line in capsys.readouterr().out.splitlines()[4:]]
     assert names == ["| stream"] * 2 + [f"| {name}" for name in formats.FILES]
     assert {form for form, _, _ in formats.FILES.values()} == FORMATS.keys()
+
+
+def test_redaction_is_scored_by_the_words_that_it_covers(models, write):
+    corpus = write("a.conll", CONLL + "flew\tVERB\tB-PER\nto\tADP\tO\nOslo\tPROPN\tB-LOC\n.\tPUNCT\tO\n")
+    model = models.trained_tagger(scenario="uncased")
+    shares = score_redaction(RedactionArguments([str(corpus)], model, ["PER"], by_sentence=True))
+    assert shares == {"people's names": 48 / 49, "other entities": 0, "no entity": 0}
+
+
+def test_the_records_of_dev_and_test_share_no_street():
+    streets = [f"{number} {name} St" for number in (1, 2) for name in ("Oak", "Elm", "Ash", "Fir", "Yew", "Bay")]
+    dev, test = ({record[2:] for record in draw([*streets, "3 IN CAPITALS"], split, 9)} for split in ("dev", "test"))
+    assert dev and test and not dev & test and len(dev | test) == 6

@@ -162,3 +162,8 @@ def test_a_json_array_is_read(write, indent):
     ] * 2
     with pytest.raises(InputError, match=r"b\.json: item 2: expected a list of 2 tags"):
         read_tagged(write("b.json", json.dumps([rows[0], rows[0] | {"ner_tags": []}], indent=indent)), Selection())
+
+
+def test_a_comment_may_hold_a_tab_where_rows_have_spaces(write):
+    path = write("multiconer.conll", "# id 30-9f\tdomain=en\nrobert _ _ B-Artist\n# _ _ O\n")
+    assert [(row.tokens, row.tags) for row in read_tagged(path, Selection())] == [(["robert", "#"], ["B-Artist", "O"])]

@@ -1,6 +1,5 @@
 """The manual's examples, run as a reader would run them, on tiny files and models under the names that it uses."""
 
-import gzip
 import os
 import re
 import runpy
@@ -26,9 +25,7 @@ EXAMPLE = re.compile(r"(?s)```(python|sh)\n(.*?)```")
 def workspace(models, tmp_path, write, monkeypatch):
     for name in ("train.conll", "dev.conll", "test.conll", "eng.testb"):
         write(name, CONLL)
-    for name in ("NER-de-dev.tsv.gz", "NER-de-test.tsv.gz"):
-        write(name, gzip.compress(CONLL.encode()))
-    for name in ("notes.txt", "news.txt", "brief.txt", "terms.txt"):
+    for name in ("notes.txt", "news.txt", "brief.txt", "terms.txt", "german/wikipedia.txt", "german/test.txt"):
         write(name, "\n".join(TEXTS))
     for name in ("talk.srt", "captions/talk.srt"):
         write(name, "1\n00:00:01,000 --> 00:00:02,000\nwe left oslo\n")
@@ -48,7 +45,8 @@ def workspace(models, tmp_path, write, monkeypatch):
 
 def run_command(words, cli, monkeypatch):
     if words[0] == "hf-truecase":
-        result = cli(*words[1:])
+        short = ["--use_cpu", "true", "--max_steps", "2", "--export", "false"] if words[1] == "train" else []
+        result = cli(*words[1:], *short)
         assert result.status == 0, result.errors
     elif words[0] == "python":
         on_cpu = ["--use_cpu", "true"] if Path(words[1]).name.startswith("run_") else []

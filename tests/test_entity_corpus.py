@@ -6,6 +6,7 @@ import pytest
 from hf_truecase.corpora.vectors import read_vectors
 from hf_truecase.training.corpus.embeddings import VectorArguments, export_vectors
 from hf_truecase.training.corpus.entity_corpus import CorpusArguments, commonest_spellings, prepare_corpus
+from hf_truecase.training.corpus.records import RecordArguments, write_records
 
 from .tiny import flags, python
 
@@ -57,3 +58,12 @@ def test_stand_in_vectors_hold_whole_words(models, tmp_path):
     vectors = read_vectors(tmp_path / "vectors.txt", lambda word: True)
     assert vectors["oslo"].shape == (4,)
     assert not any(word.startswith(("##", "[")) for word in vectors)
+
+
+def test_records_are_made_up_from_lists_of_names(tmp_path, write):
+    templates = write("templates.txt", "{given_names} {surnames}, {number} Oak St\n")
+    lists = [write("given_names.txt", "Ada\n"), write("surnames.txt", "McNair\nde Vries\n")]
+    target = tmp_path / "records.txt"
+    write_records(RecordArguments(list(map(str, lists)), str(target), templates=str(templates), lines=20))
+    lines = list(filter(None, target.read_text().splitlines()))
+    assert len(lines) == 20 and {line.partition(",")[0] for line in lines} == {"Ada McNair", "Ada de Vries"}

@@ -15,7 +15,7 @@ from hf_truecase.models.case_counts import CaseCounts
 from hf_truecase.models.featurisers import TruecaserFeaturiser
 from hf_truecase.models.phrase_counts import PhraseCounts, decode_counts, encode_counts
 from hf_truecase.runtime.checkpoints import Kind
-from hf_truecase.training.corpus.merging import with_counts
+from hf_truecase.training.corpus.merging import pruned, with_counts
 from hf_truecase.training.defaults import default_settings
 from hf_truecase.training.runs import hold_out
 
@@ -63,6 +63,9 @@ def test_merged_counts_are_those_of_both_texts():
     assert merged.counts == CaseCounts.from_spellings(first + second)
     assert merged.phrases.keys.tolist() == [2, 5, 8]
     assert decode_counts(merged.phrases.codes).tolist() == [[1, 0, 0, 3], [1, 7, 0, 3], [0, 7, 0, 0]]
+    fewer = pruned(merged, 3, 1)
+    assert fewer.counts.words == ["a", "bc", "ebay", "zz"] and fewer.counts.mixed_spellings == {"ebay": "eBay"}
+    assert fewer.phrases.keys.tolist() == [5]
 
 
 @pytest.mark.parametrize("replaces", [False, True])

@@ -61,6 +61,7 @@ def test_each_way_of_pushing_gives_a_repository_that_runs_without_the_package(hu
 
     publish_models(PublishingArguments("someone"))
     expected |= {"truecaser-en": "Omar flew to New York.", "ner-en": "[('omar', 'PER'), ('new york', 'LOC')]"}
+    expected["entities-en"] = "[('omar', 'PERSON'), ('new york', 'GPE')]"
     expected["punctuator-en"] = "[('park', 'QUESTION'), ('boston', 'PERIOD')]"
 
     cards = {name: card_of(hub, f"someone/{name}").text for name in expected}

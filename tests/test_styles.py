@@ -4,6 +4,7 @@ import pytest
 from transformers import pipeline
 
 from hf_truecase import InputError, TruecaseBatch, tag, truecase
+from hf_truecase.runtime.truecasers import _is_regular
 
 STYLED = {
     "name": [
@@ -19,6 +20,7 @@ STYLED = {
     "address": [
         "14 NE 3rd St, Salem OR 97301",
         "7 Elm Ct",
+        "9 Paseo de la Luna",
         "7 Elm Ct, Hartford, CT 06103",
         "PO Box 9, Ottawa ON K1A 0B1",
         "3 The Green, Newcastle upon Tyne NE1 4ST",
@@ -92,3 +94,34 @@ def test_spelled_letters_are_one_entity():
 def test_the_lines_of_a_list_are_separate_entities():
     names = ["maria lopez", "john carter", "wei zhang"]
     assert [entity["word"] for entity in tag("\n".join(names))] == names
+
+
+def test_hints_hold_where_the_context_agrees(cli, write):
+    expected = ["We can ask Grace about the grace period.", "It is coated in VantaBlack, not `vantablack`."]
+    texts, hints = [text.lower() for text in expected], ["Grace", "VantaBlack"]
+    assert truecase(texts, hints=hints) == pipeline("truecasing")(texts, hints=hints) == expected
+    assert list(TruecaseBatch(hints=hints)({"text": texts})["text"]) == expected
+    printed = cli("truecase", "--hints", write("hints.txt", "\n".join(hints)), stdin="\n".join(texts).encode()).output
+    assert printed.decode().splitlines() == expected
+
+
+def test_words_are_certain_and_win_over_hints():
+    assert truecase("a grace period", words=["GRACE"], hints=["Grace"]) == "A GRACE period"
+    assert truecase("DEVRIES, ANN", style="name", hints=["DeVries"]) == "DeVries, Ann"
+
+
+def test_a_character_truecaser_takes_hints(models):
+    text, model = "omar flew to oslo", models.truecaser("char")
+    assert truecase(text, model=model, hints=["Oslo"]).lower() == text
+
+
+@pytest.mark.parametrize(
+    ("spelling", "is_regular"),
+    [
+        *((word, True) for word in ("OpenAI", "iPad", "DeLuca", "GPUs", "NASA", "5GHz")),
+        ("ConlL", False),
+        ("SpAcY", False),
+    ],
+)
+def test_a_guessed_spelling_must_have_a_regular_shape(spelling, is_regular):
+    assert _is_regular(spelling) == is_regular

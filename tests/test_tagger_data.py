@@ -1,6 +1,8 @@
 """What adds to a tagger's training data, and going on from a trained tagger."""
 
 import json
+import random
+import sys
 
 import numpy as np
 import pytest
@@ -10,17 +12,17 @@ from transformers import AutoModel, AutoTokenizer
 
 import hf_truecase
 from hf_truecase import InputError
-from hf_truecase.corpora.sentences import Selection, Sentence
+from hf_truecase.corpora.sentences import Selection, Sentence, with_context
 from hf_truecase.corpora.tagged import read_tagged
 from hf_truecase.corpora.vectors import read_vectors
 from hf_truecase.training.corpus.conversion import ConversionArguments, convert_corpus
 from hf_truecase.training.corpus.embeddings import VectorArguments, embedding_table, export_vectors
 from hf_truecase.training.corpus.name_vectors import NameVectorArguments, write_name_vectors
 from hf_truecase.training.corpus.passages import richest_in_names
-from hf_truecase.training.corpus.synthetic import fill_templates, with_swapped_names
+from hf_truecase.training.corpus.synthetic import entity_fillers, fill_templates, with_swapped_names
 from hf_truecase.training.corpus.teacher import LabellingArguments, Teacher, fix_boundaries, label_corpus
 from hf_truecase.training.tagger.building import freeze_lowest_layers
-from hf_truecase.training.tagger.data import TaggerCollator, with_context
+from hf_truecase.training.tagger.data import TaggerCollator
 from hf_truecase.training.tagger.run import train_tagger
 
 from .tiny import LABELS, ROOT, TEXTS
@@ -34,12 +36,13 @@ def test_passages_with_new_names_are_chosen_first():
 
 
 def test_templates_are_filled_with_names():
-    lines = set(fill_templates(["{{LOC}|{PER last}} v {PER full}"], [NAMES], 40, seed=0))
+    names = entity_fillers([NAMES], rng := random.Random(0))
+    lines = set(fill_templates(["{{LOC}|{PER last}} v {PER full}"], names, 40, rng))
     assert lines == {"Oslo v Li Wei", "Wei v Li Wei"}
     with pytest.raises(InputError, match=r"\{TEAM\}"):
-        list(fill_templates(["{TEAM}"], [NAMES], 1, seed=0))
+        list(fill_templates(["{TEAM}"], names, 1, rng))
     committed = (ROOT / "scripts" / "recipes" / "listings.txt").read_text().splitlines()
-    assert not set("{|}") & set("".join(fill_templates(committed, [NAMES], 2000, seed=0)))
+    assert not set("{|}") & set("".join(fill_templates(committed, names, 2000, rng)))
 
 
 def test_a_teacher_labels_listings_and_leaves_its_doubts_open(models, tmp_path, write):
@@ -216,3 +219,43 @@ def test_a_teacher_labels_all_of_a_passage_that_is_longer_than_it_reads(models, 
     arguments = LabellingArguments([], [], str(tmp_path), models.trained_tagger(stock_model=True), min_confidence=0)
     (row,) = Teacher(arguments).label(["Omar flew to Oslo . " * 40])
     assert len(row["tokens"]) == 200 and set(row["ner_tags"][-10:]) != {"O"}
+
+
+def converted(write, tmp_path, rows, **options):
+    lines = (json.dumps({"tokens": text.split(), "ner_tags": tags.split()}) for text, tags in rows)
+    target = tmp_path / "converted.jsonl"
+    convert_corpus(ConversionArguments([str(write("in.jsonl", "\n".join(lines)))], str(target), **options))
+    return [
+        (" ".join(row["tokens"]), " ".join(row["ner_tags"])) for row in map(json.loads, target.read_text().splitlines())
+    ]
+
+
+def test_a_corpus_becomes_raw_speech_and_keeps_its_entities(write, tmp_path):
+    rows = [("Yes , Acme made 25 , in Oslo .", "O O B-ORG O B-CARDINAL O O B-GPE O")]
+    [(text, tags)] = converted(write, tmp_path, rows, unpunctuated=1, spelled_numbers=1)
+    assert text.replace("-", " ") == "Yes Acme made twenty five in Oslo"
+    assert tags.replace(" I-CARDINAL", "") == "O B-ORG O B-CARDINAL O B-GPE"
+
+
+def test_what_two_teachers_differ_on_is_left_open(write, tmp_path):
+    other = write("other.jsonl", json.dumps({"tokens": ["Omar", "left", "Lima"], "ner_tags": ["B-PER", "O", "B-ORG"]}))
+    rows = [("Omar left Lima", "B-person_actor O B-LOC")]
+    options = {"agree_with": [str(other)], "rename": ["person_*=PER"]}
+    assert converted(write, tmp_path, rows, **options) == [("Omar left Lima", "B-PER O B-?")]
+
+
+def test_handles_are_split_as_wnuts_test_set_splits_them(write, tmp_path):
+    assert converted(write, tmp_path, [("@al @bo hi", "B-PER O O")], handles="split") == [
+        ("@ al @ bo hi", "O B-PER O B-? O")
+    ]
+
+
+def test_a_spacy_pipeline_labels_in_a_process_of_its_own(write, tmp_path):
+    """A stand-in Python answers as the worker does."""
+    answer = "[[(t.index('5'), t.index('5') + 3, 'MONEY')] for t in json.loads(line)]"
+    program = f"#!{sys.executable}\nimport json, sys\nfor line in sys.stdin: print(json.dumps({answer}), flush=True)"
+    write("python", program).chmod(0o755)
+    text = write("a.txt", "We don't pay $5.3 today.")
+    label_corpus(LabellingArguments([str(text)], [0], str(tmp_path / "out"), spacy_python=str(tmp_path / "python")))
+    row = json.loads((tmp_path / "out" / "model-labelled-00000.jsonl").read_text())
+    assert row == {"tokens": ["We", "don't", "pay", "$", "5.3", "today", "."], "ner_tags": [*"OOOO", "B-MONEY", *"OO"]}

@@ -49,7 +49,7 @@ def _blocks(lines: Lines) -> Iterator[_Block]:
             if rows and not is_broken_token:
                 yield _Block(rows, genre, starts_document)
                 rows, starts_document = [], False
-        elif line[0] == "#" and ((content and has_indexes) or _METADATA.match(line) or (has_tabs and "\t" not in line)):
+        elif line[0] == "#" and ((content and has_indexes) or _METADATA.match(line) or has_tabs != ("\t" in line)):
             genre = found[1] if (found := _GENRE.match(line)) else genre
         elif not line.startswith("-DOCSTART-"):
             rows.append(_Row(number, line.rstrip().split("\t") if has_tabs else re.split("[ \t]+", line.strip(" \t"))))

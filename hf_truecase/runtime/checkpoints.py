@@ -34,7 +34,7 @@ ModelName = str | os.PathLike[str]
 DEFAULT_TRUECASER = "truecaser-en"
 DEFAULT_TAGGER = "ner-en"
 DEFAULT_PUNCTUATOR = "punctuator-en"
-BUNDLED = (DEFAULT_TRUECASER, DEFAULT_TAGGER, DEFAULT_PUNCTUATOR)
+BUNDLED = (DEFAULT_TRUECASER, DEFAULT_TAGGER, DEFAULT_PUNCTUATOR, "entities-en")
 # The part of a config that only our punctuators have.
 PUNCTUATION_SETTINGS = "punctuation"
 _USUAL_PIECE_LIMIT = 512

@@ -78,7 +78,9 @@ def _spell(word: str, counts: CaseCounts, acronym_lead: int) -> str:
     levels = counts.levels_of(word)
     plain = max(levels[LOWER_WORD], levels[TITLE_WORD])
     if levels[MIXED_WORD] > max(plain, levels[UPPER_WORD]):
-        return counts.mixed_spellings[word]
+        known = counts.mixed_spellings[word]
+        # A term such as `sAPP` is no spelling of a surname, but a brand such as `eBay` keeps its own.
+        return title(word) if acronym_lead == _PERSONAL_LEAD and known[0].islower() and known[1:].isupper() else known
     is_acronym = levels[UPPER_WORD] >= plain + acronym_lead and len(word) < 7
     return upper(word) if is_acronym or not word.isalpha() or not _VOWEL.search(word) else title(word)
 
@@ -123,7 +125,8 @@ def _address_word(text: _Words, index: int) -> str:
     if ends_postcode or _is_region(text, index) or word in _POSTAL:
         return upper(word)
     opens_name = "," in text.gaps[index] or text.words[index - 1][0].isdigit()
-    if word in _PLACE_LINKS and text.is_inner(index) and not opens_name:
+    is_link = word in _PLACE_LINKS or (word in _SECOND_PARTICLES and text.words[index - 1] == "de")
+    if is_link and text.is_inner(index) and not opens_name:
         return word
     spelled = text.spell(index, _PERSONAL_LEAD)
     # A place is no acronym, unless it cannot be said.

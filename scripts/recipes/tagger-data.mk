@@ -26,16 +26,16 @@ runs/ner-data/done: runs/labels-speech/done runs/labels-prose/done runs/labels-p
 	$(CONVERT) --input_files $(BTC)/h.conll --half second --handles join $(OUT)/btc-dev.jsonl
 	$(CONVERT) $(SLUE) $(FROM_ONTONOTES) --half first $(OUT)/slue-train.jsonl
 	$(CONVERT) $(SLUE) $(FROM_ONTONOTES) --half second $(OUT)/slue-dev.jsonl
-	$(CONVERT) $(FEW_NERD) --share 0.2 --unpunctuated 0.1 --rename 'person_*=PER' 'location_*=LOC' 'organization_*=ORG' \
+	$(CONVERT) $(FEW_NERD) --share 0.15 --unpunctuated 0.1 --rename 'person_*=PER' 'location_*=LOC' 'organization_*=ORG' \
 		'building_*=LOC' 'art_*=?' 'event_*=?' 'product_*=?' '*=O' 'organization_sportsleague=?' $(OUT)/few-nerd.jsonl
-	$(CONVERT) $(MULTICONER) --share 0.25 --rename $(addsuffix =PER,$(MULTICONER_PEOPLE)) \
+	$(CONVERT) $(MULTICONER) --share 0.15 --rename $(addsuffix =PER,$(MULTICONER_PEOPLE)) \
 		$(addsuffix =LOC,$(MULTICONER_PLACES)) ORG=ORG \
 		'*Corp=ORG' '*GRP=ORG' '*Manufacturer=ORG' '*Work=?' 'Software=?' 'Vehicle=?' 'OtherPROD=?' '*=O' \
 		$(OUT)/multiconer.jsonl
 	$(CONVERT) $(PROSE) $(FROM_ONTONOTES) --agree_with runs/labels-prose-conll/*.jsonl $(OUT)/model-labelled-prose.jsonl
 	$(CONVERT) --input_files runs/ner-data/model-labelled-prose.jsonl --unpunctuated 0.2 \
 		--names PER=$(PEOPLE) ORG=$(ORGANISATIONS) LOC=$(PLACES) $(OUT)/model-labelled-swapped.jsonl
-	$(CONVERT) $(SPEECH) $(FROM_ONTONOTES) --share 0.6 --unpunctuated 0.75 --spelled_numbers 0.2 --join_words 60 \
+	$(CONVERT) $(SPEECH) $(FROM_ONTONOTES) --share 0.4 --unpunctuated 0.75 --spelled_numbers 0.2 --join_words 60 \
 		$(OUT)/model-labelled-speech.jsonl
 	$(CONVERT) $(CALLS_DEV) $(FROM_ONTONOTES) $(OUT)/calls-dev.jsonl
 	touch $@
@@ -48,20 +48,24 @@ runs/entities-data/done: runs/labels-speech/done runs/labels-prose/done runs/lab
 	$(CONVERT) $(PROSE) --unpunctuated 0.3 --spelled_numbers 0.2 $(OUT)/model-labelled-prose.jsonl
 	$(CONVERT) $(SLUE) --half first $(OUT)/slue-train.jsonl
 	$(CONVERT) $(SLUE) --half second $(OUT)/slue-dev.jsonl
+	$(CONVERT) $(subst fine-tune,dev,$(SLUE)) $(OUT)/slue-test.jsonl
 	$(CONVERT) $(CALLS_DEV) $(OUT)/calls-dev.jsonl
 	touch $@
 
 # WNUT17 marks no nationalities or events, and splits the @ off a handle in its test set.
 runs/wnut-data/done: OUT := --output_file runs/wnut-data
 runs/wnut-data/done: | $(VENV)/dev-installed
-	$(CONVERT) $(FEW_NERD) --share 0.15 --seed 1 --rename 'person_*=person' 'location_*=location' 'building_*=location' \
+	$(CONVERT) $(FEW_NERD) --share 0.08 --seed 1 --rename 'person_*=person' 'location_*=location' 'building_*=location' \
 		organization_company=corporation 'organization_media*=corporation' 'organization_*=group' 'art_*=creative-work' \
 		product_game=creative-work 'product_*=product' '*=O' $(OUT)/few-nerd.jsonl
-	$(CONVERT) $(MULTICONER) --share 0.8 --rename $(addsuffix =person,$(MULTICONER_PEOPLE)) \
+	$(CONVERT) $(MULTICONER) --share 0.5 --rename $(addsuffix =person,$(MULTICONER_PEOPLE)) \
 		$(addsuffix =location,$(MULTICONER_PLACES)) ORG=group '*GRP=group' '*Corp=corporation' \
 		'*Manufacturer=corporation' '*Work=creative-work' Software=product Vehicle=product OtherPROD=product '*=O' \
 		$(OUT)/multiconer.jsonl
-	$(CONVERT) --input_files $(BTC)/a.conll $(BTC)/b.conll $(BTC)/h.conll --share 0.6 --handles split \
+	$(CONVERT) --input_files $(BTC)/a.conll $(BTC)/b.conll $(BTC)/h.conll --share 0.4 --handles split \
 		--rename PER=person LOC=location 'ORG=?' $(OUT)/btc.jsonl
 	$(CONVERT) --input_files $(LABELLED)/wnut17/wnut17train.conll.gz --handles split $(OUT)/wnut-train.jsonl
 	touch $@
+
+runs/calls-test.jsonl: runs/labels-calls-test/done
+	$(CONVERT) --input_files runs/labels-calls-test/*.jsonl --unpunctuated 1 --output_file $@

@@ -99,6 +99,14 @@ def _speed(arguments: BenchmarkArguments, task: str) -> Iterator[Row]:
     yield f"{task}: words a second, two cores", f"{two:,.0f}", f"one core {one:,.0f}", f"{two / one:.2f} times"
     mine, other = (" / ".join(f"{1000 * time:.2f}" for time in result["latency"]) for result in (ours, peer))
     quicker = f"{peer['latency'][0] / ours['latency'][0]:.2f} times as quick"
+    if task == "tag":
+        rate = median(measure("tag entities-en", 1)["rates"])
+        yield (
+            "tag, entities-en: words a second, one core",
+            f"{rate:,.0f}",
+            f"peer {theirs:,.0f}",
+            f"{rate / theirs:.2f} times",
+        )
     yield f"{task}: one {_SENTENCE_WORDS}-word sentence, ms, median / 99th", mine, f"peer {other}", quicker
 
 
@@ -211,10 +219,18 @@ def run_measured(command: Sequence[str], cores: int, stdin: bytes = b"") -> Usag
 class PeerArguments:
     files: list[str] = option(MISSING, "Cased text or tagged corpora.")
     unpunctuated: bool = option(False, "Truecase whole documents without punctuation.")
+    spacy_python: str | None = option(None, "A Python that has spaCy. Its pipeline is then scored, as a tagger.")
+    spacy_model: str = option("en_core_web_trf", "That pipeline.")
+    text_column: str | None = option(None, "The tokens' field in the tagged corpora. Default: detected.")
 
 
 def score_peer(arguments: PeerArguments) -> None:
-    """The peer rewrites spacing and quotation marks. Only its case is taken, so that costs it nothing."""
+    """The `truecase` package rewrites spacing and quotation marks. Only its case is taken, so that costs it nothing."""
+    if arguments.spacy_python:
+        from .entities import spacy_scores
+
+        tagged = read_sentences(arguments.files, Selection(text_column=arguments.text_column))
+        return print(json.dumps(spacy_scores(arguments.spacy_python, arguments.spacy_model, tagged), indent=2))
     peer, sentences = peer_truecaser(), read_sentences(arguments.files, Selection(None))
     report = evaluate_truecaser(
         lambda texts: list(map(copy_case, peer(texts), texts)), sentences, [LOWER_CASE], arguments.unpunctuated

@@ -46,6 +46,8 @@ def time_contender(name: str, rounds: list[list[str]], sentences: list[str], bat
     if name in ("peer tag", "peer punctuate"):  # Any BERT-base token classifier does the same work.
         result["batch_size"] = min(batch_sizes, key=lambda size: _warm_seconds(_peer_tagger(size), warm_up))
         contender = _peer_tagger(result["batch_size"])
+    elif name.startswith("tag "):
+        contender = hf_truecase.Tagger.from_pretrained(name.removeprefix("tag "))
     else:
         contender = peer_truecaser() if name == "peer truecase" else getattr(hf_truecase, name)
     contender(warm_up[:20])

@@ -74,8 +74,8 @@ class TruecaserRun:
         if self.corpus != LARGE_WIKI:
             return settings
         # No sentence is read twice, so there is nothing for dropout to prevent.
-        schedule = replace(schedule, learning_rate=4e-3, batch_words=1200, patience=2, averaging=0.995)
-        return settings | {"model": model | {"dropout": 0.0}, "schedule": asdict(schedule), "muon": True, "bf16": True}
+        schedule = replace(schedule, learning_rate=4e-3, batch_words=900, patience=2, averaging=0.997)
+        return settings | {"model": model | {"dropout": 0.0}, "schedule": asdict(schedule), "muon": True}
 
 
 @dataclass(frozen=True)

@@ -56,8 +56,8 @@ def has_stopped_rising(scores: list[float], schedule: Schedule) -> bool:
 class _Learner:
     """A model's trainable weights, with their optimiser, their moving average and the best average so far."""
 
-    def __init__(self, model: nn.Module, schedule: Schedule, muon: bool, bf16: bool) -> None:
-        self.model, self.schedule, self.bf16, self.progress = model, schedule, bf16, Progress()
+    def __init__(self, model: nn.Module, schedule: Schedule, muon: bool) -> None:
+        self.model, self.schedule, self.progress = model, schedule, Progress()
         self.weights: list[Tensor] = [weight for weight in model.train().parameters() if weight.requires_grad]
         self.average, self.best = self.copy(), self.copy()
         self.optimizer = (
@@ -78,9 +78,7 @@ class _Learner:
         steps = self.progress.steps = self.progress.steps + 1
         for group in self.optimizer.param_groups:
             group["lr"] = learning_rate * min(steps / _WARMUP_STEPS, 1)
-        with torch.autocast(self.weights[0].device.type, torch.bfloat16, self.bf16):
-            loss = self.model(**moved(batch, self.weights[0].device)).loss
-        loss.backward()
+        self.model(**moved(batch, self.weights[0].device)).loss.backward()
         nn.utils.clip_grad_norm_(self.weights, _MAX_GRADIENT_NORM)
         self.optimizer.step()
         self.optimizer.zero_grad()
@@ -128,10 +126,9 @@ def fit(
     seed: int,
     checkpoint: Path,
     muon: bool = False,
-    bf16: bool = False,
 ) -> Progress:
     """Leave `model` with its best weights, in eval mode. A run goes on from `checkpoint` as if it had never stopped."""
-    learner = _Learner(model, schedule, muon, bf16)
+    learner = _Learner(model, schedule, muon)
     if checkpoint.exists():
         learner.load(checkpoint)
     progress = learner.progress

@@ -58,8 +58,7 @@ def run_truecaser(run: TruecaserRun, workspace: Workspace, checkpoint: Path) -> 
         return (collate([{"text": text, "fold": 0} for text in batch]) for batch in batches)
 
     dev = as_read(_sample(workspace.cased_lines(run.corpus, "dev"), _DEV_SENTENCES))
-    quickening = {name: settings.get(name, False) for name in ("muon", "bf16")}
-    progress = fit(model, batches_of_round, lambda: score(dev), schedule, run.seed, checkpoint, **quickening)
+    progress = fit(model, batches_of_round, lambda: score(dev), schedule, run.seed, checkpoint, "muon" in settings)
     scores = {corpus: score(as_read(workspace.cased_lines(corpus, "test"))) for corpus in run.tested_on}
     if run.is_2019:
         scores |= {f"{corpus}/train": score(workspace.cased_lines(corpus, "train")) for corpus in run.tested_on[1:]}
