@@ -1,26 +1,34 @@
 """Spellings to prefer where the context agrees."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from ..models.case_counts import LEVELS_PER_DOUBLING, LOWER_WORD, CaseCounts
+from ..models.case_counts import LOWER_WORD, CaseCounts
 from ..models.letter_case import lower
-from ..models.words import goes_on_after, split_with_gaps, split_words
+from ..models.words import goes_on_after, split_with_gaps, split_words, word_spans
 from ..runtime.backend import length_batches
+from ..runtime.checkpoints import DEFAULT_TAGGER, Kind
+from ..runtime.classifiers import ScoredText, labels_of, score_words
+from ..runtime.loading import open_classifier
 from ..runtime.truecasers import CaseModel
 from ..text.casings import copy_case
 from ..text.edits import Edit
+from ..text.tags import OUTSIDE
 
-# A word that no model knows, so that only its context can make it a name.
-_STAND_IN = "zorvex"
+# As often a name as a common word, so that only its context can decide.
+_STAND_IN = "mark"
 _OPENING = "so"
 _CONTEXT_CHARACTERS, _CONTEXT_WORDS = 300, 15
 _COMMON_LEVEL = 7  # Ten times.
-# Of the log odds of a capital: in its place, for the stand-in, and by its counts; and a constant.
-# A logistic regression on dev text, over the words that a document writes both ways.
-_WEIGHTS = np.array([0.5, 0.5, -0.3, 1.0])
+_ENGLISH_WORDS = "which would their"
+# Of the tagger's log odds of a name, for the word and for the stand-in; and a constant. They are a logistic regression
+# on dev text, between common words put in place of its names and the same words in their ordinary use.
+_WEIGHTS, _CONSTANT = np.array([0.58, 0.41]), 0.89
+# The truecaser's own log odds of a capital, above which a hint tips it.
+_LEAST_CAPITAL_ODDS = -1.0
 
 
 class Place(NamedTuple):
@@ -36,6 +44,10 @@ class Place(NamedTuple):
         return lower("".join(kept[0])), lower("".join(kept[1]))
 
     @property
+    def phrase(self) -> str:
+        return lower(self.text[self.start : self.end])
+
+    @property
     def opens_sentence(self) -> bool:
         return not any(map(goes_on_after, split_words(self.around()[0])[-1:]))
 
@@ -47,46 +59,55 @@ def is_common(phrase: str, counts: CaseCounts) -> bool:
     )
 
 
-def _prior(word: str, counts: CaseCounts) -> float:
-    small, *others = counts.levels_of(word)
-    return (max(others) - small) * np.log(2) / LEVELS_PER_DOUBLING
-
-
-def _evidence(model: CaseModel, places: Sequence[Place]) -> np.ndarray:
-    """A row for each place, in the order of `_WEIGHTS`."""
-    evidence, questions = np.ones((len(places), len(_WEIGHTS))), []
+def _capital_odds(model: CaseModel, places: Sequence[Place]) -> np.ndarray:
+    odds, questions = np.zeros(len(places)), []
     for row, place in enumerate(places):
         before, after = place.around()
         # A sentence's first word has a capital anyway, so it is read as if within one.
         before = f"{_OPENING}, " if place.opens_sentence else before
-        phrase, index = lower(place.text[place.start : place.end]), len(split_words(before))
-        for column, word in enumerate((phrase, _STAND_IN)):
-            questions.append(((row, column), split_with_gaps(f"{before}{word}{after}"), index))
-        evidence[row, 2] = _prior(split_words(phrase)[0], model.featuriser.counts)
+        questions.append((row, split_with_gaps(f"{before}{place.phrase}{after}"), len(split_words(before))))
     for batch in length_batches(questions, lambda question: len(question[1]) // 2, model.backend.batch_room):
-        cells, texts, indexes = zip(*batch, strict=True)
-        evidence[tuple(np.transpose(cells))] = model.capital_odds(texts, indexes)
-    return evidence
+        rows, texts, indexes = zip(*batch, strict=True)
+        odds[list(rows)] = model.capital_odds(texts, indexes)
+    return odds
 
 
-def name_odds(model: CaseModel, places: Sequence[Place]) -> list[float]:
-    """The log odds that a common word is a name at each place, given that it is one somewhere."""
-    return (_evidence(model, places) @ _WEIGHTS).tolist()
+def name_odds(places: Sequence[Place]) -> np.ndarray:
+    """The log odds that a common English word is a name at each place, given that it is one somewhere."""
+    if not places:
+        return np.zeros(0)
+    tagger, texts, indexes = open_classifier(DEFAULT_TAGGER, Kind.TAGGER), list[ScoredText](), []
+    for place in places:
+        before, after = place.around()
+        for text in (f"{before}{word}{after}" for word in (place.phrase, _STAND_IN)):
+            texts.append(ScoredText(len(texts), text, text, word_spans(text)))
+            indexes.append(len(split_words(before)))
+    outside, chances = labels_of(tagger.config).index(OUTSIDE), np.ones(len(texts))
+    for scored in score_words(tagger, texts, None):
+        chances[scored.index] = tagger.decode([np.nan_to_num(scored.scores)])[0][1][indexes[scored.index], outside]
+    chances = chances.clip(1e-6, 1 - 1e-6)
+    return np.log((1 - chances) / chances).reshape(len(places), -1) @ _WEIGHTS + _CONSTANT
+
+
+def _take_capitals(model: CaseModel, places: Sequence[Place]) -> np.ndarray:
+    """The tagger knows better than the truecaser where a name fits, but it reads only English."""
+    agrees = _capital_odds(model, places) > _LEAST_CAPITAL_ODDS
+    if is_common(_ENGLISH_WORDS, model.featuriser.counts):
+        agrees[~agrees] = name_odds(list(compress(places, ~agrees))) > 0
+    return agrees
 
 
 def hinted(model: CaseModel, cased: str, found: Sequence[tuple[int, int, str]], is_prose: bool) -> Iterator[Edit]:
     """`found` has the place and spelling of each hint. One that is no common word has no rival, and always holds."""
-    doubtful = []
+    raising, lowering = dict[Place, Edit](), dict[Place, Edit]()
     for start, end, spelling in found:
         edit = Edit(start, end, copy_case(spelling, cased[start:end]))
         place, is_lower = Place(cased, start, end), spelling == lower(spelling)
         if edit.text == cased[start:end] or (is_lower and (not is_prose or place.opens_sentence)):
             continue
-        if is_prose and (is_lower or is_common(spelling, model.featuriser.counts)):
-            doubtful.append((place, edit, is_lower))
+        if is_prose and is_common(spelling, model.featuriser.counts):
+            (lowering if is_lower else raising)[place] = edit
         else:
             yield edit
-    for (_, edit, is_lower), odds in zip(doubtful, name_odds(model, [entry[0] for entry in doubtful]), strict=True):
-        # A hint in lower case gets the benefit of the doubt that one with a capital has in the constant.
-        if odds < 2 * _WEIGHTS[-1] if is_lower else odds > 0:
-            yield edit
+    yield from compress(raising.values(), _take_capitals(model, list(raising)))
+    yield from compress(lowering.values(), _capital_odds(model, list(lowering)) < -_LEAST_CAPITAL_ODDS)

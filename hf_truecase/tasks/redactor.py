@@ -95,14 +95,14 @@ class Redaction:
         """A name that is also one common word, such as Will, goes only where it may be the name."""
         self._names = self._names or Terms(self._types_of_names)
         form = [span for span in protected_spans(text) if span.kind in _FORM_KINDS]
-        model, doubtful = open_truecaser(DEFAULT_TRUECASER), list[_Found]()
+        doubtful = []
         for start, end, name in self._names.find(text, form):
             repeat = _Found(start, end, self._types_of_names[name])
             if _is_plain_word(name):
                 doubtful.append(repeat)
             else:
                 yield repeat
-        odds = name_odds(model, [Place(text, start, end) for start, end, _ in doubtful])
+        odds = name_odds([Place(text, start, end) for start, end, _ in doubtful])
         yield from (repeat for repeat, own in zip(doubtful, odds, strict=True) if own > _LEAST_NAME_ODDS)
 
     def edits(self, passages: Sequence[Passage]) -> list[list[Edit]]:

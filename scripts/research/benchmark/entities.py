@@ -38,10 +38,11 @@ class RedactionArguments:
 
 
 def score_redaction(arguments: RedactionArguments) -> dict[str, float]:
-    redactor, documents = Redactor(Tagger.from_pretrained(arguments.model), arguments.types or None), []
+    redactor = Redactor(Tagger.from_pretrained(arguments.model), arguments.types or None)
+    documents: list[list[Sentence]] = []
     for sentence in read_sentences(arguments.files, Selection()):
         if sentence.starts_document or arguments.by_sentence or not documents:
-            documents.append(list[Sentence]())
+            documents.append([])
         documents[-1].append(sentence)
     words, replaced = Counter[str](), Counter[str]()
     for sentences in documents:
