@@ -49,6 +49,10 @@ def test_a_list_of_terms_as_people_save_it(write, content):
     assert read_typed_terms(write("terms.txt", content)) == {"zyrtec": "PRODUCT", "acme, inc.": "ORG"}
 
 
+def test_a_type_is_one_type_however_its_accent_is_stored(write):
+    assert read_typed_terms(write("terms.csv", "a,cafe\u0301\nb,caf\xe9")) == {"a": "CAF\xc9", "b": "CAF\xc9"}
+
+
 @pytest.mark.parametrize(
     ("content", "cause"), [("a,ORG\n\nb\n", "line 3: expected"), ("a,ORG\nA,PER", "line 2: A is PER")]
 )

@@ -125,3 +125,7 @@ def test_a_character_truecaser_takes_hints(models):
 )
 def test_a_guessed_spelling_must_have_a_regular_shape(spelling, is_regular):
     assert _is_regular(spelling) == is_regular
+
+
+def test_a_scripts_note_on_a_voice_is_in_capitals():
+    assert "(O.S.)" in truecase("MAN (O.S.): COME IN.")

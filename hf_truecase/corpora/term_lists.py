@@ -1,11 +1,13 @@
 """A user's known names with their types, from a JSON object or from a table of two columns."""
 
 import csv
-import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from itertools import dropwhile
 from pathlib import Path
+
+import regex
 
 from ..errors import InputError, LineError, located
 from ..storage.reading import read_json_object, read_lines
@@ -13,7 +15,7 @@ from ..storage.reading import read_json_object, read_lines
 _SEPARATORS = "\t;|,=:"
 _TERM_HEADERS = {"term", "terms", "name", "names", "text", "word", "words", "phrase", "pattern"}
 _TYPE_HEADERS = {"type", "types", "label", "labels", "tag", "category", "entity_group", "entity_type", "entity type"}
-_TYPE = re.compile(r"[^\W\d][\w-]*")
+_TYPE = regex.compile(r"[^\W\d][\w-]*")
 _HEADER_LINES = 20
 
 
@@ -56,7 +58,7 @@ def _rows(lines: list[tuple[int, str]]) -> Iterator[tuple[int, str, str]]:
         if len(filled) != 2 or not filled[0] or not _TYPE.fullmatch(filled[1]):
             form = "a term and its type, such as zyrtec,PRODUCT; put a term that holds the separator in quotes"
             raise LineError(number, f"expected {form}")
-        yield number, filled[0], filled[1]
+        yield number, filled[0], unicodedata.normalize("NFKC", filled[1])
 
 
 def read_typed_terms(path: str | Path) -> dict[str, str]:

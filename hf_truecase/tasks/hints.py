@@ -15,6 +15,7 @@ from ..runtime.classifiers import ScoredText, labels_of, score_words
 from ..runtime.loading import open_classifier
 from ..runtime.truecasers import CaseModel
 from ..text.casings import copy_case
+from ..text.conventions import knows_english
 from ..text.edits import Edit
 from ..text.tags import OUTSIDE
 
@@ -23,7 +24,6 @@ _STAND_IN = "mark"
 _OPENING = "so"
 _CONTEXT_CHARACTERS, _CONTEXT_WORDS = 300, 15
 _COMMON_LEVEL = 7  # Ten times.
-_ENGLISH_WORDS = "which would their"
 # Of the tagger's log odds of a name, for the word and for the stand-in; and a constant. They are a logistic regression
 # on dev text, between common words put in place of its names and the same words in their ordinary use.
 _WEIGHTS, _CONSTANT = np.array([0.58, 0.41]), 0.89
@@ -92,7 +92,7 @@ def name_odds(places: Sequence[Place]) -> np.ndarray:
 def _take_capitals(model: CaseModel, places: Sequence[Place]) -> np.ndarray:
     """The tagger knows better than the truecaser where a name fits, but it reads only English."""
     agrees = _capital_odds(model, places) > _LEAST_CAPITAL_ODDS
-    if is_common(_ENGLISH_WORDS, model.featuriser.counts):
+    if knows_english(model.featuriser.counts):
         agrees[~agrees] = name_odds(list(compress(places, ~agrees))) > 0
     return agrees
 

@@ -12,8 +12,9 @@ from .postal import is_zip_of
 
 _WELL_KNOWN_LEVEL = 16  # Some hundreds of times.
 _STREETS = "ave|blvd|hwy|ln|pkwy|rd"
+_VOICE_NOTE = re.compile(r"(?i)\((?:v\.o|o\.[cs])\.\)")
 # One quick search spares most text all the others.
-_SIGN = re.compile(rf" (?:[a-z] [a-z]\b|mc|\d{{5}}|(?:{_STREETS})\b)")
+_SIGN = re.compile(rf" (?:[a-z] [a-z]\b|mc|\([ov]\.|\d{{5}}|(?:{_STREETS})\b)")
 _MC = re.compile(r"(?i)\bmc([a-z]{3,})\b")
 _LETTERS = re.compile(r"(?i)(?<![^\s(\"“])[a-z](?: [a-z])+(?: (?:and|&)(?: [a-z])+)?(?![\w'’*/&-]|\.\w)")
 _STATE = re.compile(r"(?<=[a-z])(,? )([A-Za-z]{2})(?= (\d{5})(?:-\d{4})?\b)")
@@ -52,16 +53,17 @@ def _state(match: re.Match[str]) -> str:
     return match[1] + match[2].upper() if follows_name and is_zip_of(match[2], match[3]) else match[0]
 
 
-def _knows_english(counts: CaseCounts) -> bool:
-    """The rules are English ones, so a model for another language goes without them."""
+def knows_english(counts: CaseCounts) -> bool:
+    """A model for another language goes without the rules, which are English ones."""
     return counts.levels_of("would")[LOWER_WORD] >= _WELL_KNOWN_LEVEL
 
 
 def apply_conventions(cased: str, counts: CaseCounts) -> str:
-    """Mc names, spelled letters, a state before its ZIP code, and a street with its number."""
-    if not (_SIGN.search(" " + cased.lower().replace("\n", " ")) and _knows_english(counts)):
+    """Mc names, spelled letters, a state before its ZIP code, a street with its number, and a script's `(V.O.)`."""
+    if not (_SIGN.search(" " + cased.lower().replace("\n", " ")) and knows_english(counts)):
         return cased
     cased = _MC.sub(lambda match: _mc_name(match, counts) if match[0].isascii() else match[0], cased)
     cased = _STATE.sub(_state, _STREET.sub(lambda match: title(match[0]), cased))
+    cased = _VOICE_NOTE.sub(lambda match: upper(match[0]), cased)
     letters = ((start, cased[start:end]) for start, end in spelled_letters(cased, counts))
     return apply_edits(cased, (Edit(at, at + len(run), upper(run).replace("AND", "and")) for at, run in letters))
