@@ -6,6 +6,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+import torch
 from datasets import Dataset
 from transformers import AutoModel, AutoTokenizer
 
@@ -18,6 +19,7 @@ from hf_truecase.runtime.checkpoints import Kind
 from hf_truecase.training.corpus.merging import pruned, with_counts
 from hf_truecase.training.defaults import default_settings
 from hf_truecase.training.runs import hold_out
+from hf_truecase.training.truecaser.calibration import CalibrationArguments, calibrate
 
 from .tiny import CONLL, TEXTS, run_truecaser
 
@@ -124,3 +126,14 @@ def test_misuse_is_named(cli, tmp_path):
         with pytest.raises(InputError, match=cause):
             hf_truecase.train(kind, **options)
     assert b"--init_from" in cli("train", "tagger", "--help").output
+
+
+def test_calibrating_changes_the_odds_of_each_class_as_stated(models, tmp_path):
+    calibrate(CalibrationArguments(str(models.truecaser()), str(tmp_path), lower_odds=2, share_power=0.5))
+    featuriser = AutoTokenizer.from_pretrained(tmp_path).featuriser
+    words = torch.tensor(featuriser.word_features([["", "quxpay", ""]]))[None]  # Unknown, so each share is a quarter.
+    old, new = (
+        AutoModel.from_pretrained(path).encoder.classify_words(words) for path in (models.truecaser(), tmp_path)
+    )
+    gains = (new / old).flatten()
+    assert (gains / gains[1]).tolist() == pytest.approx([2, 1, 0.5, 0.5], rel=0.02)

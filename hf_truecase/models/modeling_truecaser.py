@@ -17,6 +17,7 @@ from .tokenization_truecaser import TruecaserTokenizer
 
 _HEAD_WIDTH = 7  # Reaches back from the D of McDonald to the space before the word.
 _HINT_LOGIT = 4.0
+LOG_SHARE_SCALE = 3
 _IMPOSSIBLE = -30.0
 _USAGE = """\
 from transformers import AutoModel, AutoTokenizer
@@ -47,7 +48,7 @@ def _count_features(levels: Tensor) -> Tensor:
     doublings = levels.float() / LEVELS_PER_DOUBLING
     smoothed = 2**doublings - 0.9
     shares = smoothed / smoothed.sum(-1, keepdim=True)
-    return torch.cat([doublings / 5, shares * 2, shares.log() / 3], dim=-1)
+    return torch.cat([doublings / 5, shares * 2, shares.log() / LOG_SHARE_SCALE], dim=-1)
 
 
 def _phrase_features(codes: Tensor) -> Tensor:

@@ -1,5 +1,6 @@
 """What a truecaser reads of a text: runs of prose, each from the start of a sentence."""
 
+import html
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -51,7 +52,9 @@ class Prose(NamedTuple):
 
 
 def _cover(text: str, span: Protected) -> str:
-    """Spaces; but an address or code keeps its first word, to hold its place in the sentence."""
+    """Spaces; but an address or code keeps its first word, and `&frac12;` its number, to hold their place."""
+    if text[span.start] == "&" and (meant := html.unescape(text[span.start : span.end])).isnumeric():
+        return meant.ljust(span.end - span.start)
     words = word_spans(text, span.start, min(span.end, span.start + 200)) if span.is_word else ()
     start, end = next((word for word in words if text[word[0]].isalnum()), (span.start, span.start))
     return " " * (start - span.start) + text[start:end] + " " * (span.end - end)

@@ -14,7 +14,11 @@ done = $(patsubst %,runs/%/done,$(1))
 
 .PHONY: truecaser-en ner-en entities-en punctuator-en
 
-truecaser-en ner-en entities-en punctuator-en: %: runs/%/done
+truecaser-en: runs/truecaser-en/done
+	$(RUN)/calibrate_truecaser.py --model runs/$@ --output_dir runs/$@-calibrated --lower_odds 1.5 --share_power 0.8
+	$(RUN)/bundle.py --name $@ --model runs/$@-calibrated
+
+ner-en entities-en punctuator-en: %: runs/%/done
 	$(RUN)/bundle.py --name $@ --model runs/$@
 
 runs/truecaser-en-phrases/done: runs/truecaser-en-base/done
