@@ -16,10 +16,12 @@ STYLED = {
         "Rose Hill, PhD",
         "Bank of the West LLC",
         "AT&T Inc.",
+        "Jose\u0301 Marti\u0301n",
     ],
     "address": [
         "14 NE 3rd St, Salem OR 97301",
         "7 Elm Ct",
+        "90 OR-99 Suites 4 and 5, The Shops at Oak Park",
         "9 Paseo de la Luna",
         "7 Elm Ct, Hartford, CT 06103",
         "PO Box 9, Ottawa ON K1A 0B1",

@@ -1,5 +1,6 @@
 """The casing of names, addresses and titles. Every word has a capital, so only the exceptions need deciding."""
 
+import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -31,7 +32,7 @@ _LINKS = _spellings("of and the for at in on to by")
 _MINOR_WORDS = _LINKS | _spellings("a an as but or nor via vs per with from into")
 _PARTICLES = _spellings("de del della dei degli der den da das di do dos du van von zu ter y e ibn bin bint al el")
 _SECOND_PARTICLES = _spellings("la las los le")
-_PLACE_LINKS = _spellings("of and the on upon under next by in de del du des")
+_PLACE_LINKS = _spellings("of and the on upon under next at by in de del du des")
 _ABBREVIATIONS = _spellings(
     "Mr Mrs Ms Dr Jr Sr St Mt Ft Lt Sgt Cpl Ng Ltd Mfg Bldg Blvd Rd Ln Ct Pl Cv Trl Sq Fl Flr Rm Ctr Hts Pt Spc Trlr "
     "Lk Ck Crk Cl Gdns Pk Svcs Mgmt Dpt Brg Tpk Xing Stn Wm Jct Frk Grv Mtn Rdg Spg Spgs Vlg Crt Grn Vs Bros"
@@ -60,12 +61,17 @@ class _Words(NamedTuple):
         size, around = len(self.words[index]), (self.gaps[index], self.gaps[index + 1])
         return (size == 2 and "&" in around) or (size == 1 and not {".", "&"}.isdisjoint("".join(around)))
 
+    def joins_number(self, index: int) -> bool:
+        sides = ((self.gaps[index], index - 1), (self.gaps[index + 1], index + 1))
+        return any(gap == "-" and 0 <= at < len(self.words) and self.words[at].isdigit() for gap, at in sides)
+
     def spell(self, index: int, acronym_lead: int) -> str:
         return _spell(self.words[index], self.counts, acronym_lead)
 
 
 def _spell(word: str, counts: CaseCounts, acronym_lead: int) -> str:
     """With a capital, and with any others that it is known to have."""
+    word = unicodedata.normalize("NFC", word)
     if elided := _ELISION.fullmatch(word):
         return upper(elided[1]) + _spell(elided[2], counts, _PERSONAL_LEAD)
     stem, *ending = regex.split(r"(['’].*)", word, maxsplit=1)
@@ -124,7 +130,9 @@ def _address_word(text: _Words, index: int) -> str:
     ends_postcode = index > 0 and _UK_POSTCODE.fullmatch(f"{text.words[index - 1]} {word}")  # `4ST` is no ordinal.
     if ends_postcode or _is_region(text, index) or word in _POSTAL:
         return upper(word)
-    opens_name = "," in text.gaps[index] or text.words[index - 1][0].isdigit()
+    if len(word) == 2 and text.joins_number(index) and word not in _ABBREVIATIONS:  # A route or a room.
+        return upper(word)
+    opens_name = "," in text.gaps[index] or (text.words[index - 1][0].isdigit() and word != "and")
     is_link = word in _PLACE_LINKS or (word in _SECOND_PARTICLES and text.words[index - 1] == "de")
     if is_link and text.is_inner(index) and not opens_name:
         return word
