@@ -107,6 +107,10 @@ def test_hints_hold_where_the_context_agrees(cli, write):
     assert printed.decode().splitlines() == expected
 
 
+def test_only_one_of_a_doubled_word_is_the_hinted_name():
+    assert truecase("i think will will join us", hints=["Will"]).count("Will") == 1
+
+
 def test_words_are_certain_and_win_over_hints():
     assert truecase("a grace period", words=["GRACE"], hints=["Grace"]) == "A GRACE period"
     assert truecase("DEVRIES, ANN", style="name", hints=["DeVries"]) == "DeVries, Ann"

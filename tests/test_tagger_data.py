@@ -121,6 +121,16 @@ def test_going_on_with_static_vectors_starts_from_the_same_model(models, tmp_pat
     assert {"B-ORG", "B-PER"} <= trainer.model.config.label2id.keys()
 
 
+def test_a_share_of_the_starting_weights_is_kept(models, tmp_path):
+    options = {"init_from": models.tagger(), "encoder": None, "max_steps": 2}
+    for share in (0, 0.25):
+        train_tagger(*models.tagger_arguments(tmp_path / str(share), start_share=share, **options))
+    paths = models.tagger(), tmp_path / "0", tmp_path / "0.25"
+    start, trained, blended = (AutoModel.from_pretrained(path).classifier.weight for path in paths)
+    assert not start.equal(trained)
+    torch.testing.assert_close(blended, 0.25 * start + 0.75 * trained)
+
+
 def test_going_on_can_drop_or_replace_the_truecaser(models, tmp_path):
     options = {"init_from": models.tagger(), "encoder": None, "max_steps": 1, "learning_rate": 0}
     train_tagger(*models.tagger_arguments(tmp_path, case_vectors="none", **options))

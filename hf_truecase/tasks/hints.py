@@ -1,7 +1,7 @@
 """Spellings to prefer where the context agrees."""
 
 from collections.abc import Iterator, Sequence
-from itertools import compress
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,14 +19,14 @@ from ..text.conventions import knows_english
 from ..text.edits import Edit
 from ..text.tags import OUTSIDE
 
-# As often a name as a common word, so that only its context can decide.
-_STAND_IN = "mark"
+# A name, a noun and a verb, so that only its context can decide.
+_STAND_IN = "rose"
 _OPENING = "so"
 _CONTEXT_CHARACTERS, _CONTEXT_WORDS = 300, 15
 _COMMON_LEVEL = 7  # Ten times.
-# Of the tagger's log odds of a name, for the word and for the stand-in; and a constant. They are a logistic regression
+# Of the tagger's log odds that the stand-in is a name, and the truecaser's of a capital. They are a logistic regression
 # on dev text, between common words put in place of its names and the same words in their ordinary use.
-_WEIGHTS, _CONSTANT = np.array([0.58, 0.41]), 0.89
+_TAGGER_WEIGHT, _TRUECASER_WEIGHT, _CONSTANT = 0.66, 0.36, 0.36
 # The truecaser's own log odds of a capital, above which a hint tips it.
 _LEAST_CAPITAL_ODDS = -1.0
 
@@ -46,6 +46,11 @@ class Place(NamedTuple):
     @property
     def phrase(self) -> str:
         return lower(self.text[self.start : self.end])
+
+    @property
+    def is_doubled(self) -> bool:
+        before, after = self.around()
+        return self.phrase in (*split_words(before)[-1:], *split_words(after)[:1])
 
     @property
     def opens_sentence(self) -> bool:
@@ -72,28 +77,38 @@ def _capital_odds(model: CaseModel, places: Sequence[Place]) -> np.ndarray:
     return odds
 
 
-def name_odds(places: Sequence[Place]) -> np.ndarray:
-    """The log odds that a common English word is a name at each place, given that it is one somewhere."""
-    if not places:
-        return np.zeros(0)
+def _stand_in_odds(places: Sequence[Place]) -> np.ndarray:
     tagger, texts, indexes = open_classifier(DEFAULT_TAGGER, Kind.TAGGER), list[ScoredText](), []
-    for place in places:
-        before, after = place.around()
-        for text in (f"{before}{word}{after}" for word in (place.phrase, _STAND_IN)):
-            texts.append(ScoredText(len(texts), text, text, word_spans(text)))
-            indexes.append(len(split_words(before)))
+    for before, after in map(Place.around, places):
+        text = f"{before}{_STAND_IN}{after}"
+        texts.append(ScoredText(len(texts), text, text, word_spans(text)))
+        indexes.append(len(split_words(before)))
     outside, chances = labels_of(tagger.config).index(OUTSIDE), np.ones(len(texts))
     for scored in score_words(tagger, texts, None):
         chances[scored.index] = tagger.decode([np.nan_to_num(scored.scores)])[0][1][indexes[scored.index], outside]
     chances = chances.clip(1e-6, 1 - 1e-6)
-    return np.log((1 - chances) / chances).reshape(len(places), -1) @ _WEIGHTS + _CONSTANT
+    return np.log((1 - chances) / chances)
+
+
+def name_odds(model: CaseModel, places: Sequence[Place]) -> np.ndarray:
+    """The log odds that a common English word is a name at each place, given that it is one somewhere."""
+    if not places:
+        return np.zeros(0)
+    # A truecaser takes a doubled word, as in `will will come`, for a stumble, and cases both alike.
+    own = _capital_odds(model, places) * [not place.is_doubled for place in places]
+    return _TAGGER_WEIGHT * _stand_in_odds(places) + _TRUECASER_WEIGHT * own + _CONSTANT
 
 
 def _take_capitals(model: CaseModel, places: Sequence[Place]) -> np.ndarray:
     """The tagger knows better than the truecaser where a name fits, but it reads only English."""
     agrees = _capital_odds(model, places) > _LEAST_CAPITAL_ODDS
     if knows_english(model.featuriser.counts):
-        agrees[~agrees] = name_odds(list(compress(places, ~agrees))) > 0
+        odds = np.zeros(len(places))
+        odds[~agrees] = name_odds(model, list(compress(places, ~agrees)))
+        for row, (first, second) in enumerate(pairwise(places)):
+            if second.start == first.end + 1 and first.is_doubled:  # Only the likelier is the name.
+                odds[row + (odds[row] > odds[row + 1])] = 0
+        agrees |= odds > 0
     return agrees
 
 

@@ -102,7 +102,7 @@ class Redaction:
                 doubtful.append(repeat)
             else:
                 yield repeat
-        odds = name_odds([Place(text, start, end) for start, end, _ in doubtful])
+        odds = name_odds(open_truecaser(DEFAULT_TRUECASER), [Place(text, start, end) for start, end, _ in doubtful])
         yield from (repeat for repeat, own in zip(doubtful, odds, strict=True) if own > _LEAST_NAME_ODDS)
 
     def edits(self, passages: Sequence[Passage]) -> list[list[Edit]]:

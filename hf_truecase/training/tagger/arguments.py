@@ -75,6 +75,7 @@ class TaggerModelArguments:
     dropout: float = option(0.25, "Dropout before and after the BiLSTM.")
     head_learning_rate: float | None = option(None, "Learning rate of all but the encoder. Default: --learning_rate.")
     temperature: float = option(1.0, "Above 1, the trained model's scores are made less sure. Its tags stay the same.")
+    start_share: float = option(0.0, "At the end, average the weights with the starting ones, which get this share.")
     tune_recall: bool = option(False, "At the end, shift the score of O to give the best F1 on validation data.")
 
     def __post_init__(self) -> None:

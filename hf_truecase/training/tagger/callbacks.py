@@ -37,6 +37,20 @@ class Calibration(TrainerCallback):
             parameter /= self.temperature
 
 
+class Blending(TrainerCallback):
+    """Averages the trained weights with those at the start, so that less is forgotten (Wortsman et al. 2022)."""
+
+    def __init__(self, model: torch.nn.Module, start_share: float) -> None:
+        self.share = start_share
+        self.starts = {name: own.detach().cpu().clone() for name, own in model.named_parameters() if own.requires_grad}
+
+    @torch.no_grad()
+    def on_train_end(self, args: TrainingArguments, state: TrainerState, *_: object, **parts: Any) -> None:
+        for name, start in self.starts.items():
+            trained = parts["model"].get_parameter(name)
+            trained.lerp_(start.to(trained), self.share)
+
+
 class RecallTuning(TrainerCallback):
     """Shifts the score of `O`. A tagger that has learned its training names by heart marks too few new ones."""
 

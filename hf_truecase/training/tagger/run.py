@@ -24,7 +24,7 @@ from ..runs import SavingArguments, hold_out, start_run, train_and_save, with_wh
 from ..truecaser.data import common_characters
 from .arguments import TaggerDataArguments, TaggerModelArguments
 from .building import build_stock_tagger, build_tagger, continue_tagger, encoder_of, freeze_lowest_layers
-from .callbacks import Calibration, InputTruecaserSaver, RecallTuning
+from .callbacks import Blending, Calibration, InputTruecaserSaver, RecallTuning
 from .data import Split, TaggerCollator, cut_to_length, label_list, load_files, load_named, tags_by_source
 
 _SENTENCES_FOR_CHARACTERS = 100_000
@@ -170,6 +170,8 @@ def build_trainer(
         optimizers=(make_optimiser(model, training, False, arguments.head_learning_rate, encoder_of(model)), None),
         callbacks=[collator, *([InputTruecaserSaver(data.input_truecaser)] if test_casing == TRUECASED else [])],
     )
+    if arguments.start_share:
+        trainer.add_callback(Blending(model, arguments.start_share))
     if arguments.tune_recall:
         trainer.add_callback(RecallTuning(splits["eval"], collator))
     if arguments.temperature != 1:
