@@ -8,7 +8,6 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 import hf_truecase
-from hf_truecase import InputError
 from hf_truecase.models.phrase_counts import word_hash
 from hf_truecase.training.corpus.counting import CountedCorpus
 from hf_truecase.training.truecaser.data import TextNoise
@@ -59,8 +58,8 @@ def test_going_on_with_phrases_starts_from_the_same_model(models, tmp_path, cli,
     assert rows[:, 7:].any()
     before = AutoModel.from_pretrained(models.truecaser())(**{**inputs, "word_features": rows[:, :7].reshape(1, -1)})
     torch.testing.assert_close(AutoModel.from_pretrained(tmp_path)(**inputs).logits, before.logits)
-    with pytest.raises(InputError, match="set max_phrases"):
-        run_truecaser(train_files=models.text, output_dir=tmp_path / "next", init_from=tmp_path)
+    run_truecaser(train_files=models.text, output_dir=tmp_path / "next", init_from=tmp_path, max_steps=1)
+    assert AutoTokenizer.from_pretrained(tmp_path / "next").featuriser.phrases is not None
     (tmp_path / "phrase_counts.npz").unlink()
     assert "has no phrase_counts.npz" in cli("truecase", "--model", tmp_path, stdin=b"hi").errors
 

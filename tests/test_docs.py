@@ -25,8 +25,10 @@ EXAMPLE = re.compile(r"(?s)```(python|sh)\n(.*?)```")
 def workspace(models, tmp_path, write, monkeypatch):
     for name in ("train.conll", "dev.conll", "test.conll", "eng.testb"):
         write(name, CONLL)
-    for name in ("notes.txt", "news.txt", "brief.txt", "terms.txt", "german/wikipedia.txt", "german/test.txt"):
+    for name in ("notes.txt", "news.txt", "brief.txt", "terms.txt"):
         write(name, "\n".join(TEXTS))
+    for name in ("wikipedia", "klexikon", "bundestag", "common_voice", "test"):
+        write(f"german/{name}.txt", "\n".join(TEXTS))
     for name in ("talk.srt", "captions/talk.srt"):
         write(name, "1\n00:00:01,000 --> 00:00:02,000\nwe left oslo\n")
     write("customers.csv", "NAME,STREET,NOTE\nANN HILL,1 OAK RD,WE LEFT OSLO\n")

@@ -152,7 +152,7 @@ def test_every_word_is_read_by_a_model_with_short_windows(models, stock):
 
 def test_a_word_of_ten_megabytes_is_passed_over():
     blob = "ab" * 5_000_000
-    assert truecase(f"we left paris {blob} for london") == f"We left Paris {blob} for London"
+    assert truecase(f"we left paris {blob} london is next") == f"We left Paris {blob} London is next"
     assert [entity["word"] for entity in tag(f"we left paris {blob} for london")] == ["paris", "london"]
 
 

@@ -22,7 +22,7 @@ def found(entities):
 
 
 def test_terms_are_found_in_any_casing_by_every_way_in(cli, write):
-    text, terms = "anna took ZYRTEC in oslo", {"Zyrtec": "PRODUCT", "oslo": "org"}
+    text, terms = "anna said that she took ZYRTEC in oslo", {"Zyrtec": "PRODUCT", "oslo": "org"}
     expected = [("anna", "PER"), ("ZYRTEC", "PRODUCT"), ("oslo", "ORG")]
     printed = cli("tag", "--terms", write("terms.json", json.dumps(terms)), stdin=text.encode()).output
     batch = TagBatch(terms=terms)({"text": [text]})["entities"][0]

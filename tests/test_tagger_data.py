@@ -117,7 +117,7 @@ def test_going_on_with_static_vectors_starts_from_the_same_model(models, tmp_pat
     assert inputs["static_ids"].min() > 1
     after, before = (AutoModel.from_pretrained(path)(**inputs).emissions for path in (tmp_path, models.tagger()))
     torch.testing.assert_close(after, before)
-    trainer = models.trainer(tmp_path, train_files=write("new.conll", "Acme\tB-ORG\nis\tO\n"), **options)
+    trainer, _ = models.trainer(tmp_path, train_files=write("new.conll", "Acme\tB-ORG\nis\tO\n"), **options)
     assert {"B-ORG", "B-PER"} <= trainer.model.config.label2id.keys()
 
 

@@ -1,6 +1,7 @@
 """The tagger: word vectors and a character CNN that reads case vectors, then a BiLSTM and a CRF."""
 
 import copy
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -159,9 +160,11 @@ class BertWithTruecaserForTokenClassification(ShareableModel):
         self.crf.set_labels(labels)
         self.config.set_labels(labels)
 
-    def save_pretrained(self, *args: Any, **kwargs: Any) -> None:
+    def save_pretrained(
+        self, save_directory: str | os.PathLike[str], *args: Any, push_to_hub: bool = False, **kwargs: Any
+    ) -> None:
         self.follow_config()
-        super().save_pretrained(*args, **kwargs)
+        super().save_pretrained(save_directory, *args, push_to_hub=push_to_hub, **kwargs)
 
     def __setattr__(self, name: str, value: Any) -> None:
         """PEFT trains and saves a layer called `classifier`. Its configs pass here in time to add the CRF and tags."""

@@ -13,6 +13,7 @@ from ..models.case_counts import MIXED_WORD, word_class
 from ..models.featurisers import TruecaserFeaturiser, pad_rows
 from ..models.letter_case import apply_case, upper
 from ..text.casings import copy_case
+from ..text.conventions import knows_english
 from ..text.windows import TextWindow, normalise
 from .backend import CHARACTERS, SPELLING, WORDS, Backend
 
@@ -130,7 +131,8 @@ class WordModel:
                 chances = rest[position] + mixed[position] * next(spellings)
                 chances[0] += title[position]
                 cased = apply_case(word, chances > 0.5)
-                if cased != self.featuriser.counts.mixed_spellings.get(word) and not _is_regular(cased):
+                counts = self.featuriser.counts
+                if cased != counts.mixed_spellings.get(word) and not _is_regular(cased) and knows_english(counts):
                     cased = self._plainest(word, title[position], rest[position], mixed[position])
             else:
                 cased = upper(word) if is_upper else upper(word[0]) + word[1:]

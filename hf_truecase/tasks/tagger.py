@@ -187,7 +187,8 @@ class Tagger(Task[list[Entity]]):
         return texts
 
     def _label(self, text: str, scored: ScoredText, best: np.ndarray, chances: np.ndarray) -> TaggedText:
-        answers = zip(best.tolist(), chances[np.arange(len(best)), best].tolist(), strict=True)
+        # The last digits of a double depend on the other texts of the batch.
+        answers = zip(best.tolist(), chances[np.arange(len(best)), best].astype(np.float32).tolist(), strict=True)
         kept, tags, confidences = list[Span](), list[str](), list[float]()
         for word, was_read in zip(scored.words, scored.is_read.tolist(), strict=True):
             if was_read:

@@ -80,7 +80,7 @@ class StoredEncoder(nn.Module):
         super().__init__()
         self.store = store
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> BaseModelOutput:
+    def forward(self, input_ids: Tensor, attention_mask: Tensor, **_: bool) -> BaseModelOutput:
         states = np.zeros((*input_ids.shape, self.store.size), np.float16)
         for target, pieces in zip(states, unpadded(input_ids, attention_mask), strict=True):
             target[: len(pieces)] = self.store.get(pieces)
