@@ -90,21 +90,26 @@ def _stand_in_odds(places: Sequence[Place]) -> np.ndarray:
     return np.log((1 - chances) / chances)
 
 
-def name_odds(model: CaseModel, places: Sequence[Place]) -> np.ndarray:
-    """The log odds that a common English word is a name at each place, given that it is one somewhere."""
+def _weighed_with_tagger(places: Sequence[Place], capital_odds: np.ndarray) -> np.ndarray:
     if not places:
         return np.zeros(0)
     # A truecaser takes a doubled word, as in `will will come`, for a stumble, and cases both alike.
-    own = _capital_odds(model, places) * [not place.is_doubled for place in places]
+    own = capital_odds * [not place.is_doubled for place in places]
     return _TAGGER_WEIGHT * _stand_in_odds(places) + _TRUECASER_WEIGHT * own + _CONSTANT
+
+
+def name_odds(model: CaseModel, places: Sequence[Place]) -> np.ndarray:
+    """The log odds that a common English word is a name at each place, given that it is one somewhere."""
+    return _weighed_with_tagger(places, _capital_odds(model, places))
 
 
 def _take_capitals(model: CaseModel, places: Sequence[Place]) -> np.ndarray:
     """The tagger knows better than the truecaser where a name fits, but it reads only English."""
-    agrees = _capital_odds(model, places) > _LEAST_CAPITAL_ODDS
+    capital_odds = _capital_odds(model, places)
+    agrees = capital_odds > _LEAST_CAPITAL_ODDS
     if knows_english(model.featuriser.counts):
         odds = np.zeros(len(places))
-        odds[~agrees] = name_odds(model, list(compress(places, ~agrees)))
+        odds[~agrees] = _weighed_with_tagger(list(compress(places, ~agrees)), capital_odds[~agrees])
         for row, (first, second) in enumerate(pairwise(places)):
             if second.start == first.end + 1 and first.is_doubled:  # Only the likelier is the name.
                 odds[row + (odds[row] > odds[row + 1])] = 0
