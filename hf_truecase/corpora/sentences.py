@@ -35,14 +35,18 @@ class Selection:
     labels: Sequence[str] = ()
 
 
+def split_documents(sentences: Sequence[Sentence]) -> list[Sequence[Sentence]]:
+    starts = [index for index, sentence in enumerate(sentences) if sentence.starts_document or not index]
+    return [sentences[start:end] for start, end in pairwise([*starts, len(sentences)])]
+
+
 def with_context(sentences: Sequence[Sentence], words: int) -> Iterator[Sentence]:
     """Runs of whole sentences of one document. They are alike in length, so that the last has context too."""
-    starts = [index for index, sentence in enumerate(sentences) if sentence.starts_document or not index]
-    for start, end in pairwise([*starts, len(sentences)]):
-        total = sum(len(sentence.tokens) for sentence in sentences[start:end])
+    for document in split_documents(sentences):
+        total = sum(len(sentence.tokens) for sentence in document)
         parts = [Sentence([], []) for _ in range(math.ceil(total / words))]
         seen = 0
-        for sentence in sentences[start:end]:
+        for sentence in document:
             part = parts[(seen + len(sentence.tokens) // 2) * len(parts) // total]
             part.tokens += sentence.tokens
             part.tags += sentence.tags

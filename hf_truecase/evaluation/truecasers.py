@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import compress
 
-from ..corpora.sentences import Sentence
+from ..corpora.sentences import Sentence, split_documents
 from ..text.casings import EVALUATED_CASINGS, LOWER_CASE
 from ..text.marks import spoken_words
 from ..text.scores import character_scores, word_scores
@@ -13,13 +13,10 @@ from .scoring import Scores, commonest_errors, make_report, recase_all, rows_by_
 def _as_transcripts(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[list[bool]]]:
     """Whole documents without punctuation, and for each of their words whether it lies within its sentence."""
     documents, are_within = list[Sentence](), list[list[bool]]()
-    for sentence in sentences:
-        if sentence.starts_document or not documents:
-            documents.append(Sentence([], [], sentence.genre))
-            are_within.append([])
-        words = spoken_words(sentence.tokens)
-        documents[-1].tokens += words
-        are_within[-1] += (index > 0 for index in range(len(words)))
+    for document in split_documents(sentences):
+        spoken = [spoken_words(sentence.tokens) for sentence in document]
+        documents.append(Sentence([word for words in spoken for word in words], [], document[0].genre))
+        are_within.append([index > 0 for words in spoken for index in range(len(words))])
     return documents, are_within
 
 

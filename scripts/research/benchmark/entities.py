@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import MISSING, dataclass
 
 from hf_truecase import Tagger
-from hf_truecase.corpora.sentences import Selection, Sentence
+from hf_truecase.corpora.sentences import Selection, Sentence, split_documents
 from hf_truecase.evaluation.scoring import read_sentences
 from hf_truecase.models.letter_case import lower
 from hf_truecase.models.words import joined_spans
@@ -39,11 +39,8 @@ class RedactionArguments:
 
 def score_redaction(arguments: RedactionArguments) -> dict[str, float]:
     redactor = Redactor(Tagger.from_pretrained(arguments.model), arguments.types or None)
-    documents: list[list[Sentence]] = []
-    for sentence in read_sentences(arguments.files, Selection()):
-        if sentence.starts_document or arguments.by_sentence or not documents:
-            documents.append([])
-        documents[-1].append(sentence)
+    corpus = read_sentences(arguments.files, Selection())
+    documents = [[sentence] for sentence in corpus] if arguments.by_sentence else split_documents(corpus)
     words, replaced = Counter[str](), Counter[str]()
     for sentences in documents:
         passages, document = [Passage(lower(" ".join(sentence.tokens))) for sentence in sentences], redactor.document()
