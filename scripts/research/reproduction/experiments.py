@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,7 @@ class Schedule:
         round_words: The most words in a round. A smaller corpus has a round for each epoch.
         averaging: Decay, for each step, of the moving average of the weights. The average is what is scored.
         slowdowns: How often such a stall cuts the learning rate to a fifth, before one stops the run.
+        annealing: Rounds over which the learning rate falls in equal steps. Stalls count from the last of them.
     """
 
     learning_rate: float
@@ -36,6 +37,10 @@ class Schedule:
     averaging: float = 0.996
     max_rounds: int = 200
     slowdowns: int = 0
+    annealing: int = 0
+
+    def settings(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if name != "annealing" or value}
 
 
 @dataclass(frozen=True)
@@ -70,12 +75,13 @@ class TruecaserRun:
         model = {"char_embedding_size": 50, "hidden_size": 100, "num_hidden_layers": self.layers, "dropout": 0.25}
         schedule = Schedule(learning_rate=6e-3, batch_words=600, round_words=500_000, averaging=0.998, slowdowns=1)
         pass_through = 0.0 if self.is_2019 else 0.2
-        settings = {"corpus": self.corpus, "pass_through": pass_through, "model": model, "schedule": asdict(schedule)}
+        settings = {"corpus": self.corpus, "pass_through": pass_through, "model": model, "schedule": schedule.settings()}
         if self.corpus != LARGE_WIKI:
             return settings
-        # No sentence is read twice, so there is nothing for dropout to prevent.
-        schedule = replace(schedule, learning_rate=4e-3, batch_words=900, patience=2, averaging=0.997)
-        return settings | {"model": model | {"dropout": 0.0}, "schedule": asdict(schedule), "muon": True}
+        # Few sentences are read twice, so there is nothing for dropout to prevent.
+        model |= {"hidden_size": 160, "dropout": 0.0}
+        schedule = Schedule(2.5e-3, batch_words=1400, round_words=500_000, patience=2, averaging=0.997, annealing=45)
+        return settings | {"model": model, "schedule": schedule.settings(), "muon": True}
 
 
 @dataclass(frozen=True)
@@ -120,6 +126,7 @@ class TaggerRun:
         gain = 0.03 if self.task == "pos" else 0.1
         # Over static vectors dev scores rise slowly and unevenly, and three flat rounds come well before the top.
         rate, patience = (4e-3, 6) if self.vectors == STATIC else (2e-3, 3)
+        schedule = Schedule(rate, batch_words=400, round_words=125_000, min_gain=gain, patience=patience)
         return {
             "corpus": self.corpus,
             "scenario": self.scenario,
@@ -128,7 +135,7 @@ class TaggerRun:
             "static_size": 0 if self.vectors == BERT else LARGEST_STATIC_SIZE if self.corpus == "wnut" else 100,
             "encoder_layers": {STATIC: [], BERT: [9, 10, 11, 12], ELMO: [3, 4]}[self.vectors],
             "model": model | {"dropout": 0.35},
-            "schedule": asdict(Schedule(rate, batch_words=400, round_words=125_000, min_gain=gain, patience=patience)),
+            "schedule": schedule.settings(),
         }
 
 

@@ -9,11 +9,13 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 from transformers import set_seed
 
 from hf_truecase.storage.writing import atomic_write
@@ -40,7 +42,7 @@ class Progress:
 
 def _stalls(scores: list[float], schedule: Schedule) -> int:
     """How often `patience` rounds have added too little. A model that still finds nothing has not begun to rise."""
-    count, start = 0, 1
+    count, start = 0, max(schedule.annealing, 1)
     while start + schedule.patience <= len(scores):
         best = max(scores[:start])
         has_stalled = best > 0 and max(scores[start : start + schedule.patience]) < best + schedule.min_gain
@@ -51,6 +53,18 @@ def _stalls(scores: list[float], schedule: Schedule) -> int:
 
 def has_stopped_rising(scores: list[float], schedule: Schedule) -> bool:
     return _stalls(scores, schedule) > schedule.slowdowns
+
+
+def next_learning_rate(scores: list[float], schedule: Schedule) -> float:
+    annealed = max(schedule.annealing - len(scores), 1) / max(schedule.annealing, 1)
+    return schedule.learning_rate * annealed * _SLOWDOWN ** _stalls(scores, schedule)
+
+
+class _WithoutBfloat16(TorchFunctionMode):
+    """Muon always works in bfloat16, which a CPU may have to emulate, at more than the cost of the rest of a step."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return args[0].clone() if func is Tensor.bfloat16 and args[0].is_cpu else func(*args, **kwargs or {})
 
 
 class _Learner:
@@ -80,7 +94,8 @@ class _Learner:
             group["lr"] = learning_rate * min(steps / _WARMUP_STEPS, 1)
         self.model(**moved(batch, self.weights[0].device)).loss.backward()
         nn.utils.clip_grad_norm_(self.weights, _MAX_GRADIENT_NORM)
-        self.optimizer.step()
+        with _WithoutBfloat16():
+            self.optimizer.step()
         self.optimizer.zero_grad()
         # The average is short at first, so that the random start soon leaves it.
         share = max(1 - self.schedule.averaging, 9 / (steps + 10))
@@ -137,7 +152,7 @@ def fit(
             break
         started = time.process_time()
         set_seed(seed * schedule.max_rounds + done)
-        learning_rate = schedule.learning_rate * _SLOWDOWN ** _stalls(progress.dev_scores, schedule)
+        learning_rate = next_learning_rate(progress.dev_scores, schedule)
         for batch in batches_of_round(done):
             learner.step(batch, learning_rate)
         learner.judge(dev_score)

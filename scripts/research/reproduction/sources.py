@@ -58,7 +58,7 @@ class Sources:
         "Tokenised Wikipedia, a sentence a line.",
     )
     wikipedia: list[str] = option(
-        [f"data/corpus/wikipedia_{part}.txt.xz" for part in ("intros", "core", "featured")],
+        [f"data/corpus/wikipedia_{part}.txt.xz" for part in ("intros", "2021_longtail", "core", "featured")],
         "More of it, as raw paragraphs, for the 2019 truecaser.",
     )
     tweets: list[str] = option(_labelled("btc", "f.before-mention-split.conll"), "Tweets, for testing alone.")
