@@ -8,7 +8,7 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 import hf_truecase
-from hf_truecase.models.phrase_counts import word_hash
+from hf_truecase.models.phrase_counts import PhraseCounts, phrase_keys, word_hash
 from hf_truecase.training.corpus.counting import CountedCorpus
 from hf_truecase.training.truecaser.data import TextNoise
 
@@ -41,6 +41,15 @@ def test_the_limit_keeps_the_phrases_that_their_words_do_not_foretell():
     passages = [("so a red car", 0)] * 20 + [("so it is", 0)] * 20 + [("so Red Sea", 0), ("so big sea", 0)]
     table = next(CountedCorpus(passages).phrase_counts(1))
     assert len(table.keys) == 1 and codes(table, "red sea")[1][0]
+
+
+@pytest.mark.parametrize("size", [0, 1, 2, 300_000])
+def test_a_table_of_any_size_finds_just_its_own_phrases(size):
+    hashes = np.random.default_rng(size).integers(2**32, size=2 * size + 3)
+    pairs = phrase_keys(hashes, 2)
+    keys = np.unique(pairs[:size])
+    found = PhraseCounts(keys, (keys % 999 + 1).astype(np.uint16)).codes_of(hashes, np.arange(len(hashes)))
+    assert np.array_equal(found[1:, 0], (pairs % 999 + 1) * np.isin(pairs, keys))
 
 
 def test_no_phrase_runs_over_two_texts():

@@ -34,17 +34,22 @@ class BiLSTM(nn.Module):
     def __init__(self, input_size: int, hidden_size: int, layers: int, dropout: float) -> None:
         super().__init__()
         sizes = [input_size] + [2 * hidden_size] * (layers - 1)
-        self.forwards = nn.ModuleList(nn.LSTM(size, hidden_size, batch_first=True) for size in sizes)
-        self.backwards = nn.ModuleList(nn.LSTM(size, hidden_size, batch_first=True) for size in sizes)
+        self.forwards = nn.ModuleList(nn.LSTM(size, hidden_size) for size in sizes)
+        self.backwards = nn.ModuleList(nn.LSTM(size, hidden_size) for size in sizes)
         self.dropout = Dropout(dropout)
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
-        steps = torch.arange(states.size(1), device=states.device)
-        reversal = (mask.sum(1, keepdim=True) - 1 - steps).clamp(min=0)
+        rows, steps = (torch.arange(states.size(axis), device=states.device) for axis in (0, 1))
+        reversal = (mask.sum(1) - 1 - steps.unsqueeze(1)).clamp(min=0) * states.size(0) + rows
+
+        def reverse(values: Tensor) -> Tensor:
+            return nn.functional.embedding(reversal, values.flatten(0, 1))
+
+        states = states.transpose(0, 1)  # The kernels take steps first, and would turn each layer's input and output.
         for forwards, backwards in zip(self.forwards, self.backwards, strict=True):
-            behind = gather_rows(backwards(gather_rows(states, reversal))[0], reversal)
+            behind = reverse(backwards(reverse(states))[0])
             states = self.dropout(torch.cat([forwards(states)[0], behind], dim=-1))
-        return states
+        return states.transpose(0, 1)
 
 
 def initialise(module: nn.Module) -> None:

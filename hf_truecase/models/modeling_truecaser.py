@@ -44,23 +44,22 @@ class CharEncoder(nn.Module):
 
 
 def _count_features(levels: Tensor) -> Tensor:
-    """Each count's size, share and log share, from `levels` [..., counts]."""
-    doublings = levels.float() / LEVELS_PER_DOUBLING
+    """Each count's size, share and log share, from `levels` [counts, batch, words]."""
+    doublings = levels / LEVELS_PER_DOUBLING
     smoothed = 2**doublings - 0.9
-    shares = smoothed / smoothed.sum(-1, keepdim=True)
-    return torch.cat([doublings / 5, shares * 2, shares.log() / LOG_SHARE_SCALE], dim=-1)
+    shares = smoothed / smoothed.sum(0)
+    return torch.cat([doublings / 5, shares * 2, shares.log() / LOG_SHARE_SCALE])
 
 
 def _phrase_features(codes: Tensor) -> Tensor:
     """Of the phrases that end at each word, and of those that start there. Padding reads as an unknown phrase."""
     starting = [
-        nn.functional.pad(codes[..., column], (0, length - 1))[:, length - 1 :]
-        for column, length in enumerate(PHRASE_LENGTHS)
+        nn.functional.pad(codes[row], (0, length - 1))[:, length - 1 :] for row, length in enumerate(PHRASE_LENGTHS)
     ]
-    codes = torch.cat([codes, torch.stack(starting, dim=-1)], dim=-1)
-    places = codes.new_tensor([LEVELS**pattern for pattern in range(PATTERNS)])
-    levels = (codes.unsqueeze(-1).div(places, rounding_mode="trunc") % LEVELS).float()
-    return torch.cat([levels / 6, 2 * levels / (levels.sum(-1, keepdim=True) + 1)], dim=-1).flatten(2)
+    codes = torch.cat([codes, torch.stack(starting)]).unsqueeze(1)
+    shifted = (codes / codes.new_tensor([[[LEVELS**pattern]] for pattern in range(PATTERNS)])).floor()
+    levels = shifted - LEVELS * (shifted / LEVELS).floor()
+    return torch.cat([levels / 6, 2 * levels / (levels.sum(1, keepdim=True) + 1)], dim=1).flatten(0, 1)
 
 
 class WordEncoder(nn.Module):
@@ -100,10 +99,12 @@ class WordEncoder(nn.Module):
     def classify_words(self, words: Tensor) -> Tensor:
         """The chance of each class, from features [batch, words, row size]."""
         pieces = self.pieces(words[..., :2]).flatten(2)
-        counts = _count_features(words[..., 3:WORD_FEATURES])
+        # ONNX Runtime is slow at sums over a last axis of only four, so each feature gets a plane of its own.
+        planes = words.float().permute(2, 0, 1)
+        counts = _count_features(planes[3:WORD_FEATURES])
         if self.row_size > WORD_FEATURES:
-            counts = torch.cat([counts, _phrase_features(words[..., WORD_FEATURES:])], dim=-1)
-        counts = counts.to(pieces.dtype)
+            counts = torch.cat([counts, _phrase_features(planes[WORD_FEATURES:])])
+        counts = counts.permute(1, 2, 0).to(pieces.dtype)
         inputs = torch.cat([self.dropout(pieces), words[..., 2:3].to(pieces.dtype), counts], dim=-1)
         inputs = nn.functional.gelu(self.projection(inputs))
         states = self.lstm(inputs, words[..., 0] != PAD_ID)

@@ -14,6 +14,7 @@ PHRASE_LENGTHS = (2, 3)
 # Whether a phrase's first word holds a capital, and whether its last does. A code has a level for each pattern.
 PATTERNS = 4
 LEVELS = 16
+_BUCKET_BITS = 16  # Keys that differ only in so many last bits share a bucket.
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -49,19 +50,28 @@ class PhraseCounts:
     keys: np.ndarray
     codes: np.ndarray
 
+    def __post_init__(self) -> None:
+        self._bucket_starts = self.keys.searchsorted(np.arange(0, 2**32, 2**_BUCKET_BITS, dtype=np.uint32))
+        largest = int(np.diff(self._bucket_starts, append=len(self.keys)).max())
+        self._steps = [2**power for power in reversed(range(largest.bit_length()))]
+
     def codes_of(self, hashes: np.ndarray, positions: np.ndarray) -> np.ndarray:
         """For each word and phrase length, the code of the phrase that ends there; 0 if it is not known.
 
         `positions` counts the words before each in its own text, so that no phrase runs over two texts.
         """
-        found = np.zeros((len(hashes), len(PHRASE_LENGTHS)), np.int64)
-        for column, length in enumerate(PHRASE_LENGTHS if len(self.keys) else ()):
-            keys = phrase_keys(hashes, length)
-            order, places = keys.argsort(), np.empty(len(keys), np.intp)  # In order, searches share the cache.
-            places[order] = np.minimum(self.keys.searchsorted(keys[order]), len(self.keys) - 1)
-            is_known = (self.keys[places] == keys) & (positions[length - 1 :] >= length - 1)
-            found[length - 1 :, column] = self.codes[places] * is_known
-        return found
+        shape = len(hashes), len(PHRASE_LENGTHS)
+        if not len(self.keys):
+            return np.zeros(shape, np.int64)
+        keys = np.zeros(shape, np.uint32)
+        for column, length in enumerate(PHRASE_LENGTHS):
+            keys[length - 1 :, column] = phrase_keys(hashes, length)
+        # A binary search of each key's bucket. All take each step together, so their waits for memory overlap.
+        places = self._bucket_starts.take(keys >> _BUCKET_BITS)
+        for step in self._steps:
+            places += step * (self.keys.take(places + step, mode="clip") <= keys)
+        is_known = (self.keys.take(places, mode="clip") == keys) & (positions[:, None] + 1 >= PHRASE_LENGTHS)
+        return (self.codes.take(places, mode="clip") * is_known).astype(np.int64)
 
     def save(self, path: Path) -> None:
         np.savez(path, keys=self.keys, codes=self.codes)

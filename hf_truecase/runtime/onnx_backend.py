@@ -97,7 +97,7 @@ def _session(graph: bytes, weights: Mapping[str, bytes]) -> "InferenceSession":
 
 class OnnxBackend:
     name = "onnx"
-    batch_room = 700  # Small enough for a batch's states to stay in the processor's cache.
+    batch_room = 1400  # In smaller batches Python's share of the time grows, and larger ones are no quicker.
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
         weights = {name: content for name, content in files.items() if name.endswith(".safetensors")}

@@ -43,6 +43,9 @@ class TextWindow(NamedTuple):
 
 def text_windows(text: str, start: int, end: int, size: int, margin: int) -> Iterator[TextWindow]:
     """The windows over `text[start:end]`."""
+    if end - start <= 2 * size and 0 < len(parts := split_with_gaps(text[start:end])) // 2 <= size:
+        yield TextWindow(parts, slice(0, len(parts) - 1), start)  # Most texts are this short, and need no more.
+        return
     for block in _BLOCK.finditer(text, start, end):
         position, stop = block.span()
         before = text[max(position - _BLOCK_CONTEXT, start) : position]
