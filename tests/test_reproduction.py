@@ -16,7 +16,7 @@ from hf_truecase.training.tagger.data import TaggerCollator
 from research.reproduction import claims, scheduling
 from research.reproduction.command import ReproductionArguments, reproduce
 from research.reproduction.experiments import RecipeRun, Result, Schedule, TaggerRun, TruecaserRun, read_results
-from research.reproduction.fitting import fit, has_stopped_rising, round_share
+from research.reproduction.fitting import fit, has_stopped_rising, next_learning_rate, round_share
 from research.reproduction.frozen import EncoderStore, StoredEncoder, TokenVectors, by_token
 from research.reproduction.page import page_text
 from research.reproduction.sources import Sources, smoke_sources
@@ -134,6 +134,12 @@ def test_stopping(scores, has_stopped):
 def test_after_a_slowdown_a_run_has_its_whole_patience_again():
     slowing = replace(SCHEDULE, slowdowns=1)
     assert [has_stopped_rising([80] * rounds, slowing) for rounds in (4, 6, 7)] == [False, False, True]
+
+
+def test_annealing_lowers_the_rate_evenly_and_no_stall_cuts_it_short():
+    annealed = replace(SCHEDULE, learning_rate=4, annealing=4)
+    assert [next_learning_rate([80] * rounds, annealed) for rounds in range(6)] == [4, 3, 2, 1, 1, 1]
+    assert [has_stopped_rising([80] * rounds, annealed) for rounds in (4, 6, 7)] == [False, False, True]
 
 
 def test_the_rounds_of_an_epoch_read_everything_once():
