@@ -1,10 +1,12 @@
 """Casing by convention: names, addresses, titles and captions."""
 
 import pytest
-from transformers import pipeline
+from transformers import AutoModel, AutoTokenizer, pipeline
 
-from hf_truecase import InputError, TruecaseBatch, tag, truecase
+from hf_truecase import InputError, TruecaseBatch, Truecaser, tag, truecase
+from hf_truecase.models.words import split_with_gaps
 from hf_truecase.runtime.truecasers import _is_regular
+from hf_truecase.text.conventions import apply_conventions
 
 STYLED = {
     "name": [
@@ -16,6 +18,7 @@ STYLED = {
         "Rose Hill, PhD",
         "Bank of the West LLC",
         "AT&T Inc.",
+        "Vi Tran",
         "Jose\u0301 Marti\u0301n",
     ],
     "address": [
@@ -27,8 +30,21 @@ STYLED = {
         "PO Box 9, Ottawa ON K1A 0B1",
         "3 The Green, Newcastle upon Tyne NE1 4ST",
         "Unit 2, 80 George St, Sydney NSW 2000",
+        "8 King St Apt 4S, Fonthill ON L0S 1E0",
+        "c/o Ann Lee, 2 Super Way, Chester-le-Street DH3 3AA",
+        "6 The Parade, Weston-super-Mare",
+        "5 Rue d'Auteuil, Val-d'Or QC J9P 1A1",
+        "20 D'Arcy St, Toronto",
+        "BFPO 52",
     ],
-    "title": ["A Guide to the iPhone and USB", "Rocky IV: The Road to Moscow", "What It Is For", "Speaker 20kHz 500ml"],
+    "title": [
+        "A Guide to the iPhone and USB",
+        "Rocky IV: The Road to Moscow",
+        "What It Is For",
+        "Speaker 20kHz 500ml",
+        "Cats vs. Dogs",
+        "Farming in the US\nCome with Us\nUS Troops Leave",
+    ],
 }
 KEPT = [
     "We sent %d files to {firstName} at %H:%M.",
@@ -117,8 +133,17 @@ def test_words_are_certain_and_win_over_hints():
 
 
 def test_a_character_truecaser_takes_hints(models):
-    text, model = "omar flew to oslo", models.truecaser("char")
-    assert truecase(text, model=model, hints=["Oslo"]).lower() == text
+    model = models.truecaser("char")
+    assert truecase("we flew to zzyzx", model=model, hints=["ZzYzx"]).endswith(" ZzYzx")
+
+
+def test_a_character_truecaser_gives_a_hint_the_odds_of_its_words_first_letter(models):
+    folder, text = models.truecaser("char"), "omar flew to oslo"
+    logits = AutoModel.from_pretrained(folder)(
+        **AutoTokenizer.from_pretrained(folder)(text, return_tensors="pt")
+    ).logits
+    odds = Truecaser.from_pretrained(folder).model.capital_odds([split_with_gaps("omar  flew to\noslo")] * 2, [1, 3])
+    assert odds.tolist() == pytest.approx(logits[0, [5, 13]].diff().flatten().tolist(), abs=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -131,6 +156,14 @@ def test_a_character_truecaser_takes_hints(models):
 )
 def test_a_guessed_spelling_must_have_a_regular_shape(spelling, is_regular):
     assert _is_regular(spelling) == is_regular
+
+
+@pytest.mark.parametrize(
+    ("cased", "expected"),
+    [("At 9:00 Am Eastern", "At 9:00 AM Eastern"), ("By 11 Pm.", "By 11 PM."), ("By 5 pm",) * 2, ("2 Am I late?",) * 2],
+)
+def test_the_half_of_a_day_is_in_one_case(cased, expected):
+    assert apply_conventions(cased, Truecaser.from_pretrained().model.featuriser.counts) == expected
 
 
 def test_a_scripts_note_on_a_voice_is_in_capitals():

@@ -4,17 +4,18 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import compress
+from itertools import accumulate
 from typing import Self
 
 from ..errors import InputError
+from ..models.letter_case import lower
 from ..models.words import Span, word_spans
 from ..runtime.backend import length_batches, run_batches
 from ..runtime.checkpoints import DEFAULT_TRUECASER, ModelName, pinned
 from ..runtime.loading import open_truecaser
 from ..runtime.truecasers import CaseModel
 from ..storage.reading import read_lines
-from ..text.casings import PROSE, STYLES, copy_case
+from ..text.casings import HEADLINE, PROSE, STYLES, copy_case
 from ..text.conventions import apply_conventions
 from ..text.edits import Edit, Passage, apply_edits
 from ..text.prose import find_prose
@@ -88,11 +89,12 @@ class Truecaser(EditingTask):
         return [[Edit(0, len(cased), cased)] for cased in self.answers(passages)]
 
     def answers(self, passages: Sequence[Passage]) -> list[str]:
-        is_prose = [(passage.style or self.style) == PROSE for passage in passages]
-        read = iter(self._read(list(compress(passages, is_prose))))
+        styled = [(passage, passage.style or self.style) for passage in passages]
+        prose = iter(self._read([passage for passage, style in styled if style == PROSE]))
+        titles = iter(self._read([_line_by_line(passage.text) for passage, style in styled if style == HEADLINE]))
         return [
-            self._finish(passage.text, next(read) if is_read else self._styled(passage), is_read)
-            for passage, is_read in zip(passages, is_prose, strict=True)
+            self._finish(text, next(prose) if style == PROSE else self._styled(text, style, titles), style == PROSE)
+            for (text, *_), style in styled
         ]
 
     def _read(self, passages: Sequence[Passage]) -> list[str]:
@@ -128,11 +130,12 @@ class Truecaser(EditingTask):
             )
         return apply_edits(cased, hidden) if hidden else cased
 
-    def _styled(self, passage: Passage) -> str:
-        from ..text.styles import apply_style  # Here, to keep it out of every command's start-up.
+    def _styled(self, text: str, style: str, titles_as_prose: Iterator[str]) -> str:
+        from ..text.styles import apply_style, with_acronyms  # Here, to keep it out of every command's start-up.
 
-        text = passage.text
-        cased = apply_style(text, passage.style or self.style, self.model.featuriser.counts)
+        cased = apply_style(text, style, self.model.featuriser.counts)
+        if style == HEADLINE:
+            cased = with_acronyms(cased, next(titles_as_prose))
         kept = (span for span in protected_spans(text) if span.kind in _KEPT_IN_ANY_STYLE)
         return apply_edits(cased, (Edit(start, end, text[start:end]) for start, end, _ in kept))
 
@@ -153,6 +156,11 @@ class Truecaser(EditingTask):
             lines = (Edit(line.start(), line.end(), line[0]) for line in re.finditer(r"[^\r\n]+", typed))
             cased = apply_edits(cased, (line for line in lines if not _is_in_capitals(line.text)))
         return cased
+
+
+def _line_by_line(text: str) -> Passage:
+    """In lower case, so that nothing is kept as typed."""
+    return Passage(lower(text), turns=list(accumulate(map(len, text.splitlines(keepends=True)))))
 
 
 def _is_in_capitals(line: str) -> bool:

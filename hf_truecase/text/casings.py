@@ -10,8 +10,8 @@ AS_WRITTEN = "as_written"
 LOWER_CASE = "lower"
 TRUECASED = "truecased"
 CASINGS = (LOWER_CASE, "upper", "title", "random")
-PROSE = "prose"
-STYLES = (PROSE, "name", "address", "title")
+PROSE, HEADLINE = "prose", "title"
+STYLES = (PROSE, "name", "address", HEADLINE)
 EVALUATED_CASINGS = (AS_WRITTEN, LOWER_CASE, "upper", "title")
 # The scenarios of Mayhew et al. (2019), with what each does to test input.
 TEST_CASINGS = {"cased": AS_WRITTEN, "uncased": LOWER_CASE, "concat": AS_WRITTEN, "mixed": AS_WRITTEN}

@@ -14,7 +14,8 @@ _WELL_KNOWN_LEVEL = 16  # Some hundreds of times.
 _STREETS = "ave|blvd|hwy|ln|pkwy|rd"
 _VOICE_NOTE = re.compile(r"(?i)\((?:v\.o|o\.[cs])\.\)")
 # One quick search spares most text all the others.
-_SIGN = re.compile(rf" (?:[a-z] [a-z]\b|mc|\([ov]\.|\d{{5}}|(?:{_STREETS})\b)")
+_SIGN = re.compile(rf" (?:[a-z] [a-z]\b|mc|\([ov]\.|\d{{5}}|(?:{_STREETS}|(?<=\d )[ap]m)\b)")
+_HALF_OF_DAY = re.compile(r"\b(?:1[0-2]|0?[1-9])(?:[:.]\d\d)? [AP]m\b(?! I\b)")
 _MC = re.compile(r"(?i)\bmc([a-z]{3,})\b")
 _LETTERS = re.compile(r"(?i)(?<![^\s(\"“])[a-z](?: [a-z])+(?: (?:and|&)(?: [a-z])+)?(?![\w'’*/&-]|\.\w)")
 _STATE = re.compile(r"(?<=[a-z])(,? )([A-Za-z]{2})(?= (\d{5})(?:-\d{4})?\b)")
@@ -59,11 +60,12 @@ def knows_english(counts: CaseCounts) -> bool:
 
 
 def apply_conventions(cased: str, counts: CaseCounts) -> str:
-    """Mc names, spelled letters, a state before its ZIP code, a street with its number, and a script's `(V.O.)`."""
+    """Mc names, spelled letters, a state before its ZIP code, a numbered street, `9 AM` and a script's `(V.O.)`."""
     if not (_SIGN.search(" " + cased.lower().replace("\n", " ")) and knows_english(counts)):
         return cased
     cased = _MC.sub(lambda match: _mc_name(match, counts) if match[0].isascii() else match[0], cased)
     cased = _STATE.sub(_state, _STREET.sub(lambda match: title(match[0]), cased))
-    cased = _VOICE_NOTE.sub(lambda match: upper(match[0]), cased)
+    for pattern in (_VOICE_NOTE, _HALF_OF_DAY):
+        cased = pattern.sub(lambda match: upper(match[0]), cased)
     letters = ((start, cased[start:end]) for start, end in spelled_letters(cased, counts))
     return apply_edits(cased, (Edit(at, at + len(run), upper(run).replace("AND", "and")) for at, run in letters))

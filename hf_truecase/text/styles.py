@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import regex
 
-from ..models.case_counts import LOWER_WORD, MIXED_WORD, TITLE_WORD, UPPER_WORD, CaseCounts
+from ..models.case_counts import LOWER_WORD, MIXED_WORD, TITLE_WORD, UPPER_WORD, CaseCounts, word_class
 from ..models.letter_case import lower, upper
 from .casings import copy_case, title
 from .edits import Edit, apply_edits
@@ -14,7 +14,9 @@ from .postal import REGIONS
 
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*+(?:['’]\p{L}[\p{L}\p{M}]*+)*+")
 _ROMAN = regex.compile(r"x{0,3}(?:ix|iv|v?i{0,3})")
+_NUMERAL_NAMES = ("xi", "vi")
 _ORDINAL = regex.compile(r"\d+(?:st|nd|rd|th|['’]?s)")
+_NUMBERED_STREET = regex.compile(r"\d+(?:st|nd|rd|th)")
 _UK_POSTCODE = regex.compile(r"[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}")
 _QUANTITY = regex.compile(r"\d+(?:mg|mcg|ml|kg|oz|lbs?|ft|mm|cm|km|pk|pcs?|ct|x\d+)")
 _UNITS = {unit.lower(): unit for unit in ("Hz", "kHz", "MHz", "GHz", "mAh", "kW", "kWh", "Mbps", "Gbps", "dB")}
@@ -33,6 +35,8 @@ _MINOR_WORDS = _LINKS | _spellings("a an as but or nor via vs per with from into
 _PARTICLES = _spellings("de del della dei degli der den da das di do dos du van von zu ter y e ibn bin bint al el")
 _SECOND_PARTICLES = _spellings("la las los le")
 _PLACE_LINKS = _spellings("of and the on upon under next at by in de del du des")
+_HYPHENED_PLACE_LINKS = _spellings("super cum sub with over le la les en sur aux y")
+_FRENCH_PLACES = _spellings("rue place chemin boulevard côte cote coeur cœur val")
 _ABBREVIATIONS = _spellings(
     "Mr Mrs Ms Dr Jr Sr St Mt Ft Lt Sgt Cpl Ng Ltd Mfg Bldg Blvd Rd Ln Ct Pl Cv Trl Sq Fl Flr Rm Ctr Hts Pt Spc Trlr "
     "Lk Ck Crk Cl Gdns Pk Svcs Mgmt Dpt Brg Tpk Xing Stn Wm Jct Frk Grv Mtn Rdg Spg Spgs Vlg Crt Grn Vs Bros"
@@ -40,7 +44,7 @@ _ABBREVIATIONS = _spellings(
 _SUFFIXES = _spellings("MD PhD DDS DMD DVM CPA RN JD MBA OBE MBE CBE QC KC LLC LLP LP PLC PLLC GmbH KG")
 # These are surnames too, so they count only at the end of a longer name.
 _LAST_SUFFIXES = _spellings("AG SA NV BV AB NA SE ASA")
-_POSTAL = _spellings("NE NW SE SW PO GPO PMB RR APO FPO DPO HC US USA UK FM CR")
+_POSTAL = _spellings("NE NW SE SW PO GPO PMB RR APO FPO DPO BFPO PSC CMR RMB RSD HC US USA UK FM CR")
 _STREET_KINDS = _spellings("st street ave avenue rd road dr drive ln lane blvd way ct court pl place pkwy hwy box")
 
 
@@ -60,6 +64,10 @@ class _Words(NamedTuple):
         """A letter beside a stop or an ampersand, or the two letters of `AT&T`."""
         size, around = len(self.words[index]), (self.gaps[index], self.gaps[index + 1])
         return (size == 2 and "&" in around) or (size == 1 and not {".", "&"}.isdisjoint("".join(around)))
+
+    def is_care_of(self, index: int) -> bool:
+        starts = (at for at in (index - 1, index) if at >= 0 and self.gaps[at + 1] == "/")
+        return any(self.words[at : at + 2] == ["c", "o"] for at in starts)
 
     def joins_number(self, index: int) -> bool:
         sides = ((self.gaps[index], index - 1), (self.gaps[index + 1], index + 1))
@@ -93,7 +101,7 @@ def _spell(word: str, counts: CaseCounts, acronym_lead: int) -> str:
 
 def _name_word(text: _Words, index: int) -> str:
     word, words, is_last = text.words[index], text.words, index == len(text.words) - 1
-    if text.is_initial(index) or (index > 1 and _ROMAN.fullmatch(word) and word not in ("xi", "vi")):
+    if text.is_initial(index) or (index > 1 and _ROMAN.fullmatch(word) and word not in _NUMERAL_NAMES):
         return upper(word)
     if index and (suffix := _SUFFIXES.get(word) or (is_last and _LAST_SUFFIXES.get(word))):
         return suffix
@@ -111,6 +119,8 @@ def _name_word(text: _Words, index: int) -> str:
     others = (text.counts.levels_of(other) for other in words[:4] if other != word)
     is_person = len(words) < 4 and not any(levels[LOWER_WORD] > levels[TITLE_WORD] for levels in others)
     is_company = words[-1] in ("inc", "corp", "ltd", "llc", "plc", "co", "corporation")
+    if is_person and not is_company and word in _NUMERAL_NAMES:
+        return title(word)
     return text.spell(index, _PERSONAL_LEAD if is_person and not is_company else _ACRONYM_LEAD)
 
 
@@ -130,12 +140,19 @@ def _address_word(text: _Words, index: int) -> str:
     ends_postcode = index > 0 and _UK_POSTCODE.fullmatch(f"{text.words[index - 1]} {word}")  # `4ST` is no ordinal.
     if ends_postcode or _is_region(text, index) or word in _POSTAL:
         return upper(word)
+    if regex.search(r"\d", word):  # A postcode or a unit, whatever else the counts know it as.
+        return word if _NUMBERED_STREET.fullmatch(word) else upper(word) if word.isalnum() else title(word)
+    if text.is_care_of(index):
+        return word
     if len(word) == 2 and text.joins_number(index) and word not in _ABBREVIATIONS:  # A route or a room.
         return upper(word)
     opens_name = "," in text.gaps[index] or (text.words[index - 1][0].isdigit() and word != "and")
     is_link = word in _PLACE_LINKS or (word in _SECOND_PARTICLES and text.words[index - 1] == "de")
+    is_link |= word in _HYPHENED_PLACE_LINKS and text.gaps[index] == text.gaps[index + 1] == "-"
     if is_link and text.is_inner(index) and not opens_name:
         return word
+    if word[:2] in ("d'", "d’") and index and (text.gaps[index] == "-" or text.words[index - 1] in _FRENCH_PLACES):
+        return word[:2] + title(word[2:])
     spelled = text.spell(index, _PERSONAL_LEAD)
     # A place is no acronym, unless it cannot be said.
     return (
@@ -154,7 +171,7 @@ def _title_word(text: _Words, index: int) -> str:
         and (word != "a" or text.gaps[index] == " ")
     ):
         return word
-    if _QUANTITY.fullmatch(word):
+    if _QUANTITY.fullmatch(word) or (word == "vs" and 0 < index < len(text.words) - 1):
         return word
     if text.is_initial(index):
         return upper(word)
@@ -176,3 +193,13 @@ def apply_style(text: str, style: str, counts: CaseCounts) -> str:
         edits = (Edit(match.start(), match.end(), word) for match, word in zip(matches, spellings, strict=True))
         lines.append(apply_edits(line, edits))
     return "".join(lines)
+
+
+def with_acronyms(styled: str, as_prose: str) -> str:
+    """Add the acronyms and mixed spellings that a model found by their context, such as `US` beside `us`."""
+    edits = []
+    for match in _WORD.finditer(styled):
+        read = as_prose[match.start() : match.end()]
+        if word_class(match[0]) == TITLE_WORD and word_class(read) in (UPPER_WORD, MIXED_WORD):
+            edits.append(Edit(match.start(), match.end(), read))
+    return apply_edits(styled, edits)

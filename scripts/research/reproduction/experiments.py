@@ -75,7 +75,12 @@ class TruecaserRun:
         model = {"char_embedding_size": 50, "hidden_size": 100, "num_hidden_layers": self.layers, "dropout": 0.25}
         schedule = Schedule(learning_rate=6e-3, batch_words=600, round_words=500_000, averaging=0.998, slowdowns=1)
         pass_through = 0.0 if self.is_2019 else 0.2
-        settings = {"corpus": self.corpus, "pass_through": pass_through, "model": model, "schedule": schedule.settings()}
+        settings = {
+            "corpus": self.corpus,
+            "pass_through": pass_through,
+            "model": model,
+            "schedule": schedule.settings(),
+        }
         if self.corpus != LARGE_WIKI:
             return settings
         # Few sentences are read twice, so there is nothing for dropout to prevent.
