@@ -133,7 +133,8 @@ def test_words_are_certain_and_win_over_hints():
 
 
 def test_a_character_truecaser_takes_hints(models):
-    model = models.truecaser("char")
+    text, model = "omar flew to oslo", models.truecaser("char")
+    assert truecase(text, model=model, hints=["Oslo"]).lower() == text
     assert truecase("we flew to zzyzx", model=model, hints=["ZzYzx"]).endswith(" ZzYzx")
 
 

@@ -89,13 +89,18 @@ class Truecaser(EditingTask):
         return [[Edit(0, len(cased), cased)] for cased in self.answers(passages)]
 
     def answers(self, passages: Sequence[Passage]) -> list[str]:
-        styled = [(passage, passage.style or self.style) for passage in passages]
-        prose = iter(self._read([passage for passage, style in styled if style == PROSE]))
-        titles = iter(self._read([_line_by_line(passage.text) for passage, style in styled if style == HEADLINE]))
-        return [
-            self._finish(text, next(prose) if style == PROSE else self._styled(text, style, titles), style == PROSE)
-            for (text, *_), style in styled
-        ]
+        styles = [passage.style or self.style for passage in passages]
+        readable = {
+            index: passage if style == PROSE else _line_by_line(passage.text)
+            for index, (passage, style) in enumerate(zip(passages, styles, strict=True))
+            if style in (PROSE, HEADLINE)
+        }
+        read = dict(zip(readable, self._read(list(readable.values())), strict=True))
+        answers = []
+        for index, (passage, style) in enumerate(zip(passages, styles, strict=True)):
+            cased = read[index] if style == PROSE else self._styled(passage.text, style, read.get(index))
+            answers.append(self._finish(passage.text, cased, style == PROSE))
+        return answers
 
     def _read(self, passages: Sequence[Passage]) -> list[str]:
         """The input's own case is dropped even for a model that could read it, so every casing gives one result."""
@@ -130,12 +135,12 @@ class Truecaser(EditingTask):
             )
         return apply_edits(cased, hidden) if hidden else cased
 
-    def _styled(self, text: str, style: str, titles_as_prose: Iterator[str]) -> str:
+    def _styled(self, text: str, style: str, as_prose: str | None) -> str:
         from ..text.styles import apply_style, with_acronyms  # Here, to keep it out of every command's start-up.
 
         cased = apply_style(text, style, self.model.featuriser.counts)
-        if style == HEADLINE:
-            cased = with_acronyms(cased, next(titles_as_prose))
+        if as_prose is not None:
+            cased = with_acronyms(cased, as_prose)
         kept = (span for span in protected_spans(text) if span.kind in _KEPT_IN_ANY_STYLE)
         return apply_edits(cased, (Edit(start, end, text[start:end]) for start, end, _ in kept))
 

@@ -15,8 +15,8 @@ from .postal import REGIONS
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*+(?:['’]\p{L}[\p{L}\p{M}]*+)*+")
 _ROMAN = regex.compile(r"x{0,3}(?:ix|iv|v?i{0,3})")
 _NUMERAL_NAMES = ("xi", "vi")
-_ORDINAL = regex.compile(r"\d+(?:st|nd|rd|th|['’]?s)")
-_NUMBERED_STREET = regex.compile(r"\d+(?:st|nd|rd|th)")
+_ORDINAL = regex.compile(r"\d+(?:st|nd|rd|th)")
+_ORDINAL_OR_DECADE = regex.compile(rf"{_ORDINAL.pattern}|\d+['’]?s")
 _UK_POSTCODE = regex.compile(r"[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}")
 _QUANTITY = regex.compile(r"\d+(?:mg|mcg|ml|kg|oz|lbs?|ft|mm|cm|km|pk|pcs?|ct|x\d+)")
 _UNITS = {unit.lower(): unit for unit in ("Hz", "kHz", "MHz", "GHz", "mAh", "kW", "kWh", "Mbps", "Gbps", "dB")}
@@ -85,7 +85,7 @@ def _spell(word: str, counts: CaseCounts, acronym_lead: int) -> str:
     stem, *ending = regex.split(r"(['’].*)", word, maxsplit=1)
     if ending:
         return (_spell(stem, counts, acronym_lead) if ending[0][1:] == "s" else title(stem)) + ending[0]
-    if _ORDINAL.fullmatch(word) or word in _ABBREVIATIONS:
+    if _ORDINAL_OR_DECADE.fullmatch(word) or word in _ABBREVIATIONS:
         return _ABBREVIATIONS.get(word, word)
     if word.startswith("mc") and len(word) > 4 and word.isalpha():
         return "Mc" + title(word[2:])
@@ -119,9 +119,9 @@ def _name_word(text: _Words, index: int) -> str:
     others = (text.counts.levels_of(other) for other in words[:4] if other != word)
     is_person = len(words) < 4 and not any(levels[LOWER_WORD] > levels[TITLE_WORD] for levels in others)
     is_company = words[-1] in ("inc", "corp", "ltd", "llc", "plc", "co", "corporation")
-    if is_person and not is_company and word in _NUMERAL_NAMES:
-        return title(word)
-    return text.spell(index, _PERSONAL_LEAD if is_person and not is_company else _ACRONYM_LEAD)
+    if is_company or not is_person:
+        return text.spell(index, _ACRONYM_LEAD)
+    return title(word) if word in _NUMERAL_NAMES else text.spell(index, _PERSONAL_LEAD)
 
 
 def _is_region(text: _Words, index: int) -> bool:
@@ -141,7 +141,7 @@ def _address_word(text: _Words, index: int) -> str:
     if ends_postcode or _is_region(text, index) or word in _POSTAL:
         return upper(word)
     if regex.search(r"\d", word):  # A postcode or a unit, whatever else the counts know it as.
-        return word if _NUMBERED_STREET.fullmatch(word) else upper(word) if word.isalnum() else title(word)
+        return word if _ORDINAL.fullmatch(word) else upper(word) if word.isalnum() else title(word)
     if text.is_care_of(index):
         return word
     if len(word) == 2 and text.joins_number(index) and word not in _ABBREVIATIONS:  # A route or a room.

@@ -40,6 +40,7 @@ class Schedule:
     annealing: int = 0
 
     def settings(self) -> dict[str, Any]:
+        """A result is matched to its run by these, and those of runs without annealing do not name it."""
         return {name: value for name, value in asdict(self).items() if name != "annealing" or value}
 
 
