@@ -12,6 +12,14 @@ _ZIP_TABLE = """
 ZIP_RANGES = {entry[:2]: entry[3:].split(",") for entry in _ZIP_TABLE.split()}
 _CANADA, _AUSTRALIA, _FORCES = "AB BC MB NB NL NS NT NU ON PE QC SK YT", "NSW VIC QLD SA TAS ACT", "AA AE AP"
 REGIONS = frozenset([*ZIP_RANGES, *_CANADA.split(), *_AUSTRALIA.split(), *_FORCES.split()])
+# The post offices' short words for streets and units that would pass for acronyms, mostly as they have no vowel.
+_SHORT_WORDS = """
+    bch blf blfs bnd br brk brks bsmt btm bvd cct ch clb clf clfs cmn cmns cnr cp cres crs crst ctrs cts cvs dl dm drs
+    dv fld flds fls flt flts frd frds frg frgs frks frnt frst gdn gln glns gr grns grvs gt hbr hbrs hl hls hngr hvn jcts
+    knl knls lck lcks ldg lf lgt lgts lks lndg lvl lwr mdw mdws ml mls mnr mnrs msn mtns mws nck nth pln plns plz prt
+    prts pts rdgs rds rnch rpd rpds rst shl shls shr shrs smt sqs sth strm sts trwy vl vlgs vw vws wl wls xrd xrds
+"""
+SHORT_WORDS = frozenset(_SHORT_WORDS.split())
 
 
 def is_zip_of(state: str, code: str) -> bool:

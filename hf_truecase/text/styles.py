@@ -10,7 +10,7 @@ from ..models.case_counts import LOWER_WORD, MIXED_WORD, TITLE_WORD, UPPER_WORD,
 from ..models.letter_case import lower, upper
 from .casings import copy_case, title
 from .edits import Edit, apply_edits
-from .postal import REGIONS
+from .postal import REGIONS, SHORT_WORDS
 
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*+(?:['’]\p{L}[\p{L}\p{M}]*+)*+")
 _ROMAN = regex.compile(r"x{0,3}(?:ix|iv|v?i{0,3})")
@@ -32,8 +32,14 @@ def _spellings(words: str) -> dict[str, str]:
 
 _LINKS = _spellings("of and the for at in on to by")
 _MINOR_WORDS = _LINKS | _spellings("a an as but or nor via vs per with from into")
-_PARTICLES = _spellings("de del della dei degli der den da das di do dos du van von zu ter y e ibn bin bint al el")
+_PARTICLES = _spellings("de del della dei degli der den da das di do dos du van von zu ter y ibn bin bint al el")
 _SECOND_PARTICLES = _spellings("la las los le")
+# Beside these Vietnamese and Chinese family names, a word such as `Van` or `Di` is a name of its own.
+_ASIAN_FAMILIES = _spellings(
+    "nguyen tran le pham hoang huynh phan vu vo dang bui ngo duong dinh truong ly wang li zhang liu chen yang huang "
+    "zhao wu zhou xu lin"
+)
+_ASIAN_SYLLABLES = _spellings("van do di du da bin y")
 _PLACE_LINKS = _spellings("of and the on upon under next at by in de del du des")
 _HYPHENED_PLACE_LINKS = _spellings("super cum sub with over le la les en sur aux y")
 _FRENCH_PLACES = _spellings("rue place chemin boulevard côte cote coeur cœur val")
@@ -99,21 +105,35 @@ def _spell(word: str, counts: CaseCounts, acronym_lead: int) -> str:
     return upper(word) if is_acronym or not word.isalpha() or not _VOWEL.search(word) else title(word)
 
 
+def _suffix(text: _Words, index: int) -> str | None:
+    word, words = text.words[index], text.words
+    if word == "na":  # A bank's legal form, and anyone else's name.
+        is_legal_form = any("bank" in other or other == "trust" for other in words)
+    else:
+        is_legal_form = word != "asa" or "," not in text.gaps[index]
+    return _SUFFIXES.get(word) or (_LAST_SUFFIXES.get(word) if is_legal_form and index == len(words) - 1 else None)
+
+
+def _is_particle(text: _Words, index: int) -> bool:
+    word, words = text.words[index], text.words
+    if word in _SECOND_PARTICLES:
+        return words[index - 1] == "de"
+    if word not in _PARTICLES or "," in text.gaps[index]:  # After a comma comes the first name.
+        return False
+    if word in _ASIAN_SYLLABLES and (words[0] in _ASIAN_FAMILIES or words[-1] in _ASIAN_FAMILIES):
+        return False
+    if word == "y":  # It joins two surnames. After a first name alone it is an initial.
+        return index > 1 or "," in "".join(text.gaps)
+    return word not in ("al", "el") or text.gaps[index + 1] == "-"
+
+
 def _name_word(text: _Words, index: int) -> str:
-    word, words, is_last = text.words[index], text.words, index == len(text.words) - 1
+    word, words = text.words[index], text.words
     if text.is_initial(index) or (index > 1 and _ROMAN.fullmatch(word) and word not in _NUMERAL_NAMES):
         return upper(word)
-    if index and (suffix := _SUFFIXES.get(word) or (is_last and _LAST_SUFFIXES.get(word))):
+    if index and (suffix := _suffix(text, index)):
         return suffix
-    is_particle = (
-        word in _PARTICLES
-        and (len(word) > 1 or word == "y")
-        and (word not in ("al", "el") or text.gaps[index + 1] == "-")
-    )
-    is_particle &= "," not in text.gaps[index]  # After a comma comes the first name.
-    if text.is_inner(index) and (
-        word in _LINKS or is_particle or (word in _SECOND_PARTICLES and words[index - 1] == "de")
-    ):
+    if text.is_inner(index) and (word in _LINKS or _is_particle(text, index)):
         return word
     # Up to three words that are mostly names may well be a person's, and few of those are acronyms.
     others = (text.counts.levels_of(other) for other in words[:4] if other != word)
@@ -146,6 +166,8 @@ def _address_word(text: _Words, index: int) -> str:
         return word
     if len(word) == 2 and text.joins_number(index) and word not in _ABBREVIATIONS:  # A route or a room.
         return upper(word)
+    if word in SHORT_WORDS:
+        return title(word)
     opens_name = "," in text.gaps[index] or (text.words[index - 1][0].isdigit() and word != "and")
     is_link = word in _PLACE_LINKS or (word in _SECOND_PARTICLES and text.words[index - 1] == "de")
     is_link |= word in _HYPHENED_PLACE_LINKS and text.gaps[index] == text.gaps[index + 1] == "-"
