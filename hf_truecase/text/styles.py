@@ -107,11 +107,13 @@ def _spell(word: str, counts: CaseCounts, acronym_lead: int) -> str:
 
 def _suffix(text: _Words, index: int) -> str | None:
     word, words = text.words[index], text.words
-    if word == "na":  # A bank's legal form, and anyone else's name.
-        is_legal_form = any("bank" in other or other == "trust" for other in words)
-    else:
-        is_legal_form = word != "asa" or "," not in text.gaps[index]
-    return _SUFFIXES.get(word) or (_LAST_SUFFIXES.get(word) if is_legal_form and index == len(words) - 1 else None)
+    if word not in _LAST_SUFFIXES or index < len(words) - 1:
+        return _SUFFIXES.get(word)
+    if word == "na" and not any("bank" in other or other == "trust" for other in words):
+        return None  # A bank's legal form, and anyone else's name.
+    if word == "asa" and "," in text.gaps[index]:
+        return None  # A first name.
+    return _LAST_SUFFIXES[word]
 
 
 def _is_particle(text: _Words, index: int) -> bool:
