@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from .api import adapt, punctuate, redact, tag, train, truecase
 from .errors import InputError, missing_module, require_transformers
-from .integrations.batches import PunctuateBatch, TagBatch, TruecaseBatch
+from .integrations.batches import PunctuateBatch, RedactBatch, TagBatch, TruecaseBatch
 from .integrations.registration import register_with_transformers
 from .runtime.checkpoints import pretrained
 from .tasks.punctuator import Punctuator
@@ -20,11 +20,12 @@ if TYPE_CHECKING:
     from .models.modeling_truecaser import TruecaserForCharClassification
     from .models.tokenization_bert_with_truecaser import BertWithTruecaserTokenizer
     from .models.tokenization_truecaser import TruecaserTokenizer
+    from .tasks.redaction.redactor import Redactor
     from .training.augmentation import augment_casing
     from .training.metrics import CharacterF1, SpanF1, WordF1
     from .training.preparing import prepare_dataset
 
-# These import Transformers or `datasets`, which takes seconds.
+# These are slow to import: Transformers and `datasets` take seconds.
 _LAZY_MODULES = {
     "BertWithTruecaserConfig": "models.configuration_bert_with_truecaser",
     "BertWithTruecaserForTokenClassification": "models.modeling_bert_with_truecaser",
@@ -32,13 +33,14 @@ _LAZY_MODULES = {
     "TruecaserConfig": "models.configuration_truecaser",
     "TruecaserForCharClassification": "models.modeling_truecaser",
     "TruecaserTokenizer": "models.tokenization_truecaser",
+    "Redactor": "tasks.redaction.redactor",
     "augment_casing": "training.augmentation",
     "prepare_dataset": "training.preparing",
     **dict.fromkeys(("CharacterF1", "SpanF1", "WordF1"), "training.metrics"),
 }
 
 __all__ = ["InputError", "TagBatch", "Tagger", "TruecaseBatch", "Truecaser", "pretrained", "tag", "truecase"]
-__all__ += ["PunctuateBatch", "Punctuator", "adapt", "punctuate", "redact", "train"]
+__all__ += ["PunctuateBatch", "Punctuator", "RedactBatch", "Redactor", "adapt", "punctuate", "redact", "train"]
 __all__ += ["BertWithTruecaserConfig", "BertWithTruecaserForTokenClassification", "BertWithTruecaserTokenizer"]
 __all__ += ["TruecaserConfig", "TruecaserForCharClassification", "TruecaserTokenizer"]
 __all__ += ["CharacterF1", "SpanF1", "WordF1", "augment_casing", "prepare_dataset"]

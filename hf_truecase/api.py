@@ -28,10 +28,14 @@ class _Truecasing(_Running, total=False):
 
 class _Tagging(_Running, total=False):
     terms: KnownNames
+    contacts: bool
 
 
-class _Redacting(_Tagging, total=False):
+class _Redacting(_Running, total=False):
     types: Iterable[str] | None
+    terms: KnownNames
+    keep: Words
+    numbered: bool
 
 
 class _Punctuating(_Running, total=False):
@@ -90,9 +94,10 @@ def tag(
     backend: str | None = None,
     device: str = "cpu",
     terms: KnownNames = None,
+    contacts: bool = False,
 ) -> list[Entity] | list[list[Entity]]:
     """Find the entities in a text, or in each of a list. A POS model gives an entry for every word."""
-    return Tagger.from_pretrained(model, backend=backend, device=device, terms=terms)(text)
+    return Tagger.from_pretrained(model, backend=backend, device=device, terms=terms, contacts=contacts)(text)
 
 
 @overload
@@ -105,13 +110,16 @@ def redact(
     model: ModelName = DEFAULT_TAGGER,
     types: Iterable[str] | None = None,
     terms: KnownNames = None,
+    keep: Words = None,
+    numbered: bool = False,
     backend: str | None = None,
     device: str = "cpu",
 ) -> str | list[str]:
-    """Replace entities with `[TYPE]`. `types` defaults to the model's, EMAIL, PHONE and CARD. It can miss some."""
-    from .tasks.redactor import Redactor
+    """Replace names and identifiers with `[TYPE]`. It can miss some. See `Redactor.from_pretrained`."""
+    from .tasks.redaction.redactor import Redactor  # Here, to keep its libraries out of every command's start-up.
 
-    return Redactor(Tagger.from_pretrained(model, backend=backend, device=device, terms=terms), types)(text)
+    load = Redactor.from_pretrained
+    return load(model, types=types, terms=terms, keep=keep, numbered=numbered, backend=backend, device=device)(text)
 
 
 def adapt(

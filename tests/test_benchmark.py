@@ -9,8 +9,8 @@ from hf_truecase.documents.registry import FORMATS
 from research.benchmark import formats
 from research.benchmark.comparison import BenchmarkArguments, run_benchmark
 from research.benchmark.contenders import time_contender
-from research.benchmark.entities import RedactionArguments, score_redaction
 from research.benchmark.records import draw
+from research.benchmark.redaction import RedactionArguments, score_redaction
 
 from .tiny import CONLL
 

@@ -87,13 +87,15 @@ def _run_job(job: Job, options: Namespace, conversion: Conversion, progress: "tq
             if progress is not None:
                 progress.update(done + source.bytes_read - progress.n)
 
-        reading = ReadOptions(tuple(dict.fromkeys(options.field or ())), options.lines == "joined", options.read_as)
+        fields = tuple(dict.fromkeys(options.field or ()))
+        suffix = job.target.suffix.lower() if job.target else ""
+        reading = ReadOptions(fields, options.lines == "joined", options.read_as, output_suffix=suffix)
         conversion.run(source, reading, output, advance)
 
 
 def convert_files(options: Namespace, load: Callable[[], Conversion], added_suffix: str = "") -> int:
     """The model is loaded once the other options have been checked. Gives the exit status."""
-    word_lists = [vars(options).get(name) for name in ("words", "hints", "terms")]
+    word_lists = [vars(options).get(name) for name in ("words", "hints", "terms", "keep")]
     jobs, passed_over, faults = plan_jobs(options.files, options.output, added_suffix, word_lists)
     if options.encoding:
         check_encoding(options.encoding)

@@ -34,9 +34,12 @@ def run(options: Namespace) -> int:
             stream = punctuator.stream()
             return LiveRewriting(stream.feed, stream.finish)
         if options.resegment:
-            from ..documents.resegmenting import Resegmenting  # Here, to keep it out of every command's start-up.
+            from ..documents.subtitles.resegmenting import (  # Here, to keep start-up quick.
+                STANDARD_OUTPUT,
+                Resegmenting,
+            )
 
-            suffix = ".srt" if options.output in (None, "-") else PurePath(options.output).suffix.lower()
+            suffix = STANDARD_OUTPUT if options.output in (None, "-") else PurePath(options.output).suffix.lower()
             return Resegmenting(punctuator.edits, options.line_length, suffix)
         return Rewriting(punctuator.edits)
 

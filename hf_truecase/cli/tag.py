@@ -18,14 +18,13 @@ def add_terms_option(parser: ArgumentParser) -> None:
     parser.add_argument("--terms", metavar="FILE", help="known names with their types, such as zyrtec,PRODUCT")
 
 
-def load_tagger(options: Namespace) -> Tagger:
-    return Tagger.from_pretrained(options.model, backend=options.backend, device=options.device, terms=options.terms)
-
-
 def add_options(parser: ArgumentParser) -> None:
     add_file_options(parser, DEFAULT_TAGGER)
     parser.add_argument("--format", choices=["jsonl", "conll", "html"], default="jsonl", help="(default: jsonl)")
     parser.add_argument("--min-score", type=_score, default=0.0, metavar="P", help="leave out entities that score less")
+    parser.add_argument(
+        "--contacts", action="store_true", help="also give EMAIL, PHONE, CARD and ID, as redact finds them"
+    )
     add_terms_option(parser)
 
 
@@ -33,7 +32,8 @@ def run(options: Namespace) -> int:
     from ..documents.entity_output import OUTPUTS  # Here, to keep it out of every command's start-up.
 
     def load() -> Conversion:
-        tagger = load_tagger(options)
+        names = "model", "terms", "contacts", "backend", "device"
+        tagger = Tagger.from_pretrained(**{name: getattr(options, name) for name in names})
         return OUTPUTS[options.format](tagger.answers, options.min_score, tagger.marks_spans)
 
     return convert_files(options, load, f".{options.format}")

@@ -14,6 +14,7 @@ from .blocks import Block, Segment, Slot, Text, join_blocks
 Part = TypeVar("Part")
 
 HEADER_ROWS = 20
+MAX_DEPTH = 100  # Of nested arrays, elements, lists or quotations.
 # What pandas, R, Excel and SQL dumps take for a missing value or a truth value. In another case it would be text.
 _MISSING_VALUES = {"na", "n/a", "#n/a", "#n/a n/a", "#na", "<na>", "nan", "-nan", "null", "none", "nat", "\\n"}
 _VALUE_MARKERS = _MISSING_VALUES | {"true", "false", "inf", "-inf", "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan"}
@@ -25,9 +26,17 @@ class NotProse(InputError):
 
 @dataclass(frozen=True)
 class ReadOptions:
+    """
+    Attributes:
+        every_string: Read all that the file holds, as redaction must, and not just its prose.
+        output_suffix: That of the file that is to hold the result in the same format.
+    """
+
     fields: tuple[str, ...] = ()
     joined: bool = False
     format: str | None = None
+    every_string: bool = False
+    output_suffix: str = ""
 
 
 class Document:
@@ -52,17 +61,29 @@ class Document:
 
 
 class Reader(NamedTuple):
-    """`read` gives blocks whose sources add up to the whole file. `matches` tells it by its content, on a pipe too."""
+    """
+    Attributes:
+        read: Gives blocks whose sources add up to the whole file, with its prose.
+        read_all: The same, with every string that it holds.
+        matches: Tells it by its content, on a pipe too.
+    """
 
     read: Callable[[Document], Iterable[Block]]
+    read_all: Callable[[Document], Iterable[Block]]
     matches: Callable[[Document], object] = lambda _: True
 
 
 class BinaryReader(NamedTuple):
-    """`read` gives blocks of its own making. `write` gets the file again, with their new sources in the same order."""
+    """
+    Attributes:
+        read: Gives blocks of its own making.
+        write: Gets the file again, with their new sources in the same order.
+        unpack: Gives all that a file holds as text, with the name of the part that holds each piece.
+    """
 
     read: Callable[[bytes, ReadOptions], Iterable[Block]]
     write: Callable[[bytes, ReadOptions, Iterator[str], IO[bytes]], None]
+    unpack: Callable[[bytes], Iterable[tuple[str, str]]]
 
 
 def up_to_gaps(
@@ -97,11 +118,15 @@ def split_style(field: str) -> tuple[str, str | None]:
     return (name, style) if name and style in STYLES else (field, None)
 
 
+def is_value_marker(text: str) -> bool:
+    return text.strip().lower() in _VALUE_MARKERS
+
+
 def cell_text(slot: Slot | None, row: Mapping[str, object], field: str, options: ReadOptions) -> Text:
     """A marker such as `NA` is read, but has no slot to be changed in."""
-    parts = [] if slot is None else [slot.text if slot.text.strip().lower() in _VALUE_MARKERS else slot]
+    parts = [] if slot is None else [slot.text if is_value_marker(slot.text) else slot]
     name, style = (field, None) if field in row else split_style(field)
-    return Text([Segment(parts, row)], field=name if len(options.fields) > 1 else None, style=style)
+    return Text([Segment(parts, row)], field=name if len(options.fields) > 1 else None, style=style, label=name)
 
 
 def find_columns(names: Sequence[str], fields: Sequence[str]) -> dict[str, int]:
@@ -136,6 +161,10 @@ def distinct(names: Iterable[str]) -> list[str]:
 def field_path(field: str) -> list[str]:
     """The steps of `a.b[].c`, in which `[]` goes into each item of a list."""
     return [step for step in split_style(field)[0].replace("[]", ".[]").split(".") if step]
+
+
+def too_deep() -> str:
+    return f"nested too deeply: the limit is {MAX_DEPTH} levels"
 
 
 def unknown_field(field: str | None, names: Iterable[str]) -> InputError:

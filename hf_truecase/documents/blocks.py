@@ -10,12 +10,12 @@ from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from ..text.alignment import Match, follow, match_words
-from ..text.edits import Edit, Passage, Timed, apply_edits, is_recasing, separate_edits, split_edits
+from ..text.edits import Edit, Passage, Role, Timed, apply_edits, is_recasing, separate_edits, split_edits
 
 Times = tuple[float, float]
 
 # A list's own number, or an object's `id`. Strings are matched too, so that nothing within one is.
-_TOKEN_ID = re.compile(r'(?:"id"\s*:|[\[,])\s*(\d+)|"(?:[^"\\]|\\.)*+"')
+_TOKEN_ID = re.compile(r'(?:"id"\s*:|[\[,]|^)\s*(\d+)|"(?:[^"\\]|\\.)*+"')
 
 
 class Syntax:
@@ -31,6 +31,10 @@ class Syntax:
         """That match, for its text in another case."""
         return stored
 
+    def replace(self, stored: str, text: str) -> str:
+        """That match, for another text."""
+        return self.escape(text)
+
     def escape(self, text: str) -> str:
         return text
 
@@ -44,25 +48,36 @@ class Syntax:
             start, end, self.special.sub(lambda match: self.decode(match[0]), raw) if self.special else raw, self
         )
 
-    def write(self, raw: str, text: str, edits: Sequence[Edit]) -> str:
-        specials = [match.span() for match in self.special.finditer(raw)] if self.special else []
+    def write(self, raw: str, text: str, edits: Sequence[Edit], inner: Sequence[Edit] = ()) -> str:
+        """`raw` after the `edits` of its text. `inner` are edits of `raw` itself, to strings within its markup."""
+        edges = [0]
+        for match in self.special.finditer(raw) if self.special else ():
+            edges += match.span()
         # Plain stretches are at the even indexes.
-        stored = [raw[start:end] for start, end in pairwise([0, *(at for span in specials for at in span), len(raw)])]
+        pieces = list(pairwise([*edges, len(raw)]))
+        stored = [raw[start:end] for start, end in pieces]
         read = [self.decode(piece) if index % 2 else piece for index, piece in enumerate(stored)]
+        if inner:
+            stored = list(map(apply_edits, stored, split_edits(raw, inner, pieces)))
         indexes = [index for index, piece in enumerate(read) if piece] or [0]
         spans = list(pairwise(accumulate((len(read[index]) for index in indexes), initial=0)))
         for index, own in zip(indexes, split_edits(text, edits, spans), strict=True):
-            cased, others = separate_edits(read[index], own)
-            if not index % 2:
+            if own and index % 2:
+                stored[index] = self._write_special(stored[index], read[index], own)
+            elif own:
+                cased, others = separate_edits(read[index], own)
                 stored[index] = apply_edits(cased, (edit._replace(text=self.escape(edit.text)) for edit in others))
-            elif all(start == end in (0, len(cased)) for start, end, _ in others):
-                before, after = ("".join(new for at, _, new in others if at == edge) for edge in (0, len(cased)))
-                kept = stored[index] if cased == read[index] else self.recase(stored[index], cased)
-                stored[index] = self.escape(before) + kept + self.escape(after)
-            else:
-                stored[index] = self.escape(apply_edits(cased, others))
         changes = [edit for edit in edits if not is_recasing(text[edit.start : edit.end], edit.text)]
         return self.finish("".join(stored), changes) if changes else "".join(stored)
+
+    def _write_special(self, stored: str, text: str, edits: Sequence[Edit]) -> str:
+        cased, others = separate_edits(text, edits)
+        if not all(start == end in (0, len(cased)) for start, end, _ in others):
+            return self.replace(stored, apply_edits(cased, others))
+        before = "".join(edit.text for edit in others if edit.start == 0)
+        after = "".join(edit.text for edit in others if edit.start == len(cased))
+        kept = stored if cased == text else self.recase(stored, cased)
+        return self.escape(before) + kept + self.escape(after)
 
 
 class _OneLine(Syntax):
@@ -80,6 +95,9 @@ class Slot(NamedTuple):
     end: int
     text: str
     syntax: Syntax = VERBATIM
+
+
+SlotEdits = tuple[Slot, Sequence[Edit]]
 
 
 @dataclass
@@ -125,6 +143,11 @@ class Word(NamedTuple):
     gap: str = " "
 
 
+def hold_own_spaces(pieces: Sequence[str]) -> bool:
+    """Whether a list spells out its spaces, as sub-word tokens and characters do, so that none is to be added."""
+    return any(piece[:1].isspace() for piece in pieces[1:]) or any(piece[-1:].isspace() for piece in pieces[:-1])
+
+
 def join_words(words: Sequence[Word]) -> Segment:
     parts, times, position = list[Slot | str](), list[Timed](), 0
     for index, word in enumerate(words):
@@ -145,6 +168,7 @@ class Copy(NamedTuple):
 
     segment: Segment
     of: range
+    is_excerpt: bool = False  # Its words may be matched to the wrong place, so it is always read for itself too.
 
 
 @dataclass
@@ -156,6 +180,9 @@ class Text:
     is_fragment: bool = False
     field: str | None = None  # Which of a row's fields it is, where several are read.
     style: str | None = None
+    role: Role = Role.PROSE
+    label: str = ""
+    row: int | None = None
 
     def __post_init__(self) -> None:
         # An empty segment adds no line, as an empty line would end the sentence.
@@ -164,9 +191,12 @@ class Text:
 
     @cached_property
     def _matches(self) -> list[tuple[list[Match], bool]]:
-        return [
-            match_words(self.text, self.starts[of.start], self.starts[of.stop], copy.text) for copy, of in self.copies
-        ]
+        """For each copy, the words that it shares with the text, and whether it has to be read for itself."""
+        found = []
+        for copy, of, is_excerpt in self.copies:
+            matches, differs = match_words(self.text, self.starts[of.start], self.starts[of.stop], copy.text)
+            found.append((matches, differs or is_excerpt))
+        return found
 
     def _turns(self) -> Iterator[int]:
         last = None
@@ -179,7 +209,7 @@ class Text:
     def _times(self) -> list[Timed]:
         """Those of words, in the segments or else in their copies; or else those of whole segments."""
         found: dict[int, Timed] = {}
-        for (copy, _), (matches, _) in zip(self.copies, self._matches, strict=True):
+        for (copy, *_), (matches, _) in zip(self.copies, self._matches, strict=True):
             starts = [match.start + match.shift for match in matches] if copy.word_times else []
             for timed in copy.word_times:
                 if own := matches[bisect_left(starts, timed.start) : bisect_left(starts, timed.end)]:
@@ -193,61 +223,117 @@ class Text:
 
     @property
     def passage(self) -> Passage:
+        passage = Passage(self.text, (), (), self.is_fragment, self.style, self.role, self.label, self.row)
         if len(self.segments) == 1 and not (self.copies or self.segments[0].times or self.segments[0].speakers):
-            return Passage(self.text, is_fragment=self.is_fragment, style=self.style)
-        return Passage(self.text, list(self._turns()), self._times(), self.is_fragment, self.style)
+            return passage
+        return passage._replace(turns=list(self._turns()), times=self._times())
 
     def passages(self) -> list[Passage]:
         """What has to be edited: the text, and any copy that has words of its own."""
-        pairs = zip(self.copies, self._matches, strict=True) if self.copies else ()
-        return [self.passage, *(Passage(copy.text) for (copy, _), (_, differs) in pairs if differs)]
+        passages = [self.passage]
+        for copy, (_, differs) in zip(self.copies, self._matches if self.copies else (), strict=True):
+            if differs:
+                passages.append(Passage(copy.segment.text))
+        return passages
 
-    def source_edits(self, source: str, answers: Iterator[Sequence[Edit]]) -> Iterator[Edit]:
-        """Takes the edits of each of `passages`."""
+    def slots(self) -> Iterator[Slot]:
+        """Its own, and those of its copies."""
+        for segment in (*self.segments, *(copy.segment for copy in self.copies)):
+            for _, slot in segment.slots():
+                yield slot
+
+    def slot_edits(self, answers: Iterator[Sequence[Edit]]) -> Iterator[SlotEdits]:
+        """Takes the edits of each of `passages`, and shares them out."""
         edits = next(answers)
         slots = [slot for segment, at in zip(self.segments, self.starts, strict=False) for slot in segment.slots(at)]
-        yield from _write_slots(source, self.text, edits, slots)
+        yield from _share_out(self.text, edits, slots)
         if not self.copies and not any(segment.token_ids for segment in self.segments):
             return
         cased, others = separate_edits(self.text, edits)
+        recases = len(others) < len(edits)
         for index in {bisect_right(self.starts, start) - 1 for start, end, _ in others if start < end}:
-            if span := self.segments[index].token_ids:
-                yield from (Edit(*found.span(1), "0") for found in _TOKEN_ID.finditer(source, *span) if found[1])
-        for (copy, of), (matches, differs) in zip(self.copies, self._matches, strict=True):
+            span = self.segments[index].token_ids
+            if span:
+                yield _zeroed(span)
+        for (copy, of, _), (matches, differs) in zip(self.copies, self._matches, strict=True):
             first, last = (bisect_left(others, (self.starts[index],)) for index in (of.start, of.stop))
             own = next(answers) if differs else ()
-            followed = follow(cased, others[max(first - 1, 0) : last], copy.text, matches, own)
-            yield from _write_slots(source, copy.text, followed, list(copy.slots()))
+            followed = follow(cased, others[max(first - 1, 0) : last], copy.text, matches, own, recases)
+            yield from _share_out(copy.text, followed, list(copy.slots()))
 
 
-def _write_slots(source: str, text: str, edits: Sequence[Edit], slots: Sequence[tuple[int, Slot]]) -> Iterator[Edit]:
+def _share_out(text: str, edits: Sequence[Edit], slots: Sequence[tuple[int, Slot]]) -> Iterator[SlotEdits]:
     spans = [(position, position + len(slot.text)) for position, slot in slots]
     for (_, slot), own in zip(slots, split_edits(text, edits, spans), strict=True):
-        if own and slot.syntax is VERBATIM:
-            yield Edit(slot.start, slot.end, apply_edits(slot.text, own))
-        elif own:
-            yield Edit(slot.start, slot.end, slot.syntax.write(source[slot.start : slot.end], slot.text, own))
+        if own:
+            yield slot, own
+
+
+class _TokenIds(Syntax):
+    def write(self, raw: str, text: str, edits: Sequence[Edit], inner: Sequence[Edit] = ()) -> str:
+        zeros = [Edit(*found.span(1), "0") for found in _TOKEN_ID.finditer(raw) if found[1]]
+        return apply_edits(raw, {*zeros, *inner})
+
+
+def _zeroed(span: tuple[int, int]) -> SlotEdits:
+    return Slot(*span, "", _TokenIds()), []
+
+
+def _outer_first(entry: SlotEdits) -> tuple[int, bool, int]:
+    """An empty slot holds no other, so it stands before those that start where it is."""
+    slot = entry[0]
+    return slot.start, slot.end > slot.start, -slot.end
 
 
 @dataclass
 class Block:
-    """A stretch of a file. `source` is kept to the byte, but for the edits of its texts."""
+    """A stretch of a file. `source` is kept to the byte, but for the edits of its texts.
+
+    Attributes:
+        token_ids: Where it spells text as numbers, outside any segment. They become 0 once any text is edited.
+    """
 
     source: str
     texts: Sequence[Text] = ()
+    token_ids: Sequence[tuple[int, int]] = ()
 
     def rewrite(self, answers: Iterator[Sequence[Edit]]) -> str:
-        return apply_edits(
-            self.source, [edit for text in self.texts for edit in text.source_edits(self.source, answers)]
-        )
+        """A slot may lie within another's markup, so they are written from the last, and the inner before the outer."""
+        edited = [entry for text in self.texts for entry in text.slot_edits(answers)]
+        if edited:
+            edited += map(_zeroed, self.token_ids)
+        written: list[Edit] = []
+        for slot, edits in sorted(edited, key=_outer_first, reverse=True):
+            inner = []
+            while written and written[-1].start < slot.end:
+                start, end, new = written.pop()
+                inner.append(Edit(start - slot.start, end - slot.start, new))
+            if slot.syntax is VERBATIM:
+                new = apply_edits(slot.text, edits)
+            else:
+                new = slot.syntax.write(self.source[slot.start : slot.end], slot.text, edits, inner)
+            written.append(Edit(slot.start, slot.end, new))
+        return apply_edits(self.source, written)
 
 
 def join_blocks(blocks: Sequence[Block]) -> Block:
-    """Consecutive rows, with one text for each field."""
-    by_field, offset = dict[tuple[str | None, str | None], list[Segment]](), 0
+    """Consecutive rows as one, with one text for the prose of each field."""
+    by_field: dict[tuple[str | None, str | None, str], list[Segment]] = {}
+    others = []
+    token_ids = []
+    row = None
+    offset = 0
     for block in blocks:
         for text in block.texts:
-            by_field.setdefault((text.field, text.style), []).extend(segment.moved(offset) for segment in text.segments)
+            row = text.row if row is None else row
+            segments = [segment.moved(offset) for segment in text.segments]
+            if text.role is Role.PROSE:
+                by_field.setdefault((text.field, text.style, text.label), []).extend(segments)
+            else:
+                others.append(replace(text, segments=segments, row=row))
+        token_ids += [(start + offset, end + offset) for start, end in block.token_ids]
         offset += len(block.source)
-    texts = [Text(segments, field=name, style=style) for (name, style), segments in by_field.items()]
-    return Block("".join(block.source for block in blocks), texts)
+    texts = []
+    for (field, style, label), segments in by_field.items():
+        texts.append(Text(segments, field=field, style=style, label=label, row=row))
+    return Block("".join(block.source for block in blocks), [*texts, *others], token_ids)

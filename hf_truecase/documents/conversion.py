@@ -1,22 +1,33 @@
 """The way from a file's blocks, through a task, to its output."""
 
 import io
-import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from pathlib import PurePath
-from typing import IO, Protocol
+from typing import IO
 
 from ..errors import InputError, located
 from ..storage.reading import Source
 from ..text.edits import Edit, Passage
 from .base import ReadOptions
 from .blocks import Block
-from .registry import FORMATS, binary_reader, read_blocks
+from .registry import FORMATS, binary_reader, names_format, read_blocks
 
-_BATCH_CHARACTERS, _BATCH_CELLS = 2**17, 2000
+_BATCH_CHARACTERS = 2**17
+
+
+def in_batches(blocks: Iterable[Block]) -> Iterator[list[Block]]:
+    batch, size = [], 0
+    for block in blocks:
+        batch.append(block)
+        size += len(block.source) + 1
+        if size > _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 class Conversion(ABC):
@@ -77,50 +88,13 @@ class Rewriting(Conversion):
                 return super().run(source, options, output, on_progress)
             if options.joined:
                 raise InputError("--lines joined cannot write this format; each cell is a text of its own")
-            blocks = iter(binary.read(content := source.all_bytes(), options))
-            batches = iter(lambda: list(islice(blocks, _BATCH_CELLS)), [])
+            content = source.all_bytes()
+            batches = in_batches(binary.read(content, options))
             # Through a buffer, so that a fault leaves no part of a file on a pipe.
             binary.write(content, options, chain.from_iterable(map(self.rewrite, batches)), written := io.BytesIO())
             output.write(written.getbuffer())
         except InputError as error:
             raise located(error, source.name) from None
-
-
-class WholeDocumentTask(Protocol):
-    """It reads all of a file's passages before it edits any."""
-
-    def read(self, passages: Sequence[Passage]) -> None: ...
-
-    def edits(self, passages: Sequence[Passage]) -> Sequence[Sequence[Edit]]: ...
-
-    def names_left(self, output: str) -> bool: ...
-
-
-class Rereading(Rewriting):
-    """Goes over a file twice, with a new task for each file. A pipe is held in memory for that."""
-
-    def __init__(self, start: Callable[[], WholeDocumentTask]) -> None:
-        self.start, self._has_names_left = start, False
-
-    def convert(self, source: Source, blocks: Sequence[Block]) -> bytes:
-        text = "".join(self.rewrite(blocks))
-        self._has_names_left = self._has_names_left or self._task.names_left(text)
-        return source.encode(text)
-
-    def run(self, source: Source, options: ReadOptions, output: IO[bytes], on_progress: Callable[[], object]) -> None:
-        self._task, self._has_names_left = self.start(), False
-        self.edit = self._task.edits
-        stream = source.stream if source.stream.seekable() else io.BytesIO(source.stream.read())
-        position = stream.tell()
-        blocks = read_blocks(Source(stream, source.name, source.encoding), options)
-        for batch in iter(lambda: list(islice(blocks, _BATCH_CELLS)), []):
-            self._task.read([passage for block in batch for text in block.texts for passage in text.passages()])
-        stream.seek(position)
-        source.stream = stream
-        super().run(source, options, output, on_progress)
-        if self._has_names_left:
-            place = "outside the text that was read, as in a speaker's tag or another field"
-            warnings.warn(f"{source.name}: a name that was replaced still stands {place}", stacklevel=1)
 
 
 @dataclass
@@ -137,6 +111,8 @@ class LiveRewriting(Conversion):
             *FORMATS["text"].suffixes,
         ):
             raise InputError(f"{source.name}: --live reads plain text; --as text takes a {suffix} file for that")
+        if names_format(options.output_suffix) and options.output_suffix not in FORMATS["text"].suffixes:
+            raise InputError(f"--live writes plain text, so -o cannot name a {options.output_suffix} file")
         try:
             yield from map(Block, filter(None, source.texts((b" ", b"\t", b"\n", b"\r"))))
         except InputError:

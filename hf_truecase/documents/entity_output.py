@@ -2,18 +2,21 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
+from ..errors import InputError
 from ..models.words import word_spans
 from ..storage.reading import Source
 from ..text.edits import Passage
 from ..text.entities import Entity, iob2_tags, shifted
+from .base import ReadOptions
 from .blocks import Block, Text, Times
 from .conversion import Conversion
 from .located_json import dump_value
 from .pages import page_bytes, render_macro
+from .registry import names_format
 
 
 class Record(NamedTuple):
@@ -70,6 +73,15 @@ class JsonLinesOutput(Conversion):
     tag: Callable[[Sequence[Passage]], Sequence[Sequence[Entity]]]
     min_score: float = 0.0
     marks_spans: bool = True
+    suffixes: ClassVar[tuple[str, ...]] = (".jsonl", ".ndjson", ".json", ".txt")
+
+    def read(self, source: Source, options: ReadOptions) -> Iterator[Block]:
+        suffix = options.output_suffix
+        if names_format(suffix) and suffix not in self.suffixes:
+            raise InputError(
+                f"-o names a {suffix} file, but {self.suffixes[0]} is written; rename it, or give --format"
+            )
+        return super().read(source, replace(options, output_suffix=""))
 
     def convert(self, source: Source, blocks: Sequence[Block]) -> bytes:
         texts, lines = [text for block in blocks for text in block.texts], list[str]()
@@ -93,6 +105,8 @@ class JsonLinesOutput(Conversion):
 
 
 class ConllOutput(JsonLinesOutput):
+    suffixes = (".conll", ".iob2", ".tsv", ".txt")
+
     def write(self, record: Record) -> str:
         """A word and its tag on each line, and an empty line after the text."""
         if self.marks_spans:
@@ -105,6 +119,8 @@ class ConllOutput(JsonLinesOutput):
 
 
 class HtmlOutput(JsonLinesOutput):
+    suffixes = (".html", ".htm")
+
     def frame(self) -> tuple[bytes, bytes]:
         return page_bytes(render_macro("page_start", "Entities")), page_bytes(render_macro("page_end"))
 

@@ -9,9 +9,11 @@ from json.scanner import py_make_scanner  # type: ignore[attr-defined]
 from typing import Any
 
 from ..errors import LineError
+from .base import MAX_DEPTH, too_deep
 from .blocks import Slot, Syntax
 
 _SEPARATORS = re.compile(r"[\s\ufeff]*")
+_NEXT_BRACKET = re.compile(r"""(?s)(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+")*+([\[\]{}])""")
 
 
 class _JsonString(Syntax):
@@ -20,7 +22,7 @@ class _JsonString(Syntax):
     special = re.compile(r"(?s)\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\.")
 
     def decode(self, stored: str) -> str:
-        return json.loads(f'"{stored}"')
+        return json.loads(f'"{stored}"', strict=False)
 
     def recase(self, stored: str, text: str) -> str:
         digits = text.encode("utf-16-be").hex()
@@ -31,7 +33,7 @@ class _JsonString(Syntax):
         return json.dumps(text, ensure_ascii=False)[1:-1]
 
 
-_STRING = _JsonString()
+STRING = _JsonString()
 
 
 class LocatedString(str):
@@ -41,7 +43,7 @@ class LocatedString(str):
 def _parse_string(source: str, start: int, strict: bool) -> tuple[str, int]:
     text, end = scanstring(source, start, strict)
     located = LocatedString(text)
-    located.slot = Slot(start, end - 1, text, _STRING)
+    located.slot = Slot(start, end - 1, text, STRING)
     return located, end
 
 
@@ -87,8 +89,21 @@ _DECODER.parse_string, _DECODER.parse_array = _parse_string, _parse_array
 _DECODER.scan_once = py_make_scanner(_DECODER)  # The C scanner would call neither.
 
 
+def _check_depth(source: str, first_line: int) -> None:
+    if source.count("[") + source.count("{") <= MAX_DEPTH:
+        return
+    depth = 0
+    bracket = _NEXT_BRACKET.match(source)
+    while bracket:
+        depth += 1 if bracket[1] in "[{" else -1
+        if depth > MAX_DEPTH:
+            raise LineError(first_line + source.count("\n", 0, bracket.end()), f"the JSON is {too_deep()}")
+        bracket = _NEXT_BRACKET.match(source, bracket.end())
+
+
 def parse_values(source: str, first_line: int = 1) -> Iterator[Any]:
     """Each JSON value in `source`. String values are `LocatedString`s."""
+    _check_depth(source, first_line)
     position = 0
     while (position := _SEPARATORS.match(source, position).end()) < len(source):  # type: ignore[union-attr]
         try:
@@ -96,6 +111,6 @@ def parse_values(source: str, first_line: int = 1) -> Iterator[Any]:
         except json.JSONDecodeError as error:
             line = first_line + source.count("\n", 0, min(error.pos, len(source.rstrip())))
             raise LineError(line, f"not valid JSON: {error.msg.removesuffix(' at')}") from None
-        except (RecursionError, ValueError):
-            raise LineError(first_line, "the JSON is nested too deeply, or holds too long a number") from None
+        except ValueError:
+            raise LineError(first_line, "the JSON holds too long a number") from None
         yield value

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from xml.parsers import expat
 
 from ..errors import InputError, LineError
+from .base import MAX_DEPTH, too_deep
 from .blocks import Syntax
 
 _TAG = r"""<(?:[^<>"']++|"[^"]*+"|'[^']*+')*+>"""
@@ -44,6 +45,14 @@ class Element:
     end: int = 0
     children: list["Element"] = field(default_factory=list)
 
+    def walk(self) -> Iterator["Element"]:
+        """Itself and all below it, in order."""
+        waiting = [self]
+        while waiting:
+            element = waiting.pop()
+            yield element
+            waiting += element.children[::-1]
+
     def find_all(self, name: str) -> Iterator["Element"]:
         """The outermost ones below it, in order."""
         waiting = self.children[::-1]
@@ -68,6 +77,8 @@ def parse_xml(source: str) -> Element:
         return match.end() if (match := tag.match(source, start)) else start
 
     def start(name: str, attributes: dict[str, str]) -> None:
+        if len(open_elements) > MAX_DEPTH:
+            raise LineError(parser.CurrentLineNumber, f"the XML is {too_deep()}")
         local = {key.rpartition(":")[2]: value for key, value in attributes.items()}
         open_elements.append(element := Element(name.rpartition(":")[2], local, open_elements[-1], position()))
         open_elements[-2].children.append(element)

@@ -41,9 +41,14 @@ def refuse(kind: str, can_force: bool = True) -> NoReturn:
     raise NotProse(f"this is {kind}, not prose" + "; --as text reads it as plain text all the same" * can_force)
 
 
-def refuse_by_name(name: str) -> None:
+def kind_by_name(name: str) -> str | None:
     path = PurePath(name.lower())
-    if kind := "source code" if path.name in _CODE_NAMES else _KINDS.get(path.suffix):
+    return "source code" if path.name in _CODE_NAMES else _KINDS.get(path.suffix)
+
+
+def refuse_by_name(name: str) -> None:
+    kind = kind_by_name(name)
+    if kind:
         refuse(kind, kind not in ("a PDF", "an Office file"))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ..storage.reading import without_line_end
-from .base import Reader, ReadOptions, up_to_gaps
+from .base import Document, Reader, ReadOptions, up_to_gaps
 from .blocks import Block, Segment, Slot, Text
 
 
@@ -22,4 +22,8 @@ def read_plain(lines: Iterable[str], options: ReadOptions) -> Iterator[Block]:
         yield from map(Block, gap)
 
 
-TEXT = Reader(lambda document: read_plain(document, document.options))
+def _read(document: Document) -> Iterator[Block]:
+    return read_plain(document, document.options)
+
+
+TEXT = Reader(_read, _read)

@@ -10,7 +10,7 @@ from ..errors import InputError, located
 from ..storage.reading import Source
 from .base import BinaryReader, Document, ReadOptions
 from .blocks import Block
-from .not_prose import refuse_by_content, refuse_by_name
+from .not_prose import kind_by_name, refuse_by_content, refuse_by_name
 
 
 class Format(NamedTuple):
@@ -18,6 +18,7 @@ class Format(NamedTuple):
     Attributes:
         place: The module and name of its `Reader`, or of its `BinaryReader`.
         opening: A pattern that its first line must match for its reader to be asked; for a binary format, its bytes.
+        other_suffixes: They fit an output in this format, but do not tell that an input is in it.
     """
 
     name: str
@@ -25,10 +26,11 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...]
     opening: str | bytes
     has_fields: bool = False
+    other_suffixes: tuple[str, ...] = ()
 
     @property
     def reader(self) -> Any:
-        module, name = self.place.split(".")
+        module, name = self.place.rsplit(".", 1)
         return getattr(import_module(f".{module}", __package__), name)
 
     def fits(self, document: Document) -> bool:
@@ -39,27 +41,31 @@ class Format(NamedTuple):
 
 
 _NEVER = "(?!)"
+_PLAIN = (".txt", ".text")
+_JSON = (".json", ".jsonl", ".ndjson")
+# One reader takes both of a pair, but other programs do not.
+_DISTINCT_SUFFIXES = ({".csv", ".tsv"}, {".json", ".jsonl"}, {".json", ".ndjson"}, {".xlsx", ".xlsm"})
 # A file's suffix chooses among these. Where it says nothing, the first that fits the content reads it.
 FORMATS = {
     form.name: form
     for form in (
-        Format("vtt", "subtitles.CUES", (".vtt",), "WEBVTT"),
-        Format("srt", "subtitles.SRT", (".srt",), r"\s*\d"),
-        Format("sbv", "subtitles.SBV", (".sbv",), r"\s*\d"),
-        Format("ass", "ass.ASS", (".ass", ".ssa"), r"(?i)\s*\[script info\]"),
-        Format("lrc", "lrc.LRC", (".lrc",), r"\["),
-        Format("ttml", "ttml.TTML", (".ttml", ".dfxp", ".itt"), r"\s*<"),
-        Format("html", "html.HTML", (".html", ".htm", ".xhtml"), r"\s*<"),
-        Format("markdown", "markdown.MARKDOWN", (".md", ".markdown"), r"---|\+\+\+"),
-        Format("whisper-tsv", "delimited.WHISPER_TSV", (".tsv",), "start\t", has_fields=True),
-        Format("json", "json_rows.JSON", (".json", ".jsonl", ".ndjson"), r"\s*[\[{]", has_fields=True),
-        Format("rows", "json_rows.ROWS", (), _NEVER, has_fields=True),
-        Format("ctm", "kaldi.CTM", (".ctm",), r"\s*(?:;;|\S+\s+\S+\s+[\d.])"),
-        Format("kaldi", "kaldi.KALDI", (), r"\S*\d"),
-        Format("table", "delimited.TABLE", (".csv", ".tsv"), r"[^\t,;|]*[\t,;|](?! )", has_fields=True),
-        Format("parquet", "parquet.PARQUET", (".parquet", ".pq"), b"PAR1", has_fields=True),
-        Format("xlsx", "xlsx.XLSX", (".xlsx", ".xlsm"), b"PK\x03\x04", has_fields=True),
-        Format("text", "plain.TEXT", (".txt", ".text"), _NEVER),
+        Format("vtt", "subtitles.cues.CUES", (".vtt",), "WEBVTT"),
+        Format("srt", "subtitles.cues.SRT", (".srt",), r"\s*\d"),
+        Format("sbv", "subtitles.cues.SBV", (".sbv",), r"\s*\d"),
+        Format("ass", "subtitles.ass.ASS", (".ass", ".ssa"), r"(?i)\s*\[script info\]"),
+        Format("lrc", "subtitles.lrc.LRC", (".lrc",), r"\["),
+        Format("ttml", "subtitles.ttml.TTML", (".ttml", ".dfxp", ".itt"), r"\s*<", other_suffixes=(".xml",)),
+        Format("html", "markup.html.HTML", (".html", ".htm", ".xhtml"), r"\s*<"),
+        Format("markdown", "markup.markdown.MARKDOWN", (".md", ".markdown"), r"---|\+\+\+", other_suffixes=_PLAIN),
+        Format("whisper-tsv", "tables.delimited.WHISPER_TSV", (".tsv",), "start\t", has_fields=True),
+        Format("json", "tables.json_files.JSON", _JSON, r"\s*[\[{]", has_fields=True),
+        Format("rows", "tables.json_files.ROWS", (), _NEVER, has_fields=True, other_suffixes=_JSON),
+        Format("ctm", "recognisers.kaldi.CTM", (".ctm",), r"\s*(?:;;|\S+\s+\S+\s+[\d.])", other_suffixes=_PLAIN),
+        Format("kaldi", "recognisers.kaldi.KALDI", (), r"\S*\d", other_suffixes=_PLAIN),
+        Format("table", "tables.delimited.TABLE", (".csv", ".tsv"), r"[^\t,;|]*[\t,;|](?! )", True, _PLAIN),
+        Format("parquet", "tables.parquet.PARQUET", (".parquet", ".pq"), b"PAR1", has_fields=True),
+        Format("xlsx", "tables.xlsx.XLSX", (".xlsx", ".xlsm"), b"PK\x03\x04", has_fields=True),
+        Format("text", "plain.TEXT", _PLAIN, _NEVER, other_suffixes=(".md", ".markdown")),
     )
 }
 # What users may well type for `--as`.
@@ -73,16 +79,44 @@ def is_readable_name(name: str) -> bool:
     return name == "text" or suffix == ".xml" or any(suffix in form.suffixes for form in FORMATS.values())
 
 
-def binary_reader(source: Source, options: ReadOptions) -> BinaryReader | None:
+def names_format(suffix: str) -> bool:
+    """Whether a file's suffix tells its reader what to expect."""
+    return is_readable_name(f"a{suffix}") or bool(kind_by_name(f"a{suffix}"))
+
+
+def _check_output_suffix(form: Format, input_suffix: str, options: ReadOptions) -> None:
+    """A rewritten file has its input's format, so its name may not promise another."""
+    suffix = options.output_suffix
+    if suffix == input_suffix or not names_format(suffix):
+        return
+    allowed = {*form.suffixes, *form.other_suffixes}
+    for rivals in _DISTINCT_SUFFIXES:
+        if {input_suffix, suffix} == rivals:
+            allowed.discard(suffix)
+    if suffix not in allowed:
+        own = input_suffix if input_suffix in form.suffixes else next(iter(form.suffixes), ".txt")
+        raise InputError(f"it is not converted, so -o cannot name a {suffix} file; name a {own} file")
+
+
+def _binary_format(source: Source, options: ReadOptions) -> Format | None:
     if options.format:
-        return FORMATS[options.format].reader if isinstance(FORMATS[options.format].opening, bytes) else None
+        named = FORMATS[options.format]
+        return named if isinstance(named.opening, bytes) else None
     refuse_by_name(source.name)
     for form in FORMATS.values():
         if isinstance(form.opening, bytes) and (
             PurePath(source.name).suffix.lower() in form.suffixes or source.start().startswith(form.opening)
         ):
-            return form.reader
+            return form
     return None
+
+
+def binary_reader(source: Source, options: ReadOptions) -> BinaryReader | None:
+    form = _binary_format(source, options)
+    if form is None:
+        return None
+    _check_output_suffix(form, PurePath(source.name).suffix.lower(), options)
+    return form.reader
 
 
 def find_format(document: Document) -> Format:
@@ -102,7 +136,9 @@ def find_format(document: Document) -> Format:
 def read_text(document: Document, form: Format) -> Iterable[Block]:
     if document.options.fields and not form.has_fields and document.line():
         raise InputError(f"it is read as {form.name}, which has no fields; leave out --field, or give --as table")
-    return form.reader.read(document)
+    if document.line():
+        _check_output_suffix(form, document.suffix, document.options)
+    return form.reader.read_all(document) if document.options.every_string else form.reader.read(document)
 
 
 def read_blocks(source: Source, options: ReadOptions) -> Iterator[Block]:

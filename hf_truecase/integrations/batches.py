@@ -139,6 +139,36 @@ class PunctuateBatch(_BatchCall):
         self.fingerprint += fingerprint(truecaser)
 
 
+class RedactBatch(_BatchCall):
+    """Redacts `column`, with each row a document of its own. The arguments are as in `TruecaseBatch` and `redact`."""
+
+    def __init__(
+        self,
+        column: str = "text",
+        output_column: str | None = None,
+        *,
+        model: ModelName = DEFAULT_TAGGER,
+        types: Iterable[str] | str | None = None,
+        terms: KnownNames = None,
+        keep: Words = None,
+        numbered: bool = False,
+        backend: str | None = None,
+        device: str = "cpu",
+        threads: int | None = 1,
+    ) -> None:
+        from ..tasks.redaction.redactor import Redactor  # Here, to keep its libraries out of every command's start-up.
+
+        options = {
+            "types": types if isinstance(types, str | None) else sorted(types),
+            "terms": load_typed_terms(terms),
+            "keep": load_terms(keep),
+            "numbered": numbered,
+            "backend": backend,
+            "device": device,
+        }
+        super().__init__(column, output_column or column, threads, Redactor.from_pretrained, model, **options)
+
+
 class TagBatch(_BatchCall):
     """Puts what `tag` finds in `column` into `output_column`. The other arguments are as in `TruecaseBatch`."""
 
@@ -152,8 +182,9 @@ class TagBatch(_BatchCall):
         device: str = "cpu",
         threads: int | None = 1,
         terms: KnownNames = None,
+        contacts: bool = False,
     ) -> None:
-        options = {"backend": backend, "device": device, "terms": load_typed_terms(terms)}
+        options = {"backend": backend, "device": device, "terms": load_typed_terms(terms), "contacts": contacts}
         super().__init__(column, output_column, threads, Tagger.from_pretrained, model, **options)
 
     def _arrow_type(self) -> "pyarrow.DataType":

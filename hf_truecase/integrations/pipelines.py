@@ -146,13 +146,15 @@ class RobustNerPipeline(_WholeTextPipeline):
         stride: int | None = None,
         ignore_labels: Sequence[str] | None = None,
         terms: KnownNames = None,
+        contacts: bool | None = None,
     ) -> _Parameters:
         """`stride` is taken and not needed: a long text is always read in windows that overlap."""
         if aggregation_strategy not in (None, "simple", "first"):
             raise ValueError("robust-ner always groups whole words, by their first piece: drop aggregation_strategy")
         if ignore_labels is not None and not ignore_labels:
             raise ValueError("robust-ner lists entities alone, so an empty ignore_labels cannot add the words tagged O")
-        return _given(ignore_labels=ignore_labels, terms=None if terms is None else load_typed_terms(terms))
+        known = None if terms is None else load_typed_terms(terms)
+        return _given(ignore_labels=ignore_labels, terms=known, contacts=contacts)
 
     def _forward(self, input_tensors: Any, **options: Any) -> Any:
         ignored = options.pop("ignore_labels", ())

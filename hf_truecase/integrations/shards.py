@@ -11,6 +11,7 @@ from ..documents.base import ReadOptions
 from ..documents.conversion import Rewriting
 from ..documents.entity_output import JsonLinesOutput
 from ..documents.jobs import Plan, files_in
+from ..documents.tables.parquet_file import open_table
 from ..errors import InputError, located
 from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRUECASER
 from ..scripting import option
@@ -22,7 +23,6 @@ from .batches import PunctuateBatch, TagBatch, TruecaseBatch
 logger = logging.getLogger(__name__)
 
 _SUFFIXES = (".parquet", ".jsonl", ".txt")
-_PARQUET_BATCH_ROWS = 4096
 _DEFAULT_MODELS = {"truecase": DEFAULT_TRUECASER, "punctuate": DEFAULT_PUNCTUATOR, "tag": DEFAULT_TAGGER}
 
 
@@ -110,14 +110,13 @@ def plan_shards(job: ShardedJob, file: Path) -> list[Shard]:
 
 def _convert_parquet(job: ShardedJob, shard: Shard, output: IO[bytes]) -> None:
     import pyarrow
-    from pyarrow import parquet
 
     convert = job.batch_call()
-    with parquet.ParquetFile(shard.source) as file:
-        if job.task == "tag" and "entities" in file.schema_arrow.names:
+    with open_table(shard.source, shard.part) as table:
+        if job.task == "tag" and "entities" in table.schema.names:
             raise InputError("already has a column named 'entities'")
-        with parquet.ParquetWriter(output, convert(file.schema_arrow.empty_table()).schema) as writer:
-            for batch in file.iter_batches(_PARQUET_BATCH_ROWS, list(shard.part), use_threads=False):
+        with table.writer(output, convert(table.schema.empty_table()).schema) as writer:
+            for batch in table.batches():
                 writer.write_table(convert(pyarrow.Table.from_batches([batch])))
 
 

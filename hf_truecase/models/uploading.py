@@ -1,5 +1,6 @@
 """A checkpoint's folder, as one commit to a Hub repository."""
 
+import glob
 import json
 import re
 from collections.abc import Sequence
@@ -8,7 +9,7 @@ from typing import Any
 
 from huggingface_hub import HfApi, ModelCard, get_token
 
-from .checkpoint_files import CARD_FILE, EXPORT_FILES, WEIGHT_FILES, with_input_truecaser
+from .checkpoint_files import CARD_FILE, EXPORT_TOKENIZER_FILE, MANIFEST_FILE, WEIGHT_FILES, with_input_truecaser
 from .phrase_counts import PHRASE_FILE
 
 
@@ -29,6 +30,25 @@ def _settle_card(hub: HfApi, file: Path, repo_id: str, spare_card: str, tags: Se
     if tags:
         card.data["tags"] = list(dict.fromkeys([*(card.data.get("tags") or ()), *tags]))
     card.save(file)
+
+
+def _exported_files(hub: HfApi, repo_id: str, revision: str | None) -> list[str]:
+    """The files that an export of ours put in the repository, as its manifest lists them."""
+    if revision and not hub.revision_exists(repo_id, revision):
+        revision = None
+    present = hub.list_repo_files(repo_id, revision=revision)
+    found = []
+    for path in with_input_truecaser([MANIFEST_FILE]):
+        if path not in present:
+            continue
+        try:
+            manifest = json.loads(Path(hub.hf_hub_download(repo_id, path, revision=revision)).read_bytes())
+            graphs = [name for name in manifest["sha256"] if name.endswith(".onnx")]
+        except (ValueError, KeyError, TypeError, AttributeError):
+            continue  # Another tool's file of that name.
+        folder = path.removesuffix(MANIFEST_FILE)
+        found += [glob.escape(folder + name) for name in (*graphs, MANIFEST_FILE, EXPORT_TOKENIZER_FILE)]
+    return found
 
 
 def upload_checkpoint(
@@ -52,7 +72,7 @@ def upload_checkpoint(
         if revision and not revision.startswith("refs/pr") and not commit_options.get("create_pr"):
             hub.create_branch(full_id, branch=revision, exist_ok=True)
         _settle_card(hub, folder / CARD_FILE, full_id, spare_card, tags)
-        replaced = with_input_truecaser([*WEIGHT_FILES, *EXPORT_FILES, PHRASE_FILE])
+        replaced = with_input_truecaser([*WEIGHT_FILES, PHRASE_FILE]) + _exported_files(hub, full_id, revision)
         return hub.upload_folder(
             repo_id=full_id, folder_path=folder, revision=revision, delete_patterns=replaced, **commit_options
         )

@@ -8,7 +8,7 @@ import lzma
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,6 +19,9 @@ MAX_TEXT_LENGTH = 128 * 2**20
 _CHUNK_BYTES = 2**17
 _BOM = "\ufeff"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)")
+_BYTE_LINE = re.compile(rb"[^\r\n]+")
+# In Windows-1252 these are as in `CAFÉ’S` or `Gruß…`, and only by chance valid UTF-8.
+_CAPITAL_BEFORE_MARK = re.compile(rb"[A-Za-z][\xc6-\xdf][\x85\x91-\x97]")
 _OPENERS: dict[str, Callable[..., IO[bytes]]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}  # type: ignore[dict-item]
 _DETECTED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 # Any bytes pass for Windows-1252, so other scripts' encodings must compete. A short Western line gives them up to 0.08.
@@ -48,6 +51,16 @@ def _detect(sample: bytes) -> str | None:
     return next((guess["encoding"] if guess["encoding"] in _DETECTED else None for guess in likely), None)
 
 
+def _first_utf8_line(chunk: bytes) -> int | None:
+    """Where a line starts that is UTF-8 beyond ASCII. Windows-1252 would take its bytes for other letters."""
+    for line in _BYTE_LINE.finditer(chunk):
+        if not line[0].isascii() and not _CAPITAL_BEFORE_MARK.search(line[0]):
+            with suppress(UnicodeDecodeError):
+                line[0].decode("utf-8")
+                return line.start()
+    return None
+
+
 class Source:
     """Gives lines with their line ends, as soon as each arrives, and encodes text in the same way.
 
@@ -59,6 +72,7 @@ class Source:
     def __init__(self, stream: IO[bytes], name: str, encoding: str | None = None) -> None:
         self.stream, self.name = stream, name
         self.encoding = encoding and check_encoding(encoding)
+        self._is_encoding_named = bool(encoding)
         self.before_wait: Callable[[], object] = lambda: None
         self.bytes_read = self._lines_read = 0
         self._unwritten_bom, self._unread = "", list[bytes]()
@@ -107,11 +121,19 @@ class Source:
         self.encoding = name + order if name in ("utf-16", "utf-32") else name.removesuffix("-sig")
         return codecs.getincrementaldecoder(self.encoding)()
 
+    def _refuse_mixed(self, chunk: bytes) -> None:
+        start = _first_utf8_line(chunk)
+        if start is not None:
+            cause = "this line is UTF-8, and others are Windows-1252; save it all as UTF-8, or name its --encoding"
+            raise self._error(cause, chunk[:start].decode("latin-1"))
+
     def texts(self, edges: Sequence[bytes] = (b"\n", b"\r")) -> Iterator[str]:
         """The text in pieces. None waits for more input once one of `edges` has come."""
         for index, chunk in enumerate(self._chunks(edges)):
             if not self._decoder and (self.encoding or not chunk.isascii() or b"\0" in chunk):
                 self._decoder = self._make_decoder(chunk)
+            if self.encoding == "cp1252" and not self._is_encoding_named:
+                self._refuse_mixed(chunk)
             try:
                 text = self._decoder.decode(chunk, final=not chunk) if self._decoder else chunk.decode("ascii")
             except UnicodeDecodeError as error:

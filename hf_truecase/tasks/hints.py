@@ -98,11 +98,6 @@ def _weighed_with_tagger(places: Sequence[Place], capital_odds: np.ndarray) -> n
     return _TAGGER_WEIGHT * _stand_in_odds(places) + _TRUECASER_WEIGHT * own + _CONSTANT
 
 
-def name_odds(model: CaseModel, places: Sequence[Place]) -> np.ndarray:
-    """The log odds that a common English word is a name at each place, given that it is one somewhere."""
-    return _weighed_with_tagger(places, _capital_odds(model, places))
-
-
 def _take_capitals(model: CaseModel, places: Sequence[Place]) -> np.ndarray:
     """The tagger knows better than the truecaser where a name fits, but it reads only English."""
     capital_odds = _capital_odds(model, places)

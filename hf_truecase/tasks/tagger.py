@@ -32,6 +32,7 @@ from ..text.entities import (
     with_terms,
     word_classes,
 )
+from ..text.finds import Find, merge_finds, outside
 from ..text.protected import protected_spans, readable_words
 from ..text.tags import OUTSIDE, continuation, is_span_scheme
 from ..text.terms import TypedTerms
@@ -52,6 +53,25 @@ def _spelled_letters(text: str) -> list[Span]:
     if not _TWO_LETTERS.search(text):
         return []
     return list(spelled_letters(text, open_truecaser(DEFAULT_TRUECASER).featuriser.counts))
+
+
+def _with_contacts(entities: list[Entity], passage: Passage) -> list[Entity]:
+    """A contact wins over the part of an entity that it overlaps."""
+    from ..languages.en.contacts import find_contacts  # Here, to keep its libraries out of every command's start-up.
+
+    text = passage.text
+    contacts = merge_finds(find_contacts(text, passage.label))
+    spans = [(contact.start, contact.end) for contact in contacts]
+    scored = [(contact, 1.0) for contact in contacts]
+    ends = [end for _, end in spans]
+    for entity in entities:
+        whole = Find(entity["start"], entity["end"], entity["entity_group"])
+        near = spans[bisect_left(ends, whole.start) : bisect_left(ends, whole.end) + 1]
+        scored += [(part, entity["score"]) for part in outside([whole], near, text)]
+    found = []
+    for (start, end, kind, *_), score in sorted(scored):
+        found.append(Entity(entity_group=kind, word=text[start:end], start=start, end=end, score=score))
+    return found
 
 
 def load_typed_terms(terms: KnownNames) -> TypedTerms:
@@ -78,12 +98,13 @@ class Tagger(Task[list[Entity]]):
     model: TokenClassifier
     threads: int | None = None
     terms: TypedTerms = field(default_factory=TypedTerms)
+    contacts: bool = False
 
     def __post_init__(self) -> None:
         self.labels = labels_of(self.model.config)
         self.marks_spans = OUTSIDE in self.labels or is_span_scheme(self.labels)
-        if self.terms and not self.marks_spans:
-            raise InputError(f"{self.model.name}: it marks no entities, so it takes no terms")
+        if (self.terms or self.contacts) and not self.marks_spans:
+            raise InputError(f"{self.model.name}: it marks no entities, so it takes no terms or contacts")
         # A term's type is spelled as the model spells it.
         own = [re.sub("^[BIESLU]-", "", label) for label in self.labels if label != OUTSIDE]
         self._types = {lower(kind): kind for kind in (*own, *self.terms.types.values(), *own)}
@@ -100,6 +121,7 @@ class Tagger(Task[list[Entity]]):
         backend: str | None = None,
         device: str = "cpu",
         terms: KnownNames = None,
+        contacts: bool = False,
         revision: str | None = None,
         token: str | bool | None = None,
         cache_dir: ModelName | None = None,
@@ -108,12 +130,12 @@ class Tagger(Task[list[Entity]]):
         Args:
             model: Any token-classification model, or a PEFT adapter for one.
             terms: Names to find in any casing: a mapping to their types, or the path of a file with both.
+            contacts: Also give the EMAIL, PHONE, CARD and ID spans that `redact` replaces.
                 The other options are those of `Truecaser.from_pretrained`.
         """
         known = load_typed_terms(terms)
-        return cls(
-            open_classifier(pinned(model, revision, token, cache_dir), Kind.TAGGER, backend, device), None, known
-        )
+        classifier = open_classifier(pinned(model, revision, token, cache_dir), Kind.TAGGER, backend, device)
+        return cls(classifier, terms=known, contacts=contacts)
 
     def answers(self, passages: Sequence[Passage]) -> list[list[Entity]]:
         """Each speaker's turn is read apart, so that no entity runs over two."""
@@ -133,6 +155,8 @@ class Tagger(Task[list[Entity]]):
             own = own if passages[index].times else split_at_items(own, texts[number])
             own = with_terms(own, list(self._terms_in(texts[number]))) if self.terms else own
             results[index] += (shifted(entity, start) for entity in own)
+        if self.contacts:
+            return list(map(_with_contacts, results, passages))
         return results
 
     def _terms_in(self, text: str) -> Iterator[Entity]:
@@ -159,7 +183,14 @@ class Tagger(Task[list[Entity]]):
     def tag_words(
         self, texts: Sequence[str], robust: bool, originals: Sequence[str] = ()
     ) -> Iterator[tuple[int, TaggedText]]:
-        """Each text that has words, with its index, in any order. `originals` feed gold case vectors.
+        """Each text that has words, with its index, in any order. `originals` feed gold case vectors."""
+        for scored, best, chances in self.decode(texts, robust, originals):
+            yield scored.index, self._label(texts[scored.index], scored, best, chances)
+
+    def decode(
+        self, texts: Sequence[str], robust: bool, originals: Sequence[str] = ()
+    ) -> Iterator[tuple[ScoredText, np.ndarray, np.ndarray]]:
+        """As `tag_words`, with the best tag of each word that was read, and its chance of every tag.
 
         One path is decoded over a whole text, so no window cuts an entity.
         """
@@ -169,8 +200,8 @@ class Tagger(Task[list[Entity]]):
         for group in groups(scored, lambda text: len(text.words), _WORDS_DECODED_TOGETHER):
             for batch in length_batches(group, lambda text: len(text.words), 4 * _WORDS_DECODED_TOGETHER):
                 decoded = self.model.decode([text.scores[text.is_read] for text in batch])
-                for text, answers in zip(batch, decoded, strict=True):
-                    yield text.index, self._label(texts[text.index], text, *answers)
+                for text, (best, chances) in zip(batch, decoded, strict=True):
+                    yield text, best, chances
 
     def recase(self, texts: Sequence[str], robust: bool) -> Sequence[str]:
         """Texts in the casing that the model is given. `robust` mends unreliable case if the model leans on it."""

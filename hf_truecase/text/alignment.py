@@ -75,8 +75,13 @@ def _moved(edit: Edit, original: str, copy: str, matches: Sequence[Match]) -> Ed
     return Edit(start - len(head) * copy.endswith(head, 0, start), end, edit.text)
 
 
-def follow(cased: str, others: Sequence[Edit], copy: str, matches: Sequence[Match], own: Sequence[Edit]) -> list[Edit]:
-    """The copy's edits: the original's, as `separate_edits` gives them, and elsewhere its `own`."""
+def follow(
+    cased: str, others: Sequence[Edit], copy: str, matches: Sequence[Match], own: Sequence[Edit], recases: bool = True
+) -> list[Edit]:
+    """The copy's edits: the original's, as `separate_edits` gives them, and elsewhere its `own`.
+
+    Without `recases`, the copy keeps its own case.
+    """
     own_case, own_others = separate_edits(copy, own)
     words = [Edit(start + shift, end + shift, cased[start:end]) for start, end, shift in matches]
     moved = [edit for edit in (_moved(edit, cased, copy, matches) for edit in others) if edit]
@@ -90,4 +95,4 @@ def follow(cased: str, others: Sequence[Edit], copy: str, matches: Sequence[Matc
             edits[-1] = edits[-1]._replace(end=max(edits[-1].end, edit.end))
         else:
             edits.append(edit)
-    return combine_edits(apply_edits(own_case, words), edits)
+    return combine_edits(apply_edits(own_case, words) if recases else own_case, edits)

@@ -11,6 +11,7 @@ from .edits import Edit, apply_edits
 from .postal import is_zip_of
 
 _WELL_KNOWN_LEVEL = 16  # Some hundreds of times.
+_LONGEST_ACRONYM = 12
 _STREETS = "ave|blvd|hwy|ln|pkwy|rd"
 _VOICE_NOTE = re.compile(r"(?i)\((?:v\.o|o\.[cs])\.\)")
 # One quick search spares most text all the others.
@@ -34,8 +35,13 @@ def spelled_letters(text: str, counts: CaseCounts) -> Iterator[Span]:
     for match in _LETTERS.finditer(text):
         letters, start = match[0].lower().split(), match.start()
         if not {"and", "&"} & {*letters}:
-            while len(letters) > 1 and letters[0] in "ai" and capitals(letters) <= capitals(letters[1:]):
-                letters, start = letters[1:], start + 2
+            first = 0
+            while first < len(letters) - 1 and letters[first] in "ai":
+                rest = letters[first : first + _LONGEST_ACRONYM + 2]
+                if capitals(rest) > capitals(rest[1:]):
+                    break
+                first += 1
+            letters, start = letters[first:], start + 2 * first
             if len(letters) > 2 and letters[-1] in "ai" and capitals(letters) < capitals(letters[:-1]):
                 letters = letters[:-1]
         # Two letters are often a stumble, or the variables of a formula.

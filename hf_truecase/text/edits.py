@@ -1,6 +1,8 @@
 """What a task reads, and the edits that it gives back."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum, auto
 from itertools import compress
 from operator import not_
 from typing import NamedTuple
@@ -22,6 +24,16 @@ class Timed(NamedTuple):
     is_spoken: bool = True
 
 
+class Role(Enum):
+    """What a string is to its file. Only redaction is given any but prose."""
+
+    PROSE = auto()
+    DATA = auto()  # A value for a program to read, such as a link's target.
+    KEY = auto()  # A name that must stay valid and distinct: a JSON key, an id, a column or a sheet.
+    MARKUP = auto()  # The format's own words, which are never changed.
+    LEFT_OUT = auto()  # In a field that the user did not name, and so never changed.
+
+
 class Passage(NamedTuple):
     """A text, with what its file knows about it.
 
@@ -30,6 +42,8 @@ class Passage(NamedTuple):
         times: In order.
         is_fragment: Whether it may well end without a full stop, as a heading does.
         style: That of its field, in place of a truecaser's own.
+        label: The name of the column, key or attribute that holds it.
+        row: The number of its row, where the file is a table.
     """
 
     text: str
@@ -37,6 +51,9 @@ class Passage(NamedTuple):
     times: Sequence[Timed] = ()
     is_fragment: bool = False
     style: str | None = None
+    role: Role = Role.PROSE
+    label: str = ""
+    row: int | None = None
 
 
 class Edit(NamedTuple):
@@ -58,6 +75,33 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
         pieces += [text[position:start], new[max(position - start, 0) :]]
         position = max(position, end)
     return "".join([*pieces, text[position:]]) if pieces else text
+
+
+class EditedText:
+    """A text after edits that do not overlap, with the way back to the offsets of the original."""
+
+    def __init__(self, original: "str | EditedText", edits: Iterable[Edit]) -> None:
+        self._earlier = original if isinstance(original, EditedText) else None
+        self._edits = sorted(edits)
+        self.text: str = apply_edits(original if isinstance(original, str) else original.text, self._edits)
+        self._starts: list[int] = []  # Where each edit's new text stands.
+        growth = 0
+        for start, end, new in self._edits:
+            self._starts.append(start + growth)
+            growth += len(new) - (end - start)
+
+    def original_span(self, start: int, end: int) -> Span:
+        """An edge that falls within an edit's new text moves out to the edge of all that the edit replaced."""
+        index = bisect_right(self._starts, start) - 1
+        if index >= 0:
+            edit = self._edits[index]
+            beyond = start - self._starts[index] - len(edit.text)
+            start = edit.start if beyond < 0 else edit.end + beyond
+        index = bisect_left(self._starts, end) - 1
+        if index >= 0:
+            edit = self._edits[index]
+            end = edit.end + max(end - self._starts[index] - len(edit.text), 0)
+        return self._earlier.original_span(start, end) if self._earlier else (start, end)
 
 
 def is_recasing(old: str, new: str) -> bool:

@@ -21,6 +21,7 @@ _NEXT_ITEM = regex.compile(r"\n[ \t]*(?:[-*+•]|\d{1,3}[.)])\s")
 _ITEM = regex.compile(r"\p{L}(?:[^\r\n]*[^\s,;])?")
 _JOINERS = ".'’&"
 PEOPLE = ("PER", "PERSON", "person")
+PLACES = ("LOC", "FAC", "GPE", "location")
 NUMERIC_TYPES = ("DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL")
 _BRACKETS = {")": "(", "]": "["}
 

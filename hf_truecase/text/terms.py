@@ -34,6 +34,10 @@ class Terms:
     def __bool__(self) -> bool:
         return bool(self._spellings)
 
+    @property
+    def spellings(self) -> list[str]:
+        return list(self._spellings.values())
+
     def find(self, text: str, protected: Sequence[Protected]) -> Iterator[tuple[int, int, str]]:
         """Each longest match of whole words, with its spelling. A match may hold a protected span but not cut one."""
         if not self._spellings:

@@ -18,8 +18,12 @@ truecaser-en: runs/truecaser-en/done
 	$(RUN)/calibrate_truecaser.py --model runs/$@ --output_dir runs/$@-calibrated --lower_odds 1.5 --share_power 0.8
 	$(RUN)/bundle.py --name $@ --model runs/$@-calibrated
 
-ner-en entities-en punctuator-en: %: runs/%/done
+punctuator-en: %: runs/%/done
 	$(RUN)/bundle.py --name $@ --model runs/$@
+
+ner-en entities-en: %: runs/%/done
+	$(RUN)/bundle.py --name $@ --model runs/$@
+	$(RUN)/fit_redaction.py --model $@ --files data/labelled/uner_en_ewt/en_ewt-ud-dev.iob2.gz
 
 runs/truecaser-en-phrases/done: runs/truecaser-en-base/done
 runs/truecaser-en/done: runs/truecaser-en-phrases/done runs/records.txt

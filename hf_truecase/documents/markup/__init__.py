@@ -1,0 +1,1 @@
+"""Pages whose prose stands among markup."""

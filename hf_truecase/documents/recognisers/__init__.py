@@ -1,0 +1,1 @@
+"""Speech recognisers' output, a module for each. Most hold the text several times: whole, in segments and as words."""

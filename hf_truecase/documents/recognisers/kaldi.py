@@ -1,0 +1,126 @@
+"""The line formats of Kaldi and NIST's tools: `text`, with an id before each utterance, and CTM, a word to a line."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from ...errors import LineError
+from ...storage.reading import without_line_end
+from ...text.edits import Edit, Role
+from ..base import Document, Reader, join_rows
+from ..blocks import ONE_LINE, VERBATIM, Block, Segment, Syntax, Text, Word, join_turns
+from ..strings import string_text
+
+_UTTERANCE = re.compile(r"\s*(\S+)\s*")
+# Ids that no sentence opens with, and those that one might, such as `covid-19`. Dates and ordinals are neither.
+_SURE_ID = re.compile(r"(?i)(?:utt|spk|seg|rec)[\w.-]*\d[\w.-]*\s|\d+-\d+-\d{4}\s|[a-z\d]+[_-][\w.-]*\d{3}[\w.-]*\s")
+_LIKELY_ID = re.compile(r"(?i)(?=\S*\d)(?=\S*[a-z_])[a-z\d][\w.-]*[a-z\d](?:\s|$)")
+_NOT_AN_ID = re.compile(r"(?i)\d{1,4}(?:-\d\d?-\d{1,4}\S*|[a-z]{1,2})\s")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?-\d\d?-\d{4}\s")
+# A phone, card or social security number. LibriSpeech's ids look like them, but count their utterances from 0000.
+_PERSONAL_NUMBER = re.compile(
+    r"(?:\d-)?\d{3}-\d{2,3}-(?!00)\d{4}\s|\d{4}(?:-\d{4,6}){2}(?<!-00\d\d)\s|\d{4}(?:-\d{4}){3}\s"
+)
+_SECONDS = r"(\d{1,9}(?:\.\d*)?|\.\d+|\*)"
+_CTM_FIGURE = re.compile(r"\d{0,6}\.[\deE+-]*|\d{1,6}|\*|NA")
+_CTM_ROW = re.compile(
+    rf"\s*(\S+)\s+(\S+)\s+{_SECONDS}\s+{_SECONDS}\s+(\S+)(?:\s+(?:[-+\d.eE]+|NA)(?:\s+\S+(?:\s+(\S+))?)?)?\s*$"
+)
+
+
+class _CtmWord(Syntax):
+    def escape(self, text: str) -> str:
+        return re.sub(r"\s+", "_", text)
+
+    def finish(self, stored: str, edits: Sequence[Edit]) -> str:
+        return stored or "@"  # NIST's word for no word.
+
+
+def _utterance(line: str) -> Block:
+    if not (found := _UTTERANCE.match(content := without_line_end(line))):
+        return Block(line)
+    return Block(line, [Text([Segment([ONE_LINE.slot(line, found.end(), len(content))], {"id": found[1]})])])
+
+
+def _all_of_utterance(line: str) -> Block:
+    """A first word that is no id is read with the rest of its line."""
+    found = _UTTERANCE.match(without_line_end(line))
+    if found and (_opens_with(_SURE_ID, line) or _opens_with(_LIKELY_ID, line)):
+        return Block(line, [*_utterance(line).texts, string_text(VERBATIM.slot(line, *found.span(1)), Role.KEY)])
+    return Block(line, [string_text(ONE_LINE.slot(line, 0, len(without_line_end(line))), Role.PROSE)])
+
+
+def _opens_with(pattern: re.Pattern[str], line: str) -> bool:
+    if _DATE.match(line) or _PERSONAL_NUMBER.match(line):
+        return False
+    return bool(pattern.match(line)) and (line.count("-") > 1 or not _NOT_AN_ID.match(line))
+
+
+def _is_kaldi(document: Document) -> bool:
+    if document.options.fields:
+        return False
+    if _opens_with(_SURE_ID, document.line()):
+        return True
+    if not _opens_with(_LIKELY_ID, document.line()) or not _opens_with(_LIKELY_ID, document.line(1)):
+        return False
+    lines = [line for line in map(document.line, range(3)) if line]
+    ids = {line.split()[0] for line in lines}
+    return len(ids) == len(lines) and all(_opens_with(_LIKELY_ID, line) for line in lines)
+
+
+def _rows(lines: Iterable[str]) -> Iterator[tuple[str, str, re.Match[str] | None]]:
+    """Each line, with the recording that it or the row above it belongs to."""
+    recording = ""
+    for number, line in enumerate(lines, 1):
+        row = _CTM_ROW.match(line)
+        if not row and line.strip() and not line.lstrip().startswith(";;"):
+            raise LineError(number, "expected a recording, a channel, a start, a duration and a word")
+        yield (recording := row[1] if row else recording), line, row
+
+
+def _read_ctm(document: Document) -> Iterator[Block]:
+    """Each channel of a recording is a text."""
+    for recording, rows in groupby(_rows(document), lambda row: row[0]):
+        lines, offset, channels = [], 0, dict[str, list[Word]]()
+        for _, line, row in rows:
+            if row:
+                slot = (
+                    _CtmWord().slot(line, *row.span(5))._replace(start=offset + row.start(5), end=offset + row.end(5))
+                )
+                times = None if "*" in row.group(3, 4) else (float(row[3]), round(float(row[3]) + float(row[4]), 3))
+                channels.setdefault(row[2], []).append(Word(slot, times, row[6]))
+            lines.append(line)
+            offset += len(line)
+        turns = {channel: join_turns(words) for channel, words in channels.items()}
+        texts = [
+            [replace(turn, fields={"id": recording, "channel": channel}) for turn in turns[channel]]
+            for channel in turns
+        ]
+        yield Block("".join(lines), list(map(Text, texts)))
+
+
+def _read_all_ctm(document: Document) -> Iterator[Block]:
+    for block in _read_ctm(document):
+        words = {slot.start for text in block.texts for slot in text.slots()}
+        others = []
+        for token in re.finditer(r"(?m)^[ \t]*;;[^\r\n]*|\S+", block.source):
+            slot = VERBATIM.slot(block.source, *token.span())
+            if token[0].lstrip().startswith(";;"):
+                others.append(string_text(slot))
+            elif slot.start not in words and not _CTM_FIGURE.fullmatch(token[0]):
+                others.append(string_text(slot, Role.KEY))
+        yield Block(block.source, [*block.texts, *others])
+
+
+def _is_ctm(document: Document) -> bool:
+    index = next((index for index in range(100) if not document.line(index).startswith(";;")), 0)
+    return (row := _CTM_ROW.match(document.line(index))) is not None and all("." in time for time in row.group(3, 4))
+
+
+KALDI = Reader(
+    lambda document: join_rows(map(_utterance, document), document.options),
+    lambda document: join_rows(map(_all_of_utterance, document), document.options),
+    _is_kaldi,
+)
+CTM = Reader(_read_ctm, _read_all_ctm, _is_ctm)

@@ -1,0 +1,121 @@
+"""TTML subtitles, also called DFXP. Their prose is the text of each `p` in the body."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from ...errors import InputError
+from ...text.edits import Role
+from ..base import Document, Reader
+from ..blocks import Block, Segment, Text, Times
+from ..located_xml import Element, XmlSyntax, parse_xml
+from ..strings import SPEAKER, is_phrase, markup_text, string_text
+from ..xml_strings import attribute_slots, comment_slots, content_slots
+
+_NUMBER = r"\d{1,15}(?:\.\d{1,9})?"
+_CLOCK_TIME = re.compile(rf"(\d{{1,9}}):(\d\d):({_NUMBER})(?::({_NUMBER}))?")
+_OFFSET_TIME = re.compile(rf"({_NUMBER})(h|ms|m|s|f|t)")
+_ROOT = re.compile(r"<(?:\w+:)?tt(?:\s|>|$)")
+_LINES_BEFORE_ROOT = 20
+_ASIDES = ("metadata", "desc", "image", "audio")
+# Namespaces, times and styling, whose values are TTML's own.
+_FIXED_ATTRIBUTE = re.compile(
+    r"xmlns.*|(?:xml:(?:lang|space)|(?:ttp|tts|itts|ittp|ebutts):.*)|begin|end|dur|timeContainer"
+)
+
+
+class _Paragraph(XmlSyntax):
+    def decode(self, stored: str) -> str:
+        """A line end in the source is a space; only `br` breaks a line."""
+        return " " if stored.isspace() else "\n" if re.match(r"<(?:\w+:)?br\b", stored) else super().decode(stored)
+
+
+_PARAGRAPH = _Paragraph(rf"<(?P<aside>(?:\w+:)?(?:{'|'.join(_ASIDES)}))\b[^<>]*(?<!/)>.*?</(?P=aside)\s*>|[\r\n]\s*")
+
+
+def _units(root: Element) -> dict[str, float]:
+    """The seconds in each unit of time."""
+
+    def rate(name: str, default: float) -> float:
+        return float(text) or default if re.fullmatch(_NUMBER, text := root.attributes.get(name, "")) else default
+
+    multiplier = re.fullmatch(r"([1-9]\d{0,8})\s+([1-9]\d{0,8})", root.attributes.get("frameRateMultiplier", ""))
+    frames = rate("frameRate", 30) * (int(multiplier[1]) / int(multiplier[2]) if multiplier else 1)
+    ticks = rate("tickRate", frames * rate("subFrameRate", 1) if "frameRate" in root.attributes else 1)
+    return {"h": 3600, "m": 60, "s": 1, "ms": 0.001, "f": 1 / frames, "t": 1 / ticks}
+
+
+def _seconds(element: Element, name: str, units: Mapping[str, float]) -> float | None:
+    text = element.attributes.get(name, "").strip()
+    if clock := _CLOCK_TIME.fullmatch(text):
+        return sum(float(part) * units[unit] for part, unit in zip(clock.groups("0"), "hmsf", strict=True))
+    return float(offset[1]) * units[offset[2]] if (offset := _OFFSET_TIME.fullmatch(text)) else None
+
+
+def _segments(source: str, root: Element) -> Iterator[Segment]:
+    """An element's times count from its parent's beginning, and it inherits its parent's speaker."""
+    units, waiting = _units(root), [(body, 0.0, None) for body in root.find_all("body")]
+    while waiting:
+        element, origin, agent = waiting.pop()
+        begin, end, duration = (_seconds(element, name, units) for name in ("begin", "end", "dur"))
+        begins, speaker = origin + (begin or 0), element.attributes.get("agent", agent)
+        if element.name == "p":
+            ends = origin + end if end is not None else None if duration is None else begins + duration
+            times: Times | None = None if ends is None else (round(begins, 3), round(ends, 3))
+            yield Segment([_PARAGRAPH.slot(source, element.start, element.end)], {}, times, [(0, speaker)])
+        elif element.name != "metadata":
+            waiting += [(child, begins, speaker) for child in reversed(element.children)]  # type: ignore[misc]
+
+
+def _parse(document: Document) -> tuple[str, Element]:
+    source = "".join(document.whole())
+    root = parse_xml(source)
+    if root.name != "tt":
+        raise InputError(f"its root is <{root.name}>, not <tt>, so it is not a TTML file")
+    return source, root
+
+
+def _read(document: Document) -> Iterator[Block]:
+    source, root = _parse(document)
+    yield Block(source, [Text(list(_segments(source, root)))])
+
+
+def _is_spoken(element: Element | None, paragraph_starts: set[int]) -> bool:
+    """Whether the text straight in it is part of a paragraph's."""
+    while element and element.name not in _ASIDES:
+        if element.start in paragraph_starts:
+            return True
+        element = element.parent
+    return False
+
+
+def _read_all(document: Document) -> Iterator[Block]:
+    source, root = _parse(document)
+    spoken = Text(list(_segments(source, root)))
+    paragraph_starts = {slot.start for slot in spoken.slots()}
+    texts = [spoken, *map(string_text, comment_slots(source))]
+    own_words = set()
+    for element in root.walk():
+        own_words.add(element.name)
+        for name, slot in attribute_slots(source, element):
+            own_words.add(name)
+            is_free_text = "@" in slot.text or (is_phrase(slot.text) and "font" not in name.lower())
+            if _FIXED_ATTRIBUTE.fullmatch(name) and not is_free_text:
+                own_words.add(slot.text)
+            else:
+                texts.append(string_text(slot, Role.PROSE if is_free_text and name != "style" else Role.KEY))
+        if _is_spoken(element, paragraph_starts):
+            continue
+        for slot in content_slots(source, element):
+            if element.name in ("image", "data", "chunk"):
+                raise InputError(f"it has a picture or sound embedded in <{element.name}>, which cannot be redacted")
+            texts.append(string_text(slot, Role.PROSE, SPEAKER if element.name == "name" else ""))
+    yield Block(source, [*texts, markup_text(own_words)])
+
+
+def _matches(document: Document) -> bool:
+    lines = _LINES_BEFORE_ROOT if document.line().lstrip().startswith(("<?xml", "<!--")) else 1
+    is_root_first = bool(_ROOT.match(document.line().lstrip())) and not document.line().lstrip().startswith("<tt>")
+    return is_root_first or (lines > 1 and any(_ROOT.search(document.line(index)) for index in range(lines)))
+
+
+TTML = Reader(_read, _read_all, _matches)

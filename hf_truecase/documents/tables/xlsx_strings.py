@@ -1,0 +1,137 @@
+"""The strings of a workbook that are not in its cells: formulas, comments, links, charts, names and properties."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ...text.edits import Edit, Role, apply_edits
+from ..blocks import Segment, Slot, Syntax, Text
+from ..located_xml import Element, XmlSyntax
+from ..strings import is_phrase, string_text
+from ..xml_strings import CONTENT, attribute_slots, content_slots
+
+_FORMULA_ELEMENT = re.compile(r"f|formula\d?|definedName|calculatedColumnFormula|totalsRowFormula|Fmla\w+")
+_FORMULA_TOKEN = re.compile(
+    r"""(?sx)
+    (?P<double>"|&quot;) (?P<string>(?:(?P=double){2}|(?!(?P=double)).)*+) (?P=double)?
+    | (?P<single>'|&apos;) (?P<sheet>(?:(?P=single){2}|(?!(?P=single)).)*+) (?P=single)?
+    | \[@?(?P<column>[^\[\]\#][^\[\]]*+)\] | \[\#[^\[\]]*+\] | &\#?\w+; | \#[\w/]++
+    | (?P<own>[^\W\d][\w.]*+(?=\()|\$?[A-Z]{1,3}\$?\d{1,7}\b(?!!)|[A-Z]{1,3}(?=:)|(?<=:)\$?[A-Z]{1,3}\b|TRUE\b|FALSE\b)
+    | (?P<name>[^\W\d][\w.]*+) | (?P<number>\d[\d.]*+)
+    """
+)
+_FREE_ATTRIBUTES = frozenset(
+    {"display", "tooltip", "descr", "title", "prompt", "promptTitle", "error", "errorTitle", "text", "comment", "alt"}
+    | {"description", "altText", "altTextSummary", "caption", "Description"}
+)
+_AUTHOR_NAMES = frozenset({"author", "creator", "lastModifiedBy", "Manager", "userName"})
+_KEY_ATTRIBUTES = frozenset({"name", "displayName", "totalsRowLabel", "codeName", "sheet", "dataCellStyle"})
+_DATA_ATTRIBUTES = frozenset({"url", "userId", "formatCode", "href"})
+# Their values are the format's own, however much they look like names.
+_FIXED_ATTRIBUTE = re.compile(r"xmlns.*|.*:(?:type|Ignorable|schemaLocation)|typeface|style|sqref|ref|uri|face|path")
+_FONT_ELEMENTS = frozenset({"name", "rFont"})
+_FIXED_ELEMENTS = frozenset({"Application", "AppVersion", "Anchor", "sqref"})
+_PAGE_MARGINS = re.compile(r"(?:odd|even|first)(?:Header|Footer)")
+_PARAGRAPHS = frozenset({"text", "p"})
+
+
+class _PageMargin(XmlSyntax):
+    def decode(self, stored: str) -> str:
+        return "\n" if stored.startswith("&amp;") else super().decode(stored)
+
+
+# Codes such as `&C` and `&"Arial,Bold"` place and style the text of a page's header.
+_PAGE_MARGIN = _PageMargin(r'&amp;(?:"[^"]*"|&quot;.*?&quot;|K[\dA-Fa-f+-]{6}|\d{1,3}|[A-Z])')
+
+
+class _FormulaNumber(Syntax):
+    def write(self, raw: str, text: str, edits: Sequence[Edit], inner: Sequence[Edit] = ()) -> str:
+        return f"&quot;{CONTENT.escape(apply_edits(text, edits))}&quot;"
+
+
+class _OnlyNumber(Syntax):
+    """Where nothing but a number is valid, as in a chart's copy of its cells."""
+
+    def write(self, raw: str, text: str, edits: Sequence[Edit], inner: Sequence[Edit] = ()) -> str:
+        return "0"
+
+
+def formula_texts(source: str, slot: Slot, own_words: set[str], row: int | None = None) -> Iterator[Text]:
+    """Its strings and numbers. A sheet's or a column's name is read just as where it is defined, so both agree."""
+    for token in _FORMULA_TOKEN.finditer(source, slot.start, slot.end):
+        kind = token.lastgroup
+        if kind is None or kind == "own":
+            own_words.add(token[0])
+            continue
+        part = slot.syntax.slot(source, *token.span(kind))
+        if kind == "string":
+            yield string_text(part, row=row)
+        elif kind == "number" and len(part.text) > 6:
+            yield string_text(part._replace(syntax=_FormulaNumber()), Role.DATA, row=row)
+        elif kind != "number":
+            yield string_text(part, Role.KEY)
+
+
+def _attribute_role(element: Element, name: str, value: str) -> Role:
+    if name == "Target":
+        return Role.DATA if element.attributes.get("TargetMode") == "External" else Role.MARKUP
+    if _FIXED_ATTRIBUTE.fullmatch(name) or element.name in _FONT_ELEMENTS:
+        return Role.MARKUP
+    if name in _FREE_ATTRIBUTES or name in _AUTHOR_NAMES:
+        return Role.PROSE
+    if element.name in ("filter", "customFilter", "inputCells") and name == "val":
+        return Role.PROSE
+    if name in _KEY_ATTRIBUTES:
+        return Role.KEY
+    if name in _DATA_ATTRIBUTES or "@" in value or is_phrase(value):
+        return Role.DATA
+    return Role.MARKUP
+
+
+def attribute_texts(source: str, element: Element, own_words: set[str]) -> Iterator[Text]:
+    own_words.add(element.name)
+    for name, slot in attribute_slots(source, element):
+        own_words.add(name)
+        if name == "location":
+            yield from formula_texts(source, slot, own_words)
+        elif name in _AUTHOR_NAMES or (element.name, name) == ("person", "displayName"):
+            yield string_text(slot, Role.PROSE, "author")
+        elif (role := _attribute_role(element, name, slot.text)) is not Role.MARKUP:
+            yield string_text(slot, role)
+        elif not slot.text[-1:].isdigit() or "/" in slot.text:  # Not each cell's reference.
+            own_words.add(slot.text)
+
+
+def _content_texts(source: str, element: Element, own_words: set[str]) -> Iterator[Text]:
+    parent = element.parent.name if element.parent else ""
+    syntax = _PAGE_MARGIN if _PAGE_MARGINS.fullmatch(element.name) else CONTENT
+    for slot in content_slots(source, element, syntax):
+        is_figure = not any(map(str.isalpha, slot.text))
+        if _FORMULA_ELEMENT.fullmatch(element.name):
+            yield from formula_texts(source, slot, own_words)
+        elif element.name in _FIXED_ELEMENTS or parent in ("ClientData", "from", "to"):
+            own_words.add(slot.text)
+        elif element.name == "lpstr":  # The properties list the sheets' names again.
+            yield string_text(slot, Role.KEY)
+        elif element.name == "v" and is_figure:
+            yield string_text(slot._replace(syntax=_OnlyNumber()), Role.DATA)
+        elif element.name in _AUTHOR_NAMES:
+            yield string_text(slot, Role.PROSE, "author")
+        else:
+            yield string_text(slot, Role.DATA if is_figure else Role.PROSE)
+
+
+def element_texts(source: str, root: Element, own_words: set[str]) -> Iterator[Text]:
+    """Every string in an element, but for a sheet's cells. The format's own words are added to `own_words`."""
+    in_paragraphs: set[int] = set()
+    waiting = [root]
+    while waiting:
+        element = waiting.pop()
+        yield from attribute_texts(source, element, own_words)
+        if element.name in _PARAGRAPHS and element.children:  # A name may run over several runs of text.
+            runs = list(element.find_all("t"))
+            in_paragraphs.update(run.start for run in runs)
+            yield Text([Segment([slot for run in runs for slot in content_slots(source, run, keeps_space=True)])])
+        if element.start not in in_paragraphs:
+            yield from _content_texts(source, element, own_words)
+        if element.name != "sheetData" or root.name != "worksheet":
+            waiting += element.children[::-1]

@@ -1,0 +1,1 @@
+"""Replacing names and identifiers with their types."""

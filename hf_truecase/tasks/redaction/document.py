@@ -1,0 +1,228 @@
+"""Redacting one file: what is found in one place goes in the others, and the output can be searched for it."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import regex
+
+from ...errors import InputError
+from ...languages.en.digit_runs import LEAST_DIGITS
+from ...models.case_counts import CaseCounts
+from ...text.edits import Edit, EditedText, Passage, Role
+from ...text.entities import NUMERIC_TYPES, PEOPLE
+from ...text.escapes import unescape
+from ...text.finds import CONTACT_TYPES, Find, merge_finds, outside
+from ...text.values import Value, Values, key_of
+from .finder import Finder
+from .names import is_common
+from .placeholders import Numbering, placeholder_edits
+
+_UNCHANGED_ROLES = (Role.MARKUP, Role.LEFT_OUT)
+_NAME_PART = regex.compile(r"\p{L}[\p{L}\p{M}]+(?:['’]\p{L}{2,})?|\p{L}['’]\p{L}{3,}")
+_SHORTEST_IDENTIFIER = 5  # A shorter one, such as a card's security code, may stand elsewhere by chance.
+_SHORTEST_OUTSIDE_PROSE = 3  # `Li` is a name, and `<li>` is not.
+_DIGITS = re.compile(r"\d*")
+_CONTROL_ESCAPE = re.compile(r"\\[nrtN]")
+_TAG = re.compile(r"</?(?:[bius]|em|strong|span|font|mark|wbr)\b[^<>]{0,200}>")
+
+
+@dataclass
+class _Document:
+    """A table's row, or all of a file that is in no row."""
+
+    values: Values = field(default_factory=Values)
+    numbering: Numbering = field(default_factory=Numbering)
+
+
+class Redaction:
+    """One file. All its passages go through `read`, and then in the same order through `edits`.
+
+    Attributes:
+        left_out_fields: Those that the user left out, and that hold something that was replaced.
+    """
+
+    def __init__(self, finder: Finder, counts: CaseCounts, numbered: bool, kept: Iterable[str] = ()) -> None:
+        self._finder, self._counts, self._numbered = finder, counts, numbered
+        self.left_out_fields: dict[str, None] = {}
+        self._finds: deque[tuple[int, Sequence[Find]]] = deque()  # For each passage, with the hash of its text.
+        self._everywhere = Values()  # What may stand nowhere in the file.
+        self._outside_rows = _Document()
+        self._markup = {*finder.placeholder_types, *kept}
+        self._exempt: set[str] | None = None
+
+    def _find(self, passages: Sequence[Passage]) -> list[Sequence[Find]]:
+        """A key or a cell that stands many times is read once."""
+        distinct: dict[tuple[str, Role, str], Passage] = {}
+        for passage in passages:
+            if passage.role not in _UNCHANGED_ROLES:
+                distinct.setdefault((passage.text, passage.role, passage.label), passage)
+        found = dict(zip(distinct, self._finder.find(list(distinct.values())), strict=True))
+        return [found.get((passage.text, passage.role, passage.label)) or () for passage in passages]
+
+    def read(self, passages: Sequence[Passage]) -> None:
+        for passage, finds in zip(passages, self._find(passages), strict=True):
+            self._finds.append((hash(passage.text), finds))
+            if passage.role is Role.MARKUP:
+                self._markup.add(passage.text)
+                continue
+            self._learn(self._outside_rows, passage, finds)
+            for text, kind, is_unique in self._values_to_spread(passage, finds):
+                if is_unique or passage.row is None:
+                    self._everywhere.add(text, kind)
+
+    def _values_to_spread(self, passage: Passage, finds: Sequence[Find]) -> Iterator[tuple[str, str, bool]]:
+        """Each with its type, and whether it is so much one person's own that it also goes in other rows."""
+        for find in finds:
+            text = unescape(passage.text[find.start : find.end]).text
+            parts = _NAME_PART.findall(text)
+            is_one_common_word = len(parts) == 1 and key_of(text) == key_of(parts[0]) and self._is_common(parts[0])
+            if not find.is_sure or find.type in NUMERIC_TYPES or is_one_common_word:
+                continue
+            if find.type in CONTACT_TYPES or find.is_street:
+                if len(key_of(text)) >= _SHORTEST_IDENTIFIER:
+                    yield text, find.type, len(key_of(text)) >= LEAST_DIGITS
+            elif find.type in PEOPLE:
+                yield from self._forms_of_name(text, parts, find.type)
+            elif parts:
+                yield text, find.type, False
+
+    def _forms_of_name(self, name: str, parts: Sequence[str], kind: str) -> Iterator[tuple[str, str, bool]]:
+        rare_parts = [part for part in parts if not self._is_common(part)]
+        if parts or (len(key_of(name)) > 2 and not name.isascii()):
+            yield name, kind, len(parts) > 1 and bool(rare_parts)
+        for part in rare_parts:
+            yield part, kind, False
+        if len(parts) > 1 and rare_parts:  # As user names have it.
+            first, last = parts[0], parts[-1]
+            for glued in (first + last, last + first, first[0] + last):
+                if len(glued) > 5 and not any(self._counts.levels_of(glued.lower())):
+                    yield glued, kind, False
+
+    def _is_common(self, word: str) -> bool:
+        return is_common(word, self._counts)
+
+    def _learn(self, document: _Document, passage: Passage, finds: Sequence[Find]) -> None:
+        for text, kind, _ in self._values_to_spread(passage, finds):
+            document.values.add(text, kind)
+        for find in finds if self._numbered else ():
+            if find.type in PEOPLE:
+                document.numbering.add_full_name(passage.text[find.start : find.end])
+        for match in self._finder.placeholders(passage):
+            document.numbering.reserve(match[1], int(match[2] or 0))
+
+    def _repeats(self, passage: Passage, document: _Document) -> Iterator[tuple[Find, Value]]:
+        plain = unescape(passage.text)
+        shortest = 0 if passage.role is Role.PROSE else _SHORTEST_OUTSIDE_PROSE
+        for values in [document.values] if passage.row is None else [document.values, self._everywhere]:
+            for start, end, value in values.find(plain.text):
+                if len(value.key) >= shortest:
+                    yield Find(*plain.original_span(start, end), value.type), value
+
+    def _exempt_keys(self) -> set[str]:
+        """Values that the output may hold all the same, as the format's own words or the user's."""
+        if self._exempt is None:
+            self._exempt = set()
+            for text in self._markup:
+                for _, _, value in self._everywhere.find(text):
+                    is_personal = value.type in CONTACT_TYPES or (value.type in PEOPLE and value.words > 1)
+                    if not is_personal:
+                        self._exempt.add(value.key)
+        return self._exempt
+
+    def _with_repeats(self, passage: Passage, finds: Sequence[Find], document: _Document) -> list[Find]:
+        if passage.role is Role.MARKUP:
+            return []
+        repeats = list(self._repeats(passage, document))
+        if passage.role is Role.LEFT_OUT:
+            for _, value in repeats:
+                self.left_out_fields[passage.label] = None
+                self._exempt_keys().add(value.key)
+            return []
+        identifiers = [find for find in finds if find.type in CONTACT_TYPES]
+        # A name has one type throughout its document.
+        return merge_finds([*identifiers, *self._finder.allowed([find for find, _ in repeats], passage), *finds])
+
+    def _settle(self, passages: Sequence[Passage], finds: list[list[Find]]) -> None:
+        """Read each redacted text again until nothing more is found, so that redacting twice changes nothing."""
+        unsettled = [index for index, own in enumerate(finds) if own]
+        while unsettled:
+            redacted = []
+            for index in unsettled:
+                text = passages[index].text
+                edits = [edit for find in finds[index] for edit in placeholder_edits(text, find, f"[{find.type}]")]
+                redacted.append(EditedText(text, edits))
+            again = self._find(
+                [passages[index]._replace(text=new.text) for index, new in zip(unsettled, redacted, strict=True)]
+            )
+            changed = []
+            for index, new, more in zip(unsettled, redacted, again, strict=True):
+                moved = [find.moved(new.original_span(find.start, find.end)) for find in more]
+                added = outside(moved, [(find.start, find.end) for find in finds[index]], passages[index].text)
+                if added:
+                    finds[index] = merge_finds([*finds[index], *added])
+                    changed.append(index)
+            unsettled = changed
+
+    def _edits_of(self, passage: Passage, finds: Sequence[Find], document: _Document) -> list[Edit]:
+        edits: list[Edit] = []
+        for find, following in zip(finds, [*finds[1:], None], strict=False):
+            if passage.role is Role.KEY:  # Keys that differ must still differ, in the same way throughout the file.
+                limit = following.start if following else len(passage.text)
+                find = find._replace(end=_DIGITS.match(passage.text, find.end, limit).end())  # type: ignore[union-attr]
+                number = self._outside_rows.numbering.number_of(find.type, f"key {passage.text[find.start : find.end]}")
+                placeholder = f"{find.type}_{number}"
+            elif self._numbered:
+                number = document.numbering.number_of_mention(find.type, passage.text[find.start : find.end])
+                placeholder = f"[{find.type}_{number}]"
+            else:
+                placeholder = f"[{find.type}]"
+            edits += placeholder_edits(passage.text, find, placeholder)
+        return edits
+
+    def _finish(
+        self, passages: Sequence[Passage], own_finds: Sequence[Sequence[Find]], documents: Sequence[_Document]
+    ) -> list[list[Edit]]:
+        finds = list(map(self._with_repeats, passages, own_finds, documents))
+        self._settle(passages, finds)
+        return list(map(self._edits_of, passages, finds, documents))
+
+    def edits(self, passages: Sequence[Passage]) -> list[list[Edit]]:
+        """All of a row's passages must come in one call."""
+        documents: dict[int | None, _Document] = {None: self._outside_rows}
+        own_finds = []
+        for passage in passages:
+            text_hash, finds = self._finds.popleft() if self._finds else (None, ())
+            if text_hash != hash(passage.text):
+                raise InputError("it changed while it was read")
+            own_finds.append(finds)
+            if passage.row not in documents:
+                documents[passage.row] = _Document()
+            if passage.row is not None:
+                self._learn(documents[passage.row], passage, finds)
+        return self._finish(passages, own_finds, [documents[passage.row] for passage in passages])
+
+    def edits_apart(self, passages: Sequence[Passage]) -> list[list[Edit]]:
+        """In place of `read` and `edits`, for texts that have nothing to do with each other."""
+        own_finds = self._find(passages)
+        documents = [_Document() for _ in passages]
+        for document, passage, finds in zip(documents, passages, own_finds, strict=True):
+            self._learn(document, passage, finds)
+        return self._finish(passages, own_finds, documents)
+
+    def find_leak(self, output: str) -> tuple[int, str] | None:
+        """The place and type of anything that was replaced and still stands in a stretch of output, in any format."""
+        if not self._everywhere:
+            return None
+        plain = unescape(output)
+        # A tag or an escaped line end may stand within a name, or straight before it.
+        joined = [Edit(*match.span(), "") for match in _TAG.finditer(plain.text)]
+        parted = [Edit(*match.span(), " ") for match in _CONTROL_ESCAPE.finditer(plain.text)]
+        views = [plain, *(EditedText(plain, edits) for edits in (joined, parted) if edits)]
+        for view in views:
+            for start, end, value in self._everywhere.find(view.text):
+                shortest = LEAST_DIGITS if value.key.isdecimal() else _SHORTEST_OUTSIDE_PROSE
+                if len(value.key) >= shortest and value.key not in self._exempt_keys():
+                    return view.original_span(start, end)[0], value.type
+        return None

@@ -1,0 +1,185 @@
+"""Finding names with a tagger, leaning to recall, also within links, user names and spelled-out letters."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from ...languages.en.people import NO_NAMES, is_persons_field, spelled_words, user_names
+from ...models.case_counts import LOWER_WORD, TITLE_WORD, UPPER_WORD, CaseCounts
+from ...models.letter_case import lower
+from ...models.words import Span
+from ...text.edits import Edit, EditedText, Passage, Role
+from ...text.entities import PEOPLE, PLACES
+from ...text.finds import Find, outside
+from ..tagger import Tagger
+from .chances import ChanceReader, WordChances
+from .thresholds import Thresholds
+
+_COMMON_LEVEL = 7  # Written in lower case ten times.
+_PROPER_LEAD = 6  # Written with a capital eight times as often as without.
+_ORGANISATIONS = ("ORG", "corporation", "group")
+_TOKEN = re.compile(r"\S+")
+_JOINED_WORDS = re.compile(r"[_/\\@=<>`|]|[^\W\d_]{2}\.[^\W\d_]{2}|[a-z]{3}\d")
+_LINK_OR_PATH = re.compile(r"://|[/\\].*[/\\]|\.[A-Za-z]{2,4}(?:[/?]|\W*$)")
+_WORD_EDGE = regex.compile(r"[^\p{L}\p{N}\p{M}'’`]+|(?<!\p{L})`|`(?!\p{L})|(?<=\p{Ll}{3})(?=\p{Lu}\p{Ll}{2}|\d)")
+_NAME_CHARACTER = regex.compile(r"[\p{L}\p{N}\p{Sc}%]")
+_CLITIC = re.compile(r"(?i)(?<=\w['’`])(?:s|t|d|m|ll|re|ve)\b|n['’`]t\b")
+_WITHIN_NAME = re.compile(r"[\s.,'’&-]{0,3}")
+_WORD_START = regex.compile(r"(?r)(?:\b\p{L}['’])?[\p{Cased}\p{M}]{0,64}")
+_WORD_END = regex.compile(r"[\p{Cased}\p{M}]{0,64}(?:(?<=\b\p{L})['’]\p{L}{3,64})?")
+_USER_NAME_END = re.compile(r"_?\d{1,4}(?![^\W_])")
+_LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+
+
+def is_common(word: str, counts: CaseCounts) -> bool:
+    """Whether it is an everyday word, which is mostly written in lower case."""
+    small = lower(word)
+    return counts.levels_of(small)[LOWER_WORD] >= _COMMON_LEVEL and counts.is_mostly_lower(small)
+
+
+class _View(NamedTuple):
+    """What the model reads of a passage. `links` are where its links and paths lie in the passage, in order."""
+
+    edited: EditedText
+    links: list[Span]
+
+    def is_in_link(self, position: int) -> bool:
+        index = bisect_right(self.links, (position, np.inf)) - 1
+        return index >= 0 and position < self.links[index][1]
+
+
+def _view(passage: Passage) -> _View:
+    """Spelled letters are joined, and the words of a link or a user name are parted."""
+    spelled = [Edit(*span, word) for span, word, _ in spelled_words(passage.text)]
+    joined = EditedText(passage.text, spelled)
+    edits, links = [], []
+    for token in _TOKEN.finditer(joined.text):
+        if passage.role is Role.PROSE and not _JOINED_WORDS.search(token[0]):
+            continue
+        edits += [Edit(*edge.span(), " ") for edge in _WORD_EDGE.finditer(joined.text, *token.span())]
+        if _LINK_OR_PATH.search(token[0][:2000]):
+            links.append(joined.original_span(*token.span()))
+    return _View(EditedText(joined, edits), links)
+
+
+class NameFinder:
+    """Finds the names of `types`. `counts` tell common words from the rest."""
+
+    def __init__(self, tagger: Tagger, types: frozenset[str], counts: CaseCounts) -> None:
+        self.thresholds = Thresholds.of_checkpoint(tagger.model.name, tagger.model.config)
+        self.reader = ChanceReader(tagger)
+        self._counts = counts
+        label_types = [re.sub("^[BIESLU]-", "", label) for label in tagger.labels]
+        self._types = sorted(types.intersection(label_types))
+        self._type_of_label = np.array([[own == kind for kind in self._types] for own in label_types], np.float32)
+        self._opens_name = [label.startswith(("B-", "S-", "U-")) for label in tagger.labels]
+        self._is_person = np.array([kind in PEOPLE for kind in self._types], bool)
+        self.person_type = next((kind for kind in sorted(types) if kind in PEOPLE), None)
+        self.place_type = next((kind for kind in PLACES if kind in types), None)
+
+    def _may_hold_name(self, passage: Passage, view: _View) -> bool:
+        if not self._types:
+            return False
+        if passage.role is Role.PROSE:
+            return True
+        return any(len(word) > 2 and not is_common(word, self._counts) for word in _LETTERS.findall(view.edited.text))
+
+    def find(self, passages: Sequence[Passage]) -> list[list[Find]]:
+        """Where two overlap, the first is the better reading."""
+        views = list(map(_view, passages))
+        texts = []
+        for passage, view in zip(passages, views, strict=True):
+            texts.append(view.edited.text if self._may_hold_name(passage, view) else "")
+        results = []
+        for passage, view, words in zip(passages, views, self.reader.read(texts), strict=True):
+            finds = list(self._by_rule(passage))
+            for find in self._by_model(view.edited.text, words):
+                start, end = view.edited.original_span(find.start, find.end)
+                find = find.moved((start, end))
+                if (passage.role is not Role.PROSE or view.is_in_link(start)) and not self._stands_out(find, passage):
+                    continue
+                digits = _USER_NAME_END.match(passage.text, end) if find.type in PEOPLE else None
+                finds += [find, find._replace(end=digits.end(), is_sure=False)] if digits else [find]
+            results.append(finds)
+        return results
+
+    def _stands_out(self, find: Find, passage: Passage) -> bool:
+        """Links, keys and code are full of rare words, so there only a clear name of a person or a place counts."""
+        words = _LETTERS.findall(passage.text[find.start : find.end])
+        has_proper_name = any(len(word) > 2 and self._is_proper_name(word) for word in words)
+        if find.type in PEOPLE and len(words) > 1:
+            are_all_rare = not any(is_common(word, self._counts) for word in words)
+            return has_proper_name or (find.is_sure and are_all_rare and passage.role is not Role.KEY)
+        is_named_in_words = find.type in _ORGANISATIONS and " " in passage.text[find.start : find.end]
+        return find.is_sure and has_proper_name and (find.type in (*PEOPLE, *PLACES) or is_named_in_words)
+
+    def _is_proper_name(self, word: str) -> bool:
+        levels = self._counts.levels_of(lower(word))
+        return levels[TITLE_WORD] - max(levels[LOWER_WORD], levels[UPPER_WORD]) >= _PROPER_LEAD
+
+    def _by_rule(self, passage: Passage) -> Iterator[Find]:
+        text, kind = passage.text, self.person_type
+        if kind is None:
+            return
+        if is_persons_field(passage.label, text):
+            yield from outside([Find(-1, len(text), kind)], [(-1, 0)], text)
+        for span, word, is_announced in spelled_words(text):
+            if is_announced:
+                yield Find(*span, kind, is_sure=not is_common(word, self._counts))
+        for start, end in user_names(text) if passage.role is not Role.KEY else ():
+            if not is_common(text[start:end], self._counts):
+                yield Find(start, end, kind)
+
+    def _word_type(self, word: str, by_type: np.ndarray) -> int | None:
+        """The index of the type that a word is replaced as, if any."""
+        limits, is_plain = self.thresholds, is_common(word, self._counts) or not word[0].isalpha()
+        if lower(word) in NO_NAMES:
+            return None
+        if by_type.sum() >= (limits.common_other if is_plain else limits.other):
+            return int(by_type.argmax())
+        is_initial = len(word) == 1 and word.isalpha() and word not in "aAiI"
+        if by_type[self._is_person].sum() >= (limits.common_person if is_plain and not is_initial else limits.person):
+            return int(by_type.argmax())
+        return None
+
+    def _by_model(self, text: str, read: WordChances) -> Iterator[Find]:
+        if not read.words:
+            return
+        limits = self.thresholds
+        by_type = read.chances @ self._type_of_label
+        least = min(limits.person, limits.common_person, limits.other, limits.common_other)
+        names: list[tuple[int, list[int]]] = []  # Each one's type and words.
+        for index in np.flatnonzero(by_type.sum(1) >= least).tolist():
+            start, end = read.words[index]
+            if not _NAME_CHARACTER.match(text, start) or _CLITIC.match(text, start):
+                continue
+            kind = self._word_type(text[start:end], by_type[index])
+            if kind is None:
+                continue
+            if names and self._goes_on(text, read, names[-1], (kind, index)):
+                names[-1][1].append(index)
+            else:
+                names.append((kind, [index]))
+        for kind, indexes in names:
+            start = _WORD_START.match(text, 0, read.words[indexes[0]][0]).start()
+            end = _WORD_END.match(text, read.words[indexes[-1]][1]).end()
+            is_sure = by_type[indexes].sum(1) >= limits.sure
+            yield Find(start, end, self._types[kind], bool(is_sure.all()))
+            # A doubtful word beside a name does not make the rest of it doubtful.
+            for index in np.array(indexes)[is_sure] if self._is_person[kind] and not is_sure.all() else ():
+                yield Find(*read.words[index], self._types[kind])
+
+    def _goes_on(self, text: str, read: WordChances, name: tuple[int, list[int]], word: tuple[int, int]) -> bool:
+        kind, index = word
+        gap = text[read.words[name[1][-1]][1] : read.words[index][0]]
+        if kind != name[0] or not _WITHIN_NAME.fullmatch(gap):
+            return False
+        best = read.best[index]
+        is_inside = self._type_of_label[best, kind] > 0 and not self._opens_name[best]
+        if is_inside or gap in ("", "'", "’", ".", "&") or (gap == "-" and self._is_person[kind]):
+            return True
+        return gap == " " and not (self._opens_name[best] and self._type_of_label[read.best[name[1][-1]]].any())
