@@ -60,7 +60,7 @@ def cells(delimiter, **dialect):
     return read
 
 
-def at(*paths):
+def at(*paths, gap=" "):
     """A copy of the text is the strings at a path, which goes through any lists."""
 
     def take(value, key, *rest):
@@ -71,7 +71,7 @@ def at(*paths):
 
     def read(content):
         stored = [json.loads(line) for line in content.splitlines()]
-        return [" ".join(take(stored, *path.split("."))) for path in paths], stored
+        return [gap.join(take(stored, *path.split("."))) for path in paths], stored
 
     return read
 
@@ -115,6 +115,67 @@ def whisper_cpp(text):
 def read_whisper_cpp(content):
     (segment,) = (stored := json.loads(content))["transcription"]
     return [segment.pop("text"), "".join(token.pop("text") for token in segment["tokens"])], stored
+
+
+def google(text):
+    words = [{"word": word, "startTime": f"{at}s", "endTime": f"{at}.500s"} for at, word in enumerate(text.split())]
+    return {"results": [{"alternatives": [{"transcript": text, "words": words}], "languageCode": "en-us"}]}
+
+
+def azure(text):
+    forms = {"lexical": text, "itn": text, "maskedITN": text, "display": text}
+    words = [{"word": word, "offsetInTicks": at * 1e7, "durationInTicks": 5e6} for at, word in enumerate(text.split())]
+    phrase = {"channel": 0, "offsetInTicks": 0.0, "durationInTicks": 9e7, "nBest": [forms | {"words": words}]}
+    return {"duration": "PT9S", "combinedRecognizedPhrases": [forms | {"channel": 0}], "recognizedPhrases": [phrase]}
+
+
+def azure_fast(text):
+    words = [
+        {"text": word, "offsetMilliseconds": at * 1000, "durationMilliseconds": 500}
+        for at, word in enumerate(text.split())
+    ]
+    phrase = {"offsetMilliseconds": 0, "durationMilliseconds": 9000, "text": text, "words": words}
+    return {"durationMilliseconds": 9000, "combinedPhrases": [{"text": text}], "phrases": [phrase]}
+
+
+def azure_short(text):
+    words = [{"Word": word, "Offset": at * 10**7, "Duration": 5 * 10**6} for at, word in enumerate(text.split())]
+    best = {"Lexical": text, "Display": text, "Words": words}
+    return {"RecognitionStatus": "Success", "Offset": 0, "Duration": 9 * 10**7, "DisplayText": text, "NBest": [best]}
+
+
+def speechmatics(text):
+    results = [
+        {"type": "word", "start_time": at, "end_time": at + 0.5, "alternatives": [{"content": word, "speaker": "S1"}]}
+        for at, word in enumerate(text.split())
+    ]
+    return {"format": "2.9", "metadata": {"type": "transcription"}, "results": results}
+
+
+def rev(text):
+    elements = []
+    for at, word in enumerate(text.split()):
+        elements += [{"type": "text", "value": word, "ts": at, "end_ts": at + 0.5}, {"type": "punct", "value": " "}]
+    return {"monologues": [{"speaker": 0, "elements": elements}]}
+
+
+def pieces(text):
+    return [part for word in text.split() for part in (f" {word[:2]}", word[2:]) if part]
+
+
+def sherpa_onnx(text):
+    starts = [at / 2 for at in range(len(pieces(text)))]
+    return {"lang": "", "text": f" {text}", "timestamps": starts, "tokens": pieces(text), "words": []}
+
+
+def in_pieces(make, whole, *spelled):
+    """Its copies at the paths `spelled` hold their own spaces."""
+
+    def read(content):
+        texts, stored = at(*whole, *spelled, gap="\0")(content)
+        return [text.replace("\0", "") for text in texts], stored
+
+    return Sample("json", None, lambda text: json.dumps(make(text)), read)
 
 
 def recogniser(make, *paths):
@@ -174,6 +235,7 @@ def parse_html(markup):
 
 
 _TTML = '<?xml version="1.0"?>\n<tt xmlns="http://www.w3.org/ns/ttml"><body><div>{}</div></body></tt>\n'
+_FORMS = ("lexical", "itn", "maskedITN", "display")
 SAMPLES = {
     "a.txt": Sample("text", None, "{}\n".format, lines(r"(.+)")),
     "a.srt": Sample("srt", None, "1\n00:00:01,000 --> 00:00:02,000\n<i>{}</i>\n".format, cues("srt")),
@@ -251,6 +313,29 @@ SAMPLES = {
         *(f"results.utterances.{path}" for path in ("transcript", "words.word", "words.punctuated_word")),
     ),
     "assembly.json": recogniser(assembly, "text", "words.text", "utterances.text", "utterances.words.text"),
+    "google.json": recogniser(google, "results.alternatives.transcript", "results.alternatives.words.word"),
+    "azure.json": recogniser(
+        azure,
+        *(f"{holder}.{form}" for holder in ("combinedRecognizedPhrases", "recognizedPhrases.nBest") for form in _FORMS),
+        "recognizedPhrases.nBest.words.word",
+    ),
+    "azure-fast.json": recogniser(azure_fast, "combinedPhrases.text", "phrases.text", "phrases.words.text"),
+    "azure-short.json": recogniser(azure_short, "DisplayText", "NBest.Display", "NBest.Lexical", "NBest.Words.Word"),
+    "speechmatics.json": recogniser(speechmatics, "results.alternatives.content"),
+    "rev.json": in_pieces(rev, [], "monologues.elements.value"),
+    "sherpa.json": in_pieces(sherpa_onnx, ["text"], "tokens"),
+    "default.json": in_pieces(
+        lambda text: {"text": text, "logprobs": [{"token": piece, "logprob": -0.1} for piece in pieces(text)]},
+        *(["text"], "logprobs.token"),
+    ),
+    "characters.json": in_pieces(
+        lambda text: {"segments": [{"text": text, "chars": [{"char": character} for character in text]}]},
+        *(["segments.text"], "segments.chars.char"),
+    ),
+    "server.json": in_pieces(
+        lambda text: {"segments": [{"text": text, "words": [{"word": piece} for piece in pieces(text)]}]},
+        *(["segments.text"], "segments.words.word"),
+    ),
 }
 
 

@@ -1,20 +1,22 @@
 """Users' terms, and redaction."""
 
 import json
+import pickle
 import re
+import shutil
+from dataclasses import asdict
 
 import pysubs2
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from transformers import pipeline
 
-from hf_truecase import InputError, TagBatch, redact, tag
+from hf_truecase import InputError, RedactBatch, Redactor, TagBatch, redact, tag
 from hf_truecase.corpora.term_lists import read_typed_terms
+from hf_truecase.tasks.redaction.thresholds import Thresholds
 from hf_truecase.text.alignment import follow, match_words
 from hf_truecase.text.edits import Edit, apply_edits
-
-CONTACTS = ["EMAIL", "PHONE", "CARD"]
 
 
 def found(entities):
@@ -69,36 +71,11 @@ def test_types_choose_what_goes():
         redact("a", types=["NAME"])
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("write to a.o'neil+x@mail.example.org.", "write to [EMAIL]."),
-        ("or to ops@corp.local", "or to [EMAIL]"),
-        ("it is jo dot lee at example dot com okay", "it is [EMAIL] okay"),
-        ("call (212) 555-0134 or +44 20 7946 0958", "call [PHONE] or [PHONE]"),
-        ("ring 020 7946 0958", "ring [PHONE]"),
-        ("it's two one two double five five oh one three four thanks", "it's [PHONE] thanks"),
-        ("2125550134\n2125550135", "[PHONE]\n[PHONE]"),
-        ("card 4111 1111 1111 1111 12 28", "card [CARD] 12 28"),
-        ("amex 3782-822463-10005.", "amex [CARD]."),
-        ("4111 1111\n1111 1111", "[CARD]\n[CARD]"),
-        ("we sold 1500000 for 1,200,300.50 in 2019-2020, on 2021-03-04 at 10:30", None),
-        ("one or two of them are at home", None),
-    ],
-)
-def test_contact_details(text, expected):
-    assert redact(text, types=CONTACTS) == (expected or text)
-
-
 def test_a_name_found_once_goes_throughout_its_file(cli):
     lines = "see the qorvath file\n" + "nothing here\n" * 2500 + "my name is anna qorvath\n"
     assert cli("redact", "--types", "PER", stdin=lines.encode()).output.decode() == re.sub(
         "(anna )?qorvath", "[PER]", lines
     )
-
-
-def test_a_name_that_is_a_common_word_stays_where_it_is_that_word():
-    assert redact("i met will smith. we will see.", types=["PER"]) == "i met [PER]. we will see."
 
 
 def test_a_name_over_two_cues_leaves_both_valid(cli, write):
@@ -130,10 +107,115 @@ def test_a_copy_that_spells_a_name_differently_loses_all_of_it():
     assert apply_edits(copy, edits) == "call [PER]"
 
 
-def test_a_name_outside_the_chosen_field_is_warned_of(cli, write):
-    with pytest.warns(UserWarning, match="still stands outside"):
-        done = cli("redact", write("a.csv", "who,note\nLindqvist,i called anna lindqvist\n"), "--field", "note")
-    assert done.output == b"who,note\nLindqvist,i called [PER]\n"
+def test_a_false_or_common_name_does_not_spread():
+    text = "the zorblat is here. we saw the other one, and mark it down."
+    assert redact(text, terms={"the zorblat": "STAFF"}, types=["STAFF"]) == text.replace("the zorblat", "[STAFF]")
+    assert (
+        redact("i met will smith. we will see. smith left.", types=["PER"]) == "i met [PER]. we will see. [PER] left."
+    )
+
+
+def test_an_abbreviation_is_not_found_again_as_a_word():
+    text = "the U.S. told us so"
+    assert redact(text, terms={"U.S.": "LAND"}, types=["LAND"]) == "the [LAND] told us so"
+
+
+def test_words_to_keep_stay_but_not_within_an_address(cli, write):
+    text = "anna berg of ACME wrote from anna@acme.com"
+    assert redact(text, keep=["Acme"]) == "[PER] of ACME wrote from [EMAIL]"
+    assert redact(text, keep=["Acme", "anna", "anna@acme.com"]) == "anna [PER] of ACME wrote from anna@acme.com"
+    done = cli(
+        "redact", "--keep", write("keep.txt", "New York Times\n"), stdin=b"we left new york\nthe new york times\n"
+    )
+    assert done == (0, b"we left [LOC]\nthe new york times\n", "")
+
+
+def test_each_person_and_number_has_one_number_in_a_document():
+    text = "anna berg paid omar lopez. berg called 415 555 0132, that is four one five five five five oh one three two"
+    assert redact(text, numbered=True) == "[PER_1] paid [PER_2]. [PER_1] called [PHONE_1], that is [PHONE_1]"
+    assert redact(["[PER_4] paid omar lopez", "omar lopez paid"], numbered=True) == [
+        "[PER_4] paid [PER_5]",
+        "[PER_1] paid",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("my last name is spelled q o r v a t h", "my last name is spelled [PER]"),
+        ("the name is L-I-N-D, as I said", "the name is [PER], as I said"),
+        ("it is spelled b as in boy, e, double r, g", "it is spelled [PER]"),
+        ("my name is bravo echo romeo golf", "my name is [PER]"),
+        ("maria_lopez92: it is broken", "[PER]: it is broken"),
+        ("[09:15] <qorv> it is broken", "[09:15] <[PER]> it is broken"),
+        ("ask @qorv about it", "ask @[PER] about it"),
+        ("it is in /home/qorv/notes", "it is in /home/[PER]/notes"),
+        ("see https://example.com/staff/Maria%20Lopez?a=1", "see https://example.com/staff/[PER]?a=1"),
+        ("maria lopez made the page mlopez.html", "[PER] made the page [PER].html"),
+        ("ask Maria Lo\u200bpez", "ask [PER]"),
+    ],
+)
+def test_a_name_goes_however_it_is_written(text, expected):
+    assert redact(text, types=["PER"]) == expected
+
+
+@given(
+    parts=st.lists(
+        st.sampled_from(
+            [
+                "anna berg",
+                "dr",
+                "oslo",
+                "the",
+                "of",
+                "bank",
+                "said",
+                "415 555 0132",
+                "12",
+                "a@b.org",
+                ",",
+                "\n",
+                "[PER]",
+            ]
+        ),
+        max_size=120,
+    ),
+    numbered=st.booleans(),
+)
+@settings(max_examples=20)
+def test_redacting_twice_changes_nothing(parts, numbered):
+    once = redact(" ".join(parts), numbered=numbered)
+    assert redact(once, numbered=numbered) == once
+
+
+def test_the_object_and_the_batch_give_what_the_call_gives():
+    options = {"terms": {"zyrtec": "DRUG"}, "types": ["DRUG", "ID"], "numbered": True}
+    text, expected = "zyrtec for account 99812", "[DRUG_1] for account [ID_1]"
+    batch = pickle.loads(pickle.dumps(RedactBatch("text", **options)))
+    assert batch({"text": [text, None]})["text"] == [expected, None]
+    assert Redactor.from_pretrained(**options)(text) == redact(text, **options) == expected
+
+
+def test_tag_gives_the_contacts_by_every_way_in(cli):
+    text = "my ssn is 536-90-4399 or write to a%40b.org"
+    printed = json.loads(cli("tag", "--contacts", stdin=text.encode()).output)["entities"]
+    batch = TagBatch(contacts=True)({"text": [text]})["entities"][0]
+    for entities in (tag(text, contacts=True), pipeline("robust-ner")(text, contacts=True), batch, printed):
+        assert found(entities)[-2:] == [("536-90-4399", "ID"), ("a%40b.org", "EMAIL")]
+    assert "ID" not in dict(found(tag(text))).values()
+
+
+def test_the_thresholds_are_the_checkpoints_own(models, tmp_path):
+    config = shutil.copytree(models.trained_tagger(scenario="uncased"), tmp_path / "model") / "config.json"
+    stored = json.loads(config.read_text())
+    results = []
+    for chance in (1e-30, 1):
+        config.write_text(json.dumps(stored | {"redaction": dict.fromkeys(asdict(Thresholds()), chance)}))
+        results.append(redact("went", model=config.parent))
+    assert results[0].startswith("[") and results[1] == "went"
+    config.write_text(json.dumps(stored | {"redaction": {"person": "low"}}))
+    with pytest.raises(InputError, match="thresholds are not valid"):
+        redact("went", model=config.parent)
 
 
 @given(st.lists(st.sampled_from(["anna", "oslo", "in", "<b>", "é", "4111", "a@b.org", " ", " ", "\n", ".", "’s"])))

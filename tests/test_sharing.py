@@ -79,7 +79,10 @@ def test_with_the_package_no_flag_is_needed_and_an_export_is_used(hub, models, c
     assert stock_entities("team/fast") == stock_entities(models.tagger())
     assert hf_truecase.tag(TEXT, model="team/fast", backend="onnx") == hf_truecase.tag(TEXT, model=tmp_path / "fast")
 
+    theirs = dict.fromkeys(("model.onnx", "onnx/tags.onnx"), b"theirs")
+    hub.repositories["team/fast"] |= theirs
     AutoModel.from_pretrained("team/fast").push_to_hub("team/fast", max_shard_size="10KB")
+    assert theirs.items() <= hub.repositories["team/fast"].items()
     assert not {"model.safetensors", "export.json", "tags.onnx"} & hub.repositories["team/fast"].keys()
     assert stock_entities("team/fast") == stock_entities(models.tagger())
 

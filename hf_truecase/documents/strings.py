@@ -22,7 +22,7 @@ _CODE_TOKEN = re.compile(
     | "(?P<double>(?:[^"\\\r\n]|\\.)*+)"? | '(?P<single>(?:[^'\\\r\n]|\\.)*+)'? | `(?P<template>[^`]*+)`?
     | (?P<font>\b(?:font(?:-family)?\s*:(?:[\w\s,"'./%-]|&quot;){1,300}+(?=[;}]|\Z)|face=(?:"[\w ,-]*"|'[\w ,-]*'|\w+)))
     | \burl\((?P<address>[^()'"\s]*+)
-    | (?P<name>[\w.+-]++@[\w-]++(?:\.[\w-]++)+|[^\W\d][\w$-]*+) | (?P<number>\d[\w.]*+(?:-\d++)*+)
+    | (?P<name>[\w.+-]{1,64}+@[\w-]{1,63}+(?:\.[\w-]++)+|[^\W\d][\w$-]*+) | (?P<number>\d[\w.]*+(?:-\d++)*+)
     """
 )
 # People are called this too, so a cell that is spelled just so is read.
@@ -89,9 +89,10 @@ def code_texts(source: str, start: int, end: int, is_styling: bool = False) -> I
     for token in _CODE_TOKEN.finditer(source, start, end):
         kind = str(token.lastgroup)
         slot = VERBATIM.slot(source, *token.span(kind))
-        if kind == "font":  # Fonts are named like people and places.
+        # Fonts are named like people and places, and colours look like ids.
+        if kind == "font" or (kind == "number" and is_styling):
             yield markup_text([slot.text])
-        elif kind == "name" or (kind == "number" and is_styling):
+        elif kind == "name":
             yield string_text(slot, Role.KEY)
         elif kind == "number":
             yield string_text(slot._replace(syntax=AsJsonString()), Role.DATA, label)

@@ -23,7 +23,7 @@ _PERSONAL_NUMBER = re.compile(
     r"(?:\d-)?\d{3}-\d{2,3}-(?!00)\d{4}\s|\d{4}(?:-\d{4,6}){2}(?<!-00\d\d)\s|\d{4}(?:-\d{4}){3}\s"
 )
 _SECONDS = r"(\d{1,9}(?:\.\d*)?|\.\d+|\*)"
-_CTM_FIGURE = re.compile(r"\d{0,6}\.[\deE+-]*|\d{1,6}|\*|NA")
+_CTM_OWN_WORD = re.compile(r"\d{0,6}\.[\deE+-]*|\d{1,6}|\*|NA|(?:\w+-)?lex|frag|fp|misc|noscore")
 _CTM_ROW = re.compile(
     rf"\s*(\S+)\s+(\S+)\s+{_SECONDS}\s+{_SECONDS}\s+(\S+)(?:\s+(?:[-+\d.eE]+|NA)(?:\s+\S+(?:\s+(\S+))?)?)?\s*$"
 )
@@ -108,7 +108,7 @@ def _read_all_ctm(document: Document) -> Iterator[Block]:
             slot = VERBATIM.slot(block.source, *token.span())
             if token[0].lstrip().startswith(";;"):
                 others.append(string_text(slot))
-            elif slot.start not in words and not _CTM_FIGURE.fullmatch(token[0]):
+            elif slot.start not in words and not _CTM_OWN_WORD.fullmatch(token[0]):
                 others.append(string_text(slot, Role.KEY))
         yield Block(block.source, [*block.texts, *others])
 

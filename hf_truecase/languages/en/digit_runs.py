@@ -80,6 +80,14 @@ def _is_card(digits: str) -> bool:
     return len(digits) in _CARD_LENGTHS and luhn.is_valid(digits)
 
 
+def _has_telling_shape(run: Run, kind: str) -> bool:
+    """Whether it is grouped as only such a number is, and as ids such as `1089-134686-0000` are not."""
+    shape = _shape(run)
+    if len(shape) == 1:
+        return kind == PHONE or _is_card(_digits(run))
+    return 0 in shape or shape in ((4, 4, 4, 4), (4, 6, 5), *_PHONE_SHAPES, _SOCIAL_SECURITY_SHAPE)
+
+
 def _is_valid_phone(digits: str, has_country_code: bool) -> bool:
     for region in _REGIONS:
         try:
@@ -274,7 +282,7 @@ class _Runs:
             elif kind == ID:  # With the letters of a code such as `X1234567`.
                 start = _CODE_START.search(self.text, max(start - 12, 0), start).start()  # type: ignore[union-attr]
                 end = _CODE_END.match(self.text, end).end()  # type: ignore[union-attr]
-            yield Find(start, end, kind, is_sure=kind != ID or _shape(part) == _SOCIAL_SECURITY_SHAPE)
+            yield Find(start, end, kind, is_sure=has_cue or has_country_code or _has_telling_shape(part, kind))
 
 
 def is_amount_at(text: str, start: int, end: int) -> bool:

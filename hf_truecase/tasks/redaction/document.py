@@ -77,8 +77,8 @@ class Redaction:
         for find in finds:
             text = unescape(passage.text[find.start : find.end]).text
             parts = _NAME_PART.findall(text)
-            is_one_common_word = len(parts) == 1 and key_of(text) == key_of(parts[0]) and self._is_common(parts[0])
-            if not find.is_sure or find.type in NUMERIC_TYPES or is_one_common_word:
+            # Also `U.S.`, which would be found again as `us`.
+            if not find.is_sure or find.type in NUMERIC_TYPES or self._is_common(key_of(text)):
                 continue
             if find.type in CONTACT_TYPES or find.is_street:
                 if len(key_of(text)) >= _SHORTEST_IDENTIFIER:
@@ -223,6 +223,8 @@ class Redaction:
         for view in views:
             for start, end, value in self._everywhere.find(view.text):
                 shortest = LEAST_DIGITS if value.key.isdecimal() else _SHORTEST_OUTSIDE_PROSE
-                if len(value.key) >= shortest and value.key not in self._exempt_keys():
+                # Two lines are two texts. The rare words of a name are values of their own.
+                is_by_chance = value.type not in CONTACT_TYPES and "\n" in view.text[start:end]
+                if len(value.key) >= shortest and not is_by_chance and value.key not in self._exempt_keys():
                     return view.original_span(start, end)[0], value.type
         return None

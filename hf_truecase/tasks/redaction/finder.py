@@ -14,6 +14,8 @@ from ...text.terms import Terms
 from ..tagger import Tagger
 from .names import NameFinder
 
+_NO_NAME_ALONE = ("the", "a", "an", "of", "and", "s")
+_ONE_NUMBER = re.compile(r"(?:[A-Za-z]*\d{1,2}-)?[A-Za-z]{0,8}\d+")
 _USUAL_TYPES = ("PER", "PERSON", "LOC", "GPE", "ORG", "MISC", *CONTACT_TYPES)
 
 
@@ -48,7 +50,10 @@ class Finder:
         remaining = []
         for find in finds:
             parts = outside([find], kept, text) if kept else [find]
-            remaining += [find] if parts and find.type in CONTACT_TYPES else parts
+            if parts == [find] or (parts and find.type in CONTACT_TYPES):
+                remaining.append(find)
+            else:
+                remaining += [part for part in parts if text[part.start : part.end].lower() not in _NO_NAME_ALONE]
         return remaining
 
     def _contacts(self, passage: Passage, masked: EditedText) -> list[Find]:
@@ -56,8 +61,9 @@ class Finder:
         for find in find_contacts(masked.text, passage.label):
             if find.is_street and self._names.place_type:
                 find = find._replace(type=self._names.place_type)
-            # An id is long and random by its nature, and must stay as it is.
-            if find.type in self._types and (find.is_sure or passage.role is not Role.KEY):
+            # A hash or an id such as `1089-134686-0000` ties a file to others, and is long by its nature.
+            is_id = passage.role is Role.KEY and not _ONE_NUMBER.fullmatch(masked.text, find.start, find.end)
+            if find.type in self._types and (find.is_sure or not is_id):
                 finds.append(find._replace(is_sure=True).moved(masked.original_span(find.start, find.end)))
         return merge_finds(self.allowed(finds, passage))
 

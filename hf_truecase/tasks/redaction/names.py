@@ -14,13 +14,13 @@ from ...models.letter_case import lower
 from ...models.words import Span
 from ...text.edits import Edit, EditedText, Passage, Role
 from ...text.entities import PEOPLE, PLACES
-from ...text.finds import Find, outside
+from ...text.finds import Find
 from ..tagger import Tagger
 from .chances import ChanceReader, WordChances
 from .thresholds import Thresholds
 
 _COMMON_LEVEL = 7  # Written in lower case ten times.
-_PROPER_LEAD = 6  # Written with a capital eight times as often as without.
+_PROPER_LEAD = 8  # Written with a capital sixteen times as often as without.
 _ORGANISATIONS = ("ORG", "corporation", "group")
 _TOKEN = re.compile(r"\S+")
 _JOINED_WORDS = re.compile(r"[_/\\@=<>`|]|[^\W\d_]{2}\.[^\W\d_]{2}|[a-z]{3}\d")
@@ -30,7 +30,9 @@ _NAME_CHARACTER = regex.compile(r"[\p{L}\p{N}\p{Sc}%]")
 _CLITIC = re.compile(r"(?i)(?<=\w['’`])(?:s|t|d|m|ll|re|ve)\b|n['’`]t\b")
 _WITHIN_NAME = re.compile(r"[\s.,'’&-]{0,3}")
 _WORD_START = regex.compile(r"(?r)(?:\b\p{L}['’])?[\p{Cased}\p{M}]{0,64}")
+_INITIALS = regex.compile(r"(?r)(?:(?<![\w'’.])(?:[^\W\d_aiAIu](?:\. ?| )|[AI]\. ?)){0,3}")
 _WORD_END = regex.compile(r"[\p{Cased}\p{M}]{0,64}(?:(?<=\b\p{L})['’]\p{L}{3,64})?")
+_INNER_STOP = regex.compile(r"(?<=\.\p{L})\.(?=,| \p{Ll})")  # As in `the U.S. is`.
 _USER_NAME_END = re.compile(r"_?\d{1,4}(?![^\W_])")
 _LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 
@@ -38,7 +40,7 @@ _LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 def is_common(word: str, counts: CaseCounts) -> bool:
     """Whether it is an everyday word, which is mostly written in lower case."""
     small = lower(word)
-    return counts.levels_of(small)[LOWER_WORD] >= _COMMON_LEVEL and counts.is_mostly_lower(small)
+    return small.isalpha() and counts.levels_of(small)[LOWER_WORD] >= _COMMON_LEVEL and counts.is_mostly_lower(small)
 
 
 class _View(NamedTuple):
@@ -126,7 +128,9 @@ class NameFinder:
         if kind is None:
             return
         if is_persons_field(passage.label, text):
-            yield from outside([Find(-1, len(text), kind)], [(-1, 0)], text)
+            words = list(_LETTERS.finditer(text))
+            is_rare = not all(is_common(word[0], self._counts) for word in words)
+            yield Find(words[0].start(), len(text.rstrip()), kind, is_sure=is_rare)
         for span, word, is_announced in spelled_words(text):
             if is_announced:
                 yield Find(*span, kind, is_sure=not is_common(word, self._counts))
@@ -134,15 +138,16 @@ class NameFinder:
             if not is_common(text[start:end], self._counts):
                 yield Find(start, end, kind)
 
-    def _word_type(self, word: str, by_type: np.ndarray) -> int | None:
-        """The index of the type that a word is replaced as, if any."""
+    def _word_type(self, word: str, by_type: np.ndarray, on_best_path: np.ndarray) -> int | None:
+        """The index of the type that a word is replaced as, if any. All that `tag` would give goes, and more."""
         limits, is_plain = self.thresholds, is_common(word, self._counts) or not word[0].isalpha()
         if lower(word) in NO_NAMES:
             return None
+        if on_best_path.any():
+            return int(on_best_path.argmax())
         if by_type.sum() >= (limits.common_other if is_plain else limits.other):
             return int(by_type.argmax())
-        is_initial = len(word) == 1 and word.isalpha() and word not in "aAiI"
-        if by_type[self._is_person].sum() >= (limits.common_person if is_plain and not is_initial else limits.person):
+        if by_type[self._is_person].sum() >= (limits.common_person if is_plain else limits.person):
             return int(by_type.argmax())
         return None
 
@@ -153,11 +158,12 @@ class NameFinder:
         by_type = read.chances @ self._type_of_label
         least = min(limits.person, limits.common_person, limits.other, limits.common_other)
         names: list[tuple[int, list[int]]] = []  # Each one's type and words.
-        for index in np.flatnonzero(by_type.sum(1) >= least).tolist():
+        on_best_path = self._type_of_label[read.best]
+        for index in np.flatnonzero((by_type.sum(1) >= least) | on_best_path.any(1)).tolist():
             start, end = read.words[index]
             if not _NAME_CHARACTER.match(text, start) or _CLITIC.match(text, start):
                 continue
-            kind = self._word_type(text[start:end], by_type[index])
+            kind = self._word_type(text[start:end], by_type[index], on_best_path[index])
             if kind is None:
                 continue
             if names and self._goes_on(text, read, names[-1], (kind, index)):
@@ -166,7 +172,11 @@ class NameFinder:
                 names.append((kind, [index]))
         for kind, indexes in names:
             start = _WORD_START.match(text, 0, read.words[indexes[0]][0]).start()
+            if self._is_person[kind]:
+                start = _INITIALS.match(text, 0, start).start()
             end = _WORD_END.match(text, read.words[indexes[-1]][1]).end()
+            if _INNER_STOP.match(text, end):
+                end += 1
             is_sure = by_type[indexes].sum(1) >= limits.sure
             yield Find(start, end, self._types[kind], bool(is_sure.all()))
             # A doubtful word beside a name does not make the rest of it doubtful.
@@ -175,8 +185,12 @@ class NameFinder:
 
     def _goes_on(self, text: str, read: WordChances, name: tuple[int, list[int]], word: tuple[int, int]) -> bool:
         kind, index = word
-        gap = text[read.words[name[1][-1]][1] : read.words[index][0]]
+        last_start, last_end = read.words[name[1][-1]]
+        gap = text[last_end : read.words[index][0]]
         if kind != name[0] or not _WITHIN_NAME.fullmatch(gap):
+            return False
+        ends_clause = gap[:1] == "," or (gap[:1] == "." and len(gap) > 1 and last_end - last_start > 2)
+        if ends_clause and self._is_person[kind]:  # Two people, as in `I met Anna. Berg left.`
             return False
         best = read.best[index]
         is_inside = self._type_of_label[best, kind] > 0 and not self._opens_name[best]

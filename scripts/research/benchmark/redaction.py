@@ -18,14 +18,16 @@ from hf_truecase.scripting import option
 from hf_truecase.tasks.redaction.thresholds import SETTINGS, Thresholds
 from hf_truecase.text.edits import Passage
 from hf_truecase.text.entities import NUMERIC_TYPES, PEOPLE
+from hf_truecase.text.finds import CONTACT_TYPES
 from hf_truecase.text.tags import OUTSIDE
 
 PERSON, OTHER_ENTITY, NO_ENTITY = "people's names", "other entities", "no entity"
 # What a word costs if it is left in or, outside any entity, if it goes.
-_COSTS = {PERSON: 20, OTHER_ENTITY: 2, NO_ENTITY: 1}
+_COSTS = {PERSON: 50, OTHER_ENTITY: 2, NO_ENTITY: 1}
+_MOST_OTHER_WORDS = 0.028  # Past this share of the words in no entity, a text is hard to read.
 _CANDIDATES = {
-    "other": (0.3, 0.5, 0.7),
-    "common_other": (0.5, 0.7, 0.9),
+    "other": (0.2, 0.3, 0.5, 0.7),
+    "common_other": (0.3, 0.5, 0.7),
     "person": (0.01, 0.02, 0.05, 0.1, 0.2),
     "common_person": (0.1, 0.2, 0.3, 0.5),
     "sure": (0.7, 0.8, 0.9),
@@ -61,7 +63,9 @@ def _count_words(redactor: Redactor, documents: Sequence[Sequence[Sentence]]) ->
         redaction.read(passages)
         for sentence, edits in zip(sentences, redaction.edits(passages), strict=True):
             covered = {offset for start, end, _ in edits for offset in range(start, end)}
-            for (start, _), token, tag in zip(joined_spans(sentence.tokens), sentence.tokens, sentence.tags, strict=True):
+            for (start, _), token, tag in zip(
+                joined_spans(sentence.tokens), sentence.tokens, sentence.tags, strict=True
+            ):
                 letters = {offset for offset, character in enumerate(token, start) if character.isalnum()}
                 if letters:
                     words[_kind(tag)] += 1
@@ -87,18 +91,20 @@ def _store(folder: Path, thresholds: Thresholds) -> None:
     (folder / CONFIG_FILE).write_bytes(content)
     if (folder / MANIFEST_FILE).is_file():
         manifest = (folder / MANIFEST_FILE).read_text(encoding="utf-8")
-        (folder / MANIFEST_FILE).write_text(manifest.replace(old_digest, digest(CONFIG_FILE, content)), encoding="utf-8")
+        (folder / MANIFEST_FILE).write_text(
+            manifest.replace(old_digest, digest(CONFIG_FILE, content)), encoding="utf-8"
+        )
 
 
 def fit_thresholds(arguments: FittingArguments) -> Thresholds:
-    """One threshold after the other takes the value that costs least."""
-    found = Redactor.from_pretrained(arguments.model).tagger.types_found
+    """One threshold after the other takes the value that costs least, among those that leave the text readable."""
+    found = [*Redactor.from_pretrained(arguments.model).tagger.types_found, *CONTACT_TYPES]
     # The corpora mark no dates or amounts.
     redactor = Redactor.from_pretrained(arguments.model, types=[kind for kind in found if kind not in NUMERIC_TYPES])
     corpus = read_sentences(arguments.files, Selection())
     # Also as one long file, in which a false name that spreads does the most harm.
     documents = [*split_documents(corpus), corpus]
-    costs: dict[Thresholds, int] = {}
+    costs: dict[Thresholds, tuple[float, int]] = {}
     best = Thresholds()
     for name, values in _CANDIDATES.items():
         for candidate in (replace(best, **{name: value}) for value in values):
@@ -107,7 +113,8 @@ def fit_thresholds(arguments: FittingArguments) -> Thresholds:
             redactor.names.thresholds = candidate
             words, replaced = _count_words(redactor, documents)
             wrong = {kind: words[kind] - replaced[kind] for kind in _COSTS} | {NO_ENTITY: replaced[NO_ENTITY]}
-            costs[candidate] = sum(_COSTS[kind] * count for kind, count in wrong.items())
+            excess = max(replaced[NO_ENTITY] / words[NO_ENTITY] - _MOST_OTHER_WORDS, 0)
+            costs[candidate] = excess, sum(_COSTS[kind] * count for kind, count in wrong.items())
             print(candidate, wrong, costs[candidate], flush=True)
         best = min(costs, key=costs.__getitem__)
     _store(Path(locate(arguments.model)), best)
