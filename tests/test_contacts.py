@@ -34,6 +34,8 @@ dial «one eight hundred two two two one two twelve»PHONE
 «2125550134»PHONE\\n«2125550135»PHONE
 call «212 555 0105»PHONE 7 days a week, or «617 555 0127»PHONE «212 555 0169»PHONE
 call «212 555 0105»PHONE before 2030
+try «nine six one dash 958 twenty twenty two»PHONE or «887, um, twenty seventy one»PHONE
+it was «fifty three sixty. eighteen twenty, sixty nine eighty seventy sixty two»CARD
 card «4111 1111 1111 1111»CARD 12 28
 amex «3782-822463-10005»CARD.
 «4111 1111»CARD\\n«1111 1111»CARD

@@ -10,7 +10,7 @@ import regex
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from hf_truecase import Punctuator, punctuate, tag, truecase
+from hf_truecase import Punctuator, punctuate, redact, tag, truecase
 from hf_truecase.models.letter_case import apply_case, lower, upper
 from hf_truecase.models.words import WORD_PATTERN, split_with_gaps, split_words
 from hf_truecase.text.edits import Passage, apply_edits
@@ -80,6 +80,12 @@ def test_casing_does_not_depend_on_neighbours(truecaser, batch):
 @given(batch=st.lists(texts, max_size=3))
 def test_spans_do_not_depend_on_neighbours(tagger, batch):
     assert list(map(spans, tag(batch, model=tagger))) == [spans(tag(text, model=tagger)) for text in batch]
+
+
+@given(batch=st.lists(texts, max_size=3), numbered=st.booleans())
+def test_redaction_is_final_and_does_not_depend_on_neighbours(batch, numbered):
+    redacted = redact(batch, numbered=numbered)
+    assert redacted == [redact(text, numbered=numbered) for text in batch] == redact(redacted, numbered=numbered)
 
 
 @pytest.fixture(params=["bundled", "commas"])

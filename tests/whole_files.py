@@ -238,7 +238,8 @@ _MARKDOWN_BODY = """# «text»
 """
 _TTML = """<?xml version="1.0"?>
 <tt xmlns="http://www.w3.org/ns/ttml" xmlns:ttm="http://www.w3.org/ns/ttml#metadata"><!-- «text» -->
-<head><metadata><ttm:title>«text»</ttm:title><ttm:agent xml:id="a"><ttm:name>«text»</ttm:name></ttm:agent></metadata></head>
+<head><metadata><ttm:title>«text»</ttm:title>
+<ttm:agent xml:id="a"><ttm:name>«text»</ttm:name></ttm:agent></metadata></head>
 <body><div title="«text»"><p begin="1s" end="2s" ttm:role="«word»"><metadata>«text»</metadata>«text»
 <span title="«text»"><![CDATA[«text»]]></span><!-- «text» --></p></div></body></tt>
 """

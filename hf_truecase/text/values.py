@@ -61,7 +61,7 @@ class Values:
         """Every place of every value. They may overlap."""
         if not self._by_key:
             return
-        parts = [(*match.span(), _fold(match[0])) for match in _PART.finditer(text)]
+        parts = [(match.start(), match.end(), _fold(match[0])) for match in _PART.finditer(text)]
         for first, (start, _, _) in enumerate(parts):
             key, words, previous_end = "", 1, start
             for index in range(first, len(parts)):

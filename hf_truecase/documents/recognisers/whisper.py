@@ -6,6 +6,7 @@ from ...text.edits import Timed
 from ..blocks import Copy, Segment, Text, Word, hold_own_spaces, join_words
 from .common import Json, Recogniser, copy_of, join_pieces, objects, slots, times_of, words_of
 
+OWN_TOKENS = ("[_", "<|")  # How whisper.cpp's own marks start, such as `[_BEG_]`.
 _SEGMENT_LISTS = ("segments", "chunks", "transcription")
 _WORD_LISTS = ("words", "result", "word_segments", "partial_result")
 
@@ -21,8 +22,7 @@ def word_copies(holder: Json, of: range, are_timed: bool = True) -> list[Copy]:
             copies.append(Copy(join_pieces(words), of))
         elif words:
             copies.append(Copy(join_words(words), of))
-    # whisper.cpp has its own marks, such as `[_BEG_]`, among its tokens.
-    tokens = [slot for slot in slots(objects(holder, "tokens"), "text") if not slot.text.startswith(("[_", "<|"))]
+    tokens = [slot for slot in slots(objects(holder, "tokens"), "text") if not slot.text.startswith(OWN_TOKENS)]
     for pieces in (tokens, slots(objects(holder, "chars"), "char")):
         if pieces:
             copies.append(copy_of(pieces, of, gap=""))

@@ -129,7 +129,8 @@ def _field_texts(source: str, line: _Line) -> Iterator[Text]:
 def _read_all(document: Document) -> Iterator[Block]:
     lines = document.whole()
     source = "".join(lines)
-    segments, texts, own_words = [], [], set()
+    segments, own_words = [], set()
+    texts: list[Text] = []
     for line in _lines(lines):
         start, end = line.span
         content = source[start:end]

@@ -12,6 +12,7 @@ from ..json_strings import Value, is_piece, join_values, json_contents
 from ..located_json import parse_values
 from ..plain import read_plain
 from ..recognisers.registry import find_recogniser
+from ..recognisers.whisper import OWN_TOKENS
 from ..strings import SPEAKER, cell_texts, string_text
 from .json_rows import first_row, is_meant_as_json, top_level_items
 
@@ -34,7 +35,7 @@ def _transcript_block(source: str, texts: Sequence[Text]) -> Block:
     for value in contents.values:
         if value.kind == "key":
             others.append(string_text(value.slot, Role.KEY))
-        elif value.slot.start in read:
+        elif value.slot.start in read or value.slot.text.startswith(OWN_TOKENS):
             continue
         elif is_piece(value):
             pieces.setdefault(value.path, []).append(value)

@@ -108,8 +108,8 @@ class Workbook:
         for name in self.shared_parts:
             source, root = self.package.xml(name)
             for item in root.find_all("si"):
-                content = inner_xml(source, item)
-                self._shared.append((content, STRING.slot(content, 0, len(content)).text))
+                runs = inner_xml(source, item)
+                self._shared.append((runs, STRING.slot(runs, 0, len(runs)).text))
         self._text_length = 0
         self._tried_headers: list[Header] = []
 
@@ -155,7 +155,7 @@ class Workbook:
     def table_labels(self, sheet: str, rows: Sequence[Row]) -> set[int]:
         """Where the header and totals cells of its tables start. Their text must match the tables' definitions."""
         by_number = {row.number: row for row in rows}
-        starts = set()
+        starts: set[int] = set()
         for number, columns in self._table_edges(sheet):
             cells = by_number[number].cells if number in by_number else {}
             starts.update(cell.element.start for column, cell in cells.items() if column in columns)
@@ -175,4 +175,5 @@ class Workbook:
         headers = [list(header.names.values()) for header in self._tried_headers]
         for field in fields or [""]:
             if not field or not any(find_columns(names, [field]) for names in headers):
-                raise unknown_field(field or None, max(headers, key=len, default=[]))
+                widest: list[str] = max(headers, key=len, default=[])
+                raise unknown_field(field or None, widest)

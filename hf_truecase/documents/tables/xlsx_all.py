@@ -157,7 +157,7 @@ def read(workbook: Workbook, fields: Sequence[str]) -> Iterator[Block]:
 
 def _without_unused_strings(shared: str, sheets: Sequence[str]) -> str:
     """An unused string is emptied and not removed, so that the others keep their numbers."""
-    used = set()
+    used: set[int] = set()
     for source in sheets:
         for cell in parse_xml(source).find_all("c"):
             if cell.attributes.get("t") == "s":

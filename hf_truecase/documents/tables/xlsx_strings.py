@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from urllib.parse import quote, unquote
 
 from ...text.edits import Edit, Role, apply_edits
 from ..blocks import Segment, Slot, Syntax, Text
@@ -27,9 +28,11 @@ _AUTHOR_NAMES = frozenset({"author", "creator", "lastModifiedBy", "Manager", "us
 _KEY_ATTRIBUTES = frozenset({"name", "displayName", "totalsRowLabel", "codeName", "sheet", "dataCellStyle"})
 _DATA_ATTRIBUTES = frozenset({"url", "userId", "formatCode", "href"})
 # Their values are the format's own, however much they look like names.
-_FIXED_ATTRIBUTE = re.compile(r"xmlns.*|.*:(?:type|Ignorable|schemaLocation)|typeface|style|sqref|ref|uri|face|path")
+_FIXED_ATTRIBUTE = re.compile(
+    r"xmlns.*|.*:(?:type|Ignorable|schemaLocation)|typeface|style|sqref|ref|uri|face|path|Target"
+)
 _FONT_ELEMENTS = frozenset({"name", "rFont"})
-_FIXED_ELEMENTS = frozenset({"Application", "AppVersion", "Anchor", "sqref"})
+_FIXED_ELEMENTS = frozenset({"Application", "AppVersion", "Anchor", "sqref", "language"})
 _PAGE_MARGINS = re.compile(r"(?:odd|even|first)(?:Header|Footer)")
 _PARAGRAPHS = frozenset({"text", "p"})
 
@@ -41,6 +44,19 @@ class _PageMargin(XmlSyntax):
 
 # Codes such as `&C` and `&"Arial,Bold"` place and style the text of a page's header.
 _PAGE_MARGIN = _PageMargin(r'&amp;(?:"[^"]*"|&quot;.*?&quot;|K[\dA-Fa-f+-]{6}|\d{1,3}|[A-Z])')
+
+
+class _LinkTarget(XmlSyntax):
+    """Excel refuses a workbook with a link that is no valid URI, as one with a bare bracket is not."""
+
+    def decode(self, stored: str) -> str:
+        return unquote(stored) if stored[0] == "%" else super().decode(stored)
+
+    def escape(self, text: str) -> str:
+        return quote(text)
+
+
+_LINK_TARGET = _LinkTarget("%5[BD]")
 
 
 class _FormulaNumber(Syntax):
@@ -72,8 +88,6 @@ def formula_texts(source: str, slot: Slot, own_words: set[str], row: int | None 
 
 
 def _attribute_role(element: Element, name: str, value: str) -> Role:
-    if name == "Target":
-        return Role.DATA if element.attributes.get("TargetMode") == "External" else Role.MARKUP
     if _FIXED_ATTRIBUTE.fullmatch(name) or element.name in _FONT_ELEMENTS:
         return Role.MARKUP
     if name in _FREE_ATTRIBUTES or name in _AUTHOR_NAMES:
@@ -93,6 +107,8 @@ def attribute_texts(source: str, element: Element, own_words: set[str]) -> Itera
         own_words.add(name)
         if name == "location":
             yield from formula_texts(source, slot, own_words)
+        elif name == "Target" and element.attributes.get("TargetMode") == "External":
+            yield string_text(_LINK_TARGET.slot(source, slot.start, slot.end), Role.DATA)
         elif name in _AUTHOR_NAMES or (element.name, name) == ("person", "displayName"):
             yield string_text(slot, Role.PROSE, "author")
         elif (role := _attribute_role(element, name, slot.text)) is not Role.MARKUP:

@@ -6,7 +6,8 @@ from ...text.escapes import unescape
 from ...text.finds import Find
 from .digit_runs import digit_runs
 from .emails import email_addresses
-from .identifiers import numbered_identifiers, secrets
+from .identifiers import numbered_identifiers
+from .secrets import secrets
 
 _LABEL_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
 _FIGURE = re.compile(r"\s*-?[\d.]+\s*")

@@ -15,6 +15,7 @@ Run = Sequence[Number]
 
 LEAST_DIGITS = 7
 _CARD_LENGTHS, _USUAL_CARD_LENGTHS, _PHONE_LENGTHS = range(13, 20), (15, 16), range(7, 16)
+_FULL_LENGTHS = (10, 11, *_USUAL_CARD_LENGTHS)
 _CARD_SHAPES = ((4, 4, 4, 4), (4, 6, 5), (4, 6, 4), (16,), (15,))
 _PHONE_SHAPES = ((1, 3, 3, 4), (3, 3, 4), (10,))
 _SOCIAL_SECURITY_SHAPE = (3, 2, 4)
@@ -74,6 +75,18 @@ def _digits(run: Run) -> str:
 def _shape(run: Run) -> tuple[int, ...]:
     """The length of each typed group, and 0 for one that is said."""
     return tuple(len(number.digits) * (number.form is Form.TYPED) for number in run)
+
+
+def _is_round(number: Number) -> bool:
+    is_large = number.form is Form.CARDINAL and len(number.digits) > 3
+    is_tens = number.form is Form.TYPED and number.digits.endswith("0")
+    return number.digits[0] != "0" and (is_large or is_tens or number.digits.endswith("00"))
+
+
+def _most_digits(run: Run) -> int:
+    """`twenty six` may also be a 20 and a 6, and `two hundred six` a 200 and a 6."""
+    compounds = [number for number in run if number.form in (Form.PAIR, Form.CARDINAL) and int(number.digits) > 20]
+    return len(_digits(run)) + sum(number.digits[-1] != "0" for number in compounds)
 
 
 def _is_card(digits: str) -> bool:
@@ -199,25 +212,24 @@ class _Runs:
         points = [index for index, gap in enumerate(gaps) if "point" in gap.lower()]
         if len(points) == 1 and len(_digits(run[: points[0] + 1])) < LEAST_DIGITS:
             return True
-        is_tight = all(_TIGHT_LINK.fullmatch(gap) for gap in gaps)
         is_range = len(run) == 2 and run[0].digits.endswith("00") and run[1].digits.endswith("00")
         if _shape(run) in (*_CARD_SHAPES, *_PHONE_SHAPES, _SOCIAL_SECURITY_SHAPE):
             return False
-        if _shape(run) == (3, 4) and is_tight and not is_range:
+        if _shape(run) == (3, 4) and _TIGHT_LINK.fullmatch(gaps[0]) and not is_range:
             return False
-        dictated = sum(len(number.digits) for number in run if number.form is Form.DIGITS)
-        if dictated >= 4 or (dictated == 3 and not years):
+        if sum(len(number.digits) for number in run if number.form is Form.DIGITS) >= 4:
             return False
-        telling = 0  # Digits that belong to no year and no round number.
-        for index, number in enumerate(run):
-            is_large = number.form is Form.CARDINAL and len(number.digits) > 3
-            is_round = number.digits[0] != "0" and number.digits.endswith("0")
-            telling += 0 if index in years or is_large or is_round else len(number.digits)
-        if total >= 10:
-            return telling < 3 or (telling < LEAST_DIGITS and not is_tight and bool(years))
+        others = [number for index, number in enumerate(run) if index not in years]
+        if all(_is_round(number) for number in others) and (
+            Form.PAIR not in {number.form for number in run} or total < 10
+        ):
+            return True
+        if total in _FULL_LENGTHS:
+            return False
+        if total > 9:  # Dates in a row.
+            return bool(years) and all(len(number.digits) <= 2 for number in others)
         in_sentence = any(map(_WEAK_LINK.search, gaps)) or self._precedes(_AFTER_MONTH, run[0].start)
-        has_year = 0 in years or (bool(years) and not is_tight)
-        return bool(in_sentence or has_year or telling < 3 or _UNIT.match(self.text, run[-1].end))
+        return bool(in_sentence or 0 in years or _UNIT.match(self.text, run[-1].end))
 
     def _parts(self, run: Run) -> Iterator[Run]:
         """A typed card or phone number may have another straight after it, or an expiry date or `24 hours`."""
@@ -250,7 +262,7 @@ class _Runs:
             return CARD
         if self._precedes(_CARD_CUE, run[0].start) or (0 in shape and len(digits) >= _CARD_LENGTHS.start):
             return CARD
-        if shape == _SOCIAL_SECURITY_SHAPE or len(digits) not in _PHONE_LENGTHS:
+        if shape == _SOCIAL_SECURITY_SHAPE or len(digits) >= _PHONE_LENGTHS.stop:
             return ID
         if 0 in shape or shape in ((3, 4), (3, 3, 4), (1, 3, 3, 4)) or self._precedes(_PHONE_CUE, run[0].start):
             return PHONE
@@ -260,11 +272,8 @@ class _Runs:
         for part in self._parts(run):
             start, end = part[0].start, part[-1].end
             has_cue = self._has_cue(start) if len(_digits(part)) >= LEAST_DIGITS - 2 else False
-            # `twenty six` may also be a 20 and a 6.
-            most_digits = len(_digits(part)) + sum(
-                has_cue and number.form in (Form.PAIR, Form.CARDINAL) for number in part
-            )
-            if most_digits < LEAST_DIGITS:
+            is_dictated = has_cue or sum(number.form is not Form.PAIR for number in part) >= 3
+            if (_most_digits(part) if is_dictated else len(_digits(part))) < LEAST_DIGITS:
                 continue
             prefix = self._precedes(_BEFORE_PHONE, start)
             has_country_code = bool(prefix and prefix[0] != "(") and len(_digits(part)) >= 10

@@ -9,16 +9,17 @@ from .spoken_numbers import FILLER, NUMBER_WORD
 
 _GAP = rf"[,.?]?\s{{1,2}}(?:{FILLER}[,.]?\s)?"  # A punctuator may put a mark after any word.
 _LABEL = r"[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}-]{0,61}[\p{L}\p{N}\p{M}])?"
-_SAID_DOT = rf"(?:{_GAP}(?:dot|period){_GAP}|\s?[\[({{]dot[\])}}]\s?)"
+_SAID_DOT = rf"(?:{_GAP}dot{_GAP}|\s?[\[({{]dot[\])}}]\s?)"
 _PROVIDER = r"(?:g ?mail|hot ?mail|yahoo|outlook|i ?cloud|aol|proton ?mail)\b"
 _ENDINGS = "com|org|net|edu|gov|mil|info|biz|io|ai|dev|app|co|me|us|uk|eu|de|fr|nl|it|es|ch|ca|au|nz|in|ie|jp|br|local"
 
 _AT = regex.compile(rf"(?i)(?P<sign>@)|\s?[\[({{]at[\])}}]\s?|\s@\s?|(?P<word>{_GAP}at(?: sign)?{_GAP})")
 _WRITTEN_DOMAIN = regex.compile(rf"(?!\dx\.)(?:{_LABEL}\.){{1,8}}\p{{L}}{{2,24}}(?!\p{{L}})")
 _SAID_DOMAIN = regex.compile(
-    rf"(?i)(?!(?:the|a|an|www|w w w)\b)(?:{_LABEL}(?:\.|{_GAP})){{0,4}}?{_LABEL}{_SAID_DOT}(?:{_LABEL}(?:\.|{_SAID_DOT})){{0,3}}"
-    rf"(?:[a-z](?: [a-z]){{1,2}}\b|{_LABEL})"
-    rf"|(?P<typed>\s?(?!www\.)(?:{_LABEL}\.){{1,4}}(?:{_ENDINGS})\b(?!/))|{_PROVIDER}(?:\. ?com\b| com\b)?"
+    rf"(?i)(?!(?:the|a|an|www|w w w)\b)(?:{_LABEL}(?:\.|{_GAP})){{0,4}}?{_LABEL}{_SAID_DOT}"  # `big company dot`
+    rf"(?:{_LABEL}(?:\.|{_SAID_DOT})){{0,3}}(?:[a-z](?: [a-z]){{1,2}}\b|{_LABEL})"  # `co dot u k`
+    rf"|\s?(?!www\.)(?:{_LABEL}\.){{1,4}}(?:{_ENDINGS})\b(?!/)"
+    rf"|{_PROVIDER}(?:\. ?com\b| com\b)?"
 )
 # These two are matched backwards from the `@`.
 _WRITTEN_NAME = regex.compile(r"(?r)[\p{L}\p{N}][\w.+%'’-]{0,100}")
@@ -26,9 +27,9 @@ _WORD = r"[\p{L}\p{N}][\w+%'’.-]{0,60}(?<!\.)"
 _SAID_SIGN = rf"(?:{_SAID_DOT}|{_GAP}(?:under ?score|dash|hyphen|plus){_GAP})"
 _SHORT_WORD = rf"(?:{NUMBER_WORD}|[a-z]\b|\d{{1,8}}\b)"
 _NOT_A_NAME = (
-    r"(?:is|was|are|be|it|it['’]s|that|that['’]s|this|me|us|him|her|them|you|we|i|to|and|or|on|here|there|out|up|more|online|now"
-    r"|today|look|find|work|works|shop|buy|site|website|page|blog|live|available|over|back|e-?mail|mail|address|\w{3,}(?:ed|ing)"
-    r"|dot|underscore|dash|hyphen|plus)"
+    r"(?:is|was|are|be|it|it['’]s|that|that['’]s|this|me|us|him|her|them|you|we|i|to|and|or|on|here|there|out"
+    r"|up|more|online|now|today|look|find|work|works|shop|buy|site|website|page|blog|live|available|over|back"
+    r"|e-?mail|mail|address|\w{3,}(?:ed|ing)|dot|underscore|dash|hyphen|plus)"
 )
 _SAID_PART = rf"(?:(?:{_SHORT_WORD}{_GAP}){{0,20}}(?!{_NOT_A_NAME}(?![\w.'’])){_WORD}(?:{_GAP}{_SHORT_WORD}){{0,20}})"
 _SAID_NAME = regex.compile(rf"(?ri)(?<![\w'’])(?:{_SAID_PART}{_SAID_SIGN}){{0,4}}{_SAID_PART}")

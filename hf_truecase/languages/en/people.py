@@ -27,70 +27,26 @@ _SPELLED = re.compile(
 _SPELLING_WORD = re.compile(rf"(?i)(?:as in|for|like) \w+|{FILLER}|(double )?(\w)[\w]*(?:-ray)?")
 _SPELLING_CUE = re.compile(r"(?i)name\b|\bspel[lt]")
 _USER_NAME = re.compile(
-    r"(?im)(?<![\w@/.])@(?P<handle>[^\W\d]\w{1,40}(?:[.-]\w{1,40}){0,3})(?![\w/(])"
-    r"|^[^\w<\n]{0,3}(?:[\d:. -]{4,25}\]? ?)?<[ @+]?(?P<nick>[^\W\d][\w|.-]{1,30})>(?= )(?![^\n]*</)"
-    r"|\b(?:user ?name|user ?id|login|handle|screen ?name|nick(?:name)?)(?: is |:? ?=? ?(?<=[ :=]))(?P<named>[^\W\d][\w.-]{1,40}(?<!\.))(?!@)"
-    r"|[/\\](?:home|users?|u)[/\\](?P<folder>[^\W\d][\w.-]{1,40})"
+    r"""(?imx)
+    (?<![\w@/.]) @ (?P<handle>[^\W\d]\w{1,40}(?:[.-]\w{1,40}){0,3}) (?![\w/(])
+    | ^[^\w<\n]{0,3} (?:[\d:. -]{4,25}\]?[ ]?)? <[ @+]? (?P<nick>[^\W\d][\w|.-]{1,30}) >(?=[ ]) (?![^\n]{0,200}</)
+    | \b(?:user[ ]?(?:name|id)|login|handle|screen[ ]?name|nickname) (?:[ ]is[ ]|[ ]?[:=][ ]?|(?<=name)[ ])
+      (?P<named>[^\W\d][\w.-]{1,40}(?<!\.)) (?![\w@])
+    | [/\\] (?:home|users?|u) [/\\] (?P<folder>[^\W\d][\w.-]{1,40})
+    """
 )
 _NOT_USERS = frozenset({"unk", "sil", "eps", "www", "admin", "api", "param"})
 _PERSON_LABEL = re.compile(
     r"(?:(?:first|last|middle|full|given|family|maiden|nick|user|sur|fore|screen|customer|patient|client|contact|employee"
     r"|student|speaker|author|caller|agent|[fl]) ?name|speaker|author|username)s?"
 )
-_ROLES = frozenset(
-    [
-        "speaker",
-        "spk",
-        "narrator",
-        "announcer",
-        "agent",
-        "customer",
-        "caller",
-        "client",
-        "host",
-        "guest",
-        "interviewer",
-        "interviewee",
-        "moderator",
-        "operator",
-        "user",
-        "assistant",
-        "system",
-        "bot",
-        "unknown",
-        "anonymous",
-        "default",
-        "man",
-        "woman",
-        "male",
-        "female",
-        "boy",
-        "girl",
-        "child",
-        "voice",
-        "audience",
-        "crowd",
-        "all",
-        "both",
-        "doctor",
-        "patient",
-        "teacher",
-        "student",
-        "person",
-        "participant",
-        "left",
-        "right",
-        "channel",
-        "ch",
-        "other",
-        "none",
-        "author",
-        "openpyxl",
-        "microsoft",
-        "office",
-        "windows",
-    ]
-)
+_ROLE_WORDS = """
+    speaker spk uu narrator announcer agent customer caller client host guest interviewer interviewee moderator operator
+    user assistant system bot unknown anonymous default man woman male female boy girl child voice audience crowd all
+    both doctor patient teacher student person participant left right channel ch other none author admin
+    openpyxl microsoft office windows
+"""
+_ROLES = frozenset(_ROLE_WORDS.split())
 
 
 def spelled_words(text: str) -> Iterator[tuple[Span, str, bool]]:

@@ -117,3 +117,7 @@ class _Parser:
 def read_numbers(text: str) -> list[Number]:
     """Each number in a text, as long as it can be read: `four fifteen oh one` is 4, 15, 0 and 1."""
     return list(_Parser(text).numbers())
+
+
+def digit_count(text: str) -> int:
+    return sum(len(number.digits) for number in read_numbers(text))

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -56,13 +57,13 @@ class _View(NamedTuple):
 
 def _view(passage: Passage) -> _View:
     """Spelled letters are joined, and the words of a link or a user name are parted."""
-    spelled = [Edit(*span, word) for span, word, _ in spelled_words(passage.text)]
+    spelled = [Edit(start, end, word) for (start, end), word, _ in spelled_words(passage.text)]
     joined = EditedText(passage.text, spelled)
     edits, links = [], []
     for token in _TOKEN.finditer(joined.text):
         if passage.role is Role.PROSE and not _JOINED_WORDS.search(token[0]):
             continue
-        edits += [Edit(*edge.span(), " ") for edge in _WORD_EDGE.finditer(joined.text, *token.span())]
+        edits += [Edit(edge.start(), edge.end(), " ") for edge in _WORD_EDGE.finditer(joined.text, *token.span())]
         if _LINK_OR_PATH.search(token[0][:2000]):
             links.append(joined.original_span(*token.span()))
     return _View(EditedText(joined, edits), links)
@@ -131,9 +132,9 @@ class NameFinder:
             words = list(_LETTERS.finditer(text))
             is_rare = not all(is_common(word[0], self._counts) for word in words)
             yield Find(words[0].start(), len(text.rstrip()), kind, is_sure=is_rare)
-        for span, word, is_announced in spelled_words(text):
+        for (start, end), word, is_announced in spelled_words(text):
             if is_announced:
-                yield Find(*span, kind, is_sure=not is_common(word, self._counts))
+                yield Find(start, end, kind, is_sure=not is_common(word, self._counts))
         for start, end in user_names(text) if passage.role is not Role.KEY else ():
             if not is_common(text[start:end], self._counts):
                 yield Find(start, end, kind)
@@ -180,8 +181,9 @@ class NameFinder:
             is_sure = by_type[indexes].sum(1) >= limits.sure
             yield Find(start, end, self._types[kind], bool(is_sure.all()))
             # A doubtful word beside a name does not make the rest of it doubtful.
-            for index in np.array(indexes)[is_sure] if self._is_person[kind] and not is_sure.all() else ():
-                yield Find(*read.words[index], self._types[kind])
+            if self._is_person[kind] and not is_sure.all():
+                for index in compress(indexes, is_sure):
+                    yield Find(*read.words[index], self._types[kind])
 
     def _goes_on(self, text: str, read: WordChances, name: tuple[int, list[int]], word: tuple[int, int]) -> bool:
         kind, index = word

@@ -34,9 +34,9 @@ def _wanted_types(tagger: Tagger, types: Types) -> frozenset[str]:
 
 
 class Redactor(EditingTask):
-    """Replaces names and identifiers with their types. Make one with `from_pretrained`, and call it on a text or a list.
+    """Replaces names and identifiers with their types. Make one with `from_pretrained`.
 
-    Each text of a call is a document of its own.
+    Call it on a text or a list. Each text of a call is a document of its own.
     """
 
     def __init__(

@@ -11,7 +11,9 @@ SETTINGS = "redaction"  # Their key in a checkpoint's config.
 
 @dataclass(frozen=True)
 class Thresholds:
-    """The least chance at which a word off the best path goes too. The defaults are for a model whose own were never fitted.
+    """The least chance at which a word off the best path goes too.
+
+    The defaults are for a model whose own were never fitted.
 
     Attributes:
         person: Of being in a person's name.
