@@ -28,6 +28,7 @@ it is available at example.org, so visit us at example dot com
 call «(212) 555-0134»PHONE or «+44 (0)20 7946 0958»PHONE
 «+1 (415) 555-0132 x12»PHONE now
 «415.555.0132»PHONE or «415–555–0132»PHONE or «４１５ 555 0132»PHONE or call «555.0132»PHONE
+it holds «4155552671.0»PHONE
 ring «020 7946 0958»PHONE
 it's «two one two double five five oh one three four»PHONE thanks
 dial «one eight hundred two two two one two twelve»PHONE

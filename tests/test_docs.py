@@ -15,7 +15,7 @@ from hf_truecase.cli import build_parser
 
 from .tiny import CONLL, ROOT, TEXTS
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 # Their commands need the real corpora, a quiet machine or a cluster. Other tests run those scripts.
 PYTHON_ONLY = {"accuracy.md", "bundled-models.md", "methods.md", "performance.md", "reproduction.md", "scaling.md"}
 EXAMPLE = re.compile(r"(?s)```(python|sh)\n(.*?)```")

@@ -120,6 +120,11 @@ def test_an_abbreviation_is_not_found_again_as_a_word():
     assert redact(text, terms={"U.S.": "LAND"}, types=["LAND"]) == "the [LAND] told us so"
 
 
+def test_a_field_for_a_name_goes_whole_but_a_role_stays(cli, write):
+    table = write("a.csv", "sep=,\nname,speaker,first_name\n넴왝띌 꽜됩,Speaker 2,Will\n")
+    assert cli("redact", table, "--types", "PER").output == b"sep=,\nname,speaker,first_name\n[PER],Speaker 2,[PER]\n"
+
+
 def test_words_to_keep_stay_but_not_within_an_address(cli, write):
     text = "anna berg of ACME wrote from anna@acme.com"
     assert redact(text, keep=["Acme"]) == "[PER] of ACME wrote from [EMAIL]"
@@ -152,6 +157,7 @@ def test_each_person_and_number_has_one_number_in_a_document():
         ("it is in /home/qorv/notes", "it is in /home/[PER]/notes"),
         ("see https://example.com/staff/Maria%20Lopez?a=1", "see https://example.com/staff/[PER]?a=1"),
         ("maria lopez made the page mlopez.html", "[PER] made the page [PER].html"),
+        ("\x1b[32mMaria Lopez\x1b[0m and <b>Omar</b> Berg", "\x1b[32m[PER]\x1b[0m and <b>[PER]</b> [PER]"),
         ("ask Maria Lo\u200bpez", "ask [PER]"),
     ],
 )

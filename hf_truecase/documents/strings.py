@@ -13,7 +13,7 @@ from .blocks import VERBATIM, Segment, Slot, Syntax, Text
 SPEAKER = "speaker"  # The label of a string that says who speaks.
 
 _PHRASE = re.compile(r"[^\W\d_][,.:;!?]?\s+[^\W\d_]")
-_WORD = re.compile(r"\W*[^\W\d_]{3,}(?:['’-][^\W\d_]+)*\W*")
+_WORD = re.compile(r"\W*(?:[^\W\d_]{3,}|[^\W\x00-\x7f]{2})(?:['’-][^\W\d_]+)*\W*")
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 _COLUMN_NAME = re.compile(r"(?!.*\d{5})[^\W\d][\w./#%()?:-]*(?: [\w./#%()?:-]+){0,2}(?<!\.)")
 _CODE_TOKEN = re.compile(

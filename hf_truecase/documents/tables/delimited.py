@@ -210,7 +210,7 @@ def _header_block(source: str, delimiter: str, names: Sequence[str]) -> Block:
     while numbered := rows.next_line():
         row = rows.finish_row(*numbered, delimiter, _WIDEST_HEADER)
         role = Role.KEY if [cell.text for cell in row.cells] == list(names) else Role.PROSE
-        for cell in row.cells:
+        for cell in () if _EXCEL_DELIMITER.fullmatch(row.source) else row.cells:
             texts.append(string_text(cell._replace(start=cell.start + offset, end=cell.end + offset), role))
         offset += len(row.source)
     return Block(source, texts)

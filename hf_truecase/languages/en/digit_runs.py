@@ -64,6 +64,7 @@ _PHONE_CUE = re.compile(
 _CARD_CUE = re.compile(rf"(?i)\b(?:card|visa|mastercard|amex){_TO_NUMBER}")
 _BEFORE_PHONE = re.compile(r"(?i)(?:\(?\+ ?\(?|\bplus,? |\()$")
 _EXTENSION = re.compile(r"(?i),? ?(?:x|ext\.?|extension) ?\d{1,6}\b")
+_FLOAT_END = re.compile(r"\.0\b")  # A table with gaps in it stores whole numbers so.
 _CODE_START, _CODE_END = re.compile(r"[^\W_]{0,12}$"), re.compile(r"[^\W_]{0,40}")
 _CONTEXT = 60
 
@@ -288,6 +289,8 @@ class _Runs:
             extension = _EXTENSION.match(self.text, end)
             if extension and kind == PHONE:
                 end = extension.end()
+            elif _FLOAT_END.match(self.text, end):
+                end += len(".0")
             elif kind == ID:  # With the letters of a code such as `X1234567`.
                 start = _CODE_START.search(self.text, max(start - 12, 0), start).start()  # type: ignore[union-attr]
                 end = _CODE_END.match(self.text, end).end()  # type: ignore[union-attr]

@@ -40,6 +40,8 @@ _PERSON_LABEL = re.compile(
     r"(?:(?:first|last|middle|full|given|family|maiden|nick|user|sur|fore|screen|customer|patient|client|contact|employee"
     r"|student|speaker|author|caller|agent|[fl]) ?name|speaker|author|username)s?"
 )
+# These may also hold a firm or a product.
+_NAME_LABEL = re.compile(r"names?|who|customer|client|patient|contact|owner|sender|recipient|user|from|to")
 _ROLE_WORDS = """
     speaker spk uu narrator announcer agent customer caller client host guest interviewer interviewee moderator operator
     user assistant system bot unknown anonymous default man woman male female boy girl child voice audience crowd all
@@ -73,3 +75,8 @@ def is_persons_field(label: str, text: str) -> bool:
         return False
     words = re.findall(r"[^\W\d_]{2,}", text.lower())
     return len(words) <= 5 and not _ROLES.issuperset(words)
+
+
+def is_name_field(label: str, text: str) -> bool:
+    """Whether a field holds just a name, which may well be a person's."""
+    return len(text) <= 80 and bool(_NAME_LABEL.fullmatch(label_words(label))) and len(text.split()) <= 5

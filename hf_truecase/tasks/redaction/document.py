@@ -25,7 +25,6 @@ _SHORTEST_IDENTIFIER = 5  # A shorter one, such as a card's security code, may s
 _SHORTEST_OUTSIDE_PROSE = 3  # `Li` is a name, and `<li>` is not.
 _DIGITS = re.compile(r"\d*")
 _CONTROL_ESCAPE = re.compile(r"\\[nrtN]")
-_TAG = re.compile(r"</?(?:[bius]|em|strong|span|font|mark|wbr)\b[^<>]{0,200}>")
 
 
 @dataclass
@@ -216,10 +215,9 @@ class Redaction:
         if not self._everywhere:
             return None
         plain = unescape(output)
-        # A tag or an escaped line end may stand within a name, or straight before it.
-        joined = [Edit(*match.span(), "") for match in _TAG.finditer(plain.text)]
-        parted = [Edit(*match.span(), " ") for match in _CONTROL_ESCAPE.finditer(plain.text)]
-        views = [plain, *(EditedText(plain, edits) for edits in (joined, parted) if edits)]
+        # An escaped line end may stand straight before a name.
+        line_ends = [Edit(*match.span(), " ") for match in _CONTROL_ESCAPE.finditer(plain.text)]
+        views = [plain, EditedText(plain, line_ends)] if line_ends else [plain]
         for view in views:
             for start, end, value in self._everywhere.find(view.text):
                 shortest = LEAST_DIGITS if value.key.isdecimal() else _SHORTEST_OUTSIDE_PROSE

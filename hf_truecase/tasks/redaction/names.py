@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from ...languages.en.people import NO_NAMES, is_persons_field, spelled_words, user_names
+from ...languages.en.people import NO_NAMES, is_name_field, is_persons_field, spelled_words, user_names
 from ...models.case_counts import LOWER_WORD, TITLE_WORD, UPPER_WORD, CaseCounts
 from ...models.letter_case import lower
 from ...models.words import Span
@@ -107,8 +107,17 @@ class NameFinder:
                     continue
                 digits = _USER_NAME_END.match(passage.text, end) if find.type in PEOPLE else None
                 finds += [find, find._replace(end=digits.end(), is_sure=False)] if digits else [find]
-            results.append(finds)
+            results.append([*finds, *self._unknown_name(passage)])
         return results
+
+    def _unknown_name(self, passage: Passage) -> list[Find]:
+        """A field for a name that has no common word goes whole, even in a script that the model cannot read."""
+        if not self.person_type or passage.role is not Role.PROSE or not is_name_field(passage.label, passage.text):
+            return []
+        words = list(_LETTERS.finditer(passage.text))
+        if not words or any(is_common(word[0], self._counts) for word in words):
+            return []
+        return [Find(words[0].start(), words[-1].end(), self.person_type, is_sure=False)]
 
     def _stands_out(self, find: Find, passage: Passage) -> bool:
         """Links, keys and code are full of rare words, so there only a clear name of a person or a place counts."""

@@ -6,18 +6,22 @@ from collections.abc import Iterator
 
 from ...languages.en.spoken_numbers import read_numbers
 from ...text.edits import Edit
-from ...text.escapes import unescape
+from ...text.escapes import STYLING, unescape
 from ...text.finds import CARD, PHONE, Find
 from ...text.values import key_of
 
-# Each line of a find gets a placeholder, so that no cue is left empty. Code's quotes and brackets stay too.
-_PIECE = re.compile(r"""[^\s`<>"](?:[^\r\n`<>"]*[^\s`<>"])?""")
+# Each line of a find gets a placeholder, so that no cue is left empty. Styling, quotes and angle brackets stay too.
+_KEPT = re.compile(rf"""{STYLING}|[\r\n`<>"]""")
 _NATIONAL_DIGITS = 10
 
 
 def placeholder_edits(text: str, find: Find, placeholder: str) -> Iterator[Edit]:
-    for piece in _PIECE.finditer(text, find.start, find.end):
-        yield Edit(*piece.span(), placeholder)
+    start = find.start
+    for low, high in [*(kept.span() for kept in _KEPT.finditer(text, find.start, find.end)), (find.end, find.end)]:
+        piece = text[start:low]
+        if piece.strip():
+            yield Edit(low - len(piece.lstrip()), start + len(piece.rstrip()), placeholder)
+        start = high
 
 
 class Numbering:

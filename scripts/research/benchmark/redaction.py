@@ -97,14 +97,14 @@ def _store(folder: Path, thresholds: Thresholds) -> None:
 
 
 def fit_thresholds(arguments: FittingArguments) -> Thresholds:
-    """One threshold after the other takes the value that costs least, among those that leave the text readable."""
+    """One threshold after the other takes the value that costs least, among any that leave the text readable."""
     found = [*Redactor.from_pretrained(arguments.model).tagger.types_found, *CONTACT_TYPES]
     # The corpora mark no dates or amounts.
     redactor = Redactor.from_pretrained(arguments.model, types=[kind for kind in found if kind not in NUMERIC_TYPES])
     corpus = read_sentences(arguments.files, Selection())
     # Also as one long file, in which a false name that spreads does the most harm.
     documents = [*split_documents(corpus), corpus]
-    costs: dict[Thresholds, tuple[float, int]] = {}
+    costs: dict[Thresholds, tuple[bool, int]] = {}
     best = Thresholds()
     for name, values in _CANDIDATES.items():
         for candidate in (replace(best, **{name: value}) for value in values):
@@ -113,8 +113,8 @@ def fit_thresholds(arguments: FittingArguments) -> Thresholds:
             redactor.names.thresholds = candidate
             words, replaced = _count_words(redactor, documents)
             wrong = {kind: words[kind] - replaced[kind] for kind in _COSTS} | {NO_ENTITY: replaced[NO_ENTITY]}
-            excess = max(replaced[NO_ENTITY] / words[NO_ENTITY] - _MOST_OTHER_WORDS, 0)
-            costs[candidate] = excess, sum(_COSTS[kind] * count for kind, count in wrong.items())
+            is_unreadable = replaced[NO_ENTITY] > _MOST_OTHER_WORDS * words[NO_ENTITY]
+            costs[candidate] = is_unreadable, sum(_COSTS[kind] * count for kind, count in wrong.items())
             print(candidate, wrong, costs[candidate], flush=True)
         best = min(costs, key=costs.__getitem__)
     _store(Path(locate(arguments.model)), best)
