@@ -1,3 +1,5 @@
+"""`python -m hf_truecase`."""
+
 from .cli import run
 
 run()

@@ -29,6 +29,7 @@ def located(error: InputError, name: object) -> InputError:
 
 
 def missing_module(name: str | None, user: str = "this") -> ModuleNotFoundError:
+    """An error that says what to install. `user` is what needed the module."""
     extra = next((extra for extra, modules in _EXTRAS.items() if name in modules), None)
     source = f"the {extra} extra installs" if extra else "a full install of hf-truecase brings"
     return ModuleNotFoundError(f"{user} needs {name}, which {source}", name=name)

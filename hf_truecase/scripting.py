@@ -2,8 +2,9 @@
 
 import logging
 import sys
-from argparse import Namespace
-from collections.abc import Callable, Mapping, Sequence
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import MISSING, field
 from typing import Any
 
@@ -19,21 +20,25 @@ def option(default: Any, help: str, **metadata: Any) -> Any:
     return field(default=default, metadata=metadata)
 
 
-def _set_defaults(parser: Any, settings: Mapping[str, Any], origin: str) -> None:
-    if unknown := settings.keys() - {action.dest for action in parser._actions}:
+def set_defaults(parser: ArgumentParser, settings: Mapping[str, Any], origin: str = "") -> None:
+    """Check `settings` as flags would be checked. `origin` opens the message of an error."""
+    unknown = settings.keys() - {action.dest for action in parser._actions}
+    if unknown:
         raise InputError(f"{origin}unknown options: {', '.join(sorted(unknown))}")
     for action in parser._actions:
-        if action.dest in settings:
-            value = settings[action.dest]
-            if action.nargs == "+" and not isinstance(value, list | None):
-                value = [value]
-            for item in value if isinstance(value, list) else [value]:
-                if action.choices and item is not None and item not in action.choices:
-                    raise InputError(f"{origin}{action.dest} must be one of {', '.join(map(str, action.choices))}")
-            action.default, action.required = value, False
+        if action.dest not in settings:
+            continue
+        value = settings[action.dest]
+        if action.nargs == "+" and not isinstance(value, list | None):
+            value = [value]
+        for item in value if isinstance(value, list) else [value]:
+            if action.choices and item is not None and item not in action.choices:
+                raise InputError(f"{origin}{action.dest} must be one of {', '.join(map(str, action.choices))}")
+        action.default, action.required = value, False
 
 
-def _parser(classes: Sequence[Any], description: str | None = None) -> Any:
+def make_parser(classes: Sequence[Any], description: str | None = None) -> Any:
+    """It has a flag for each field of the dataclasses."""
     from transformers import HfArgumentParser  # Here, so that workers who only unpickle options do not wait for it.
 
     return HfArgumentParser(list(classes), description=description)
@@ -49,46 +54,84 @@ def _fill(parser: Any, argv: Sequence[str]) -> tuple[Any, ...]:
     return tuple(filled)
 
 
-def parse_arguments(
-    classes: Sequence[Any],
-    argv: Sequence[str],
-    description: str | None = None,
-    choose_defaults: Callable[[dict[str, Any]], Mapping[str, Any]] | None = None,
+def parse_flags(
+    parser: Any, argv: Sequence[str], choose_defaults: Callable[[dict[str, Any]], Mapping[str, Any]] | None = None
 ) -> tuple[Any, ...]:
-    """Fill dataclasses from flags. A JSON recipe may come first, and flags then override it.
+    """Fill the dataclasses of `make_parser`. A JSON recipe may come first, and flags then override it.
 
     `choose_defaults` takes the options that were given either way, and gives values for the others.
     """
-    parser, recipe = _parser(classes, description), {}
+    recipe = {}
     if argv and argv[0].lower().endswith(".json"):
         path, *argv = argv
-        _set_defaults(parser, recipe := read_json_object(path), f"{path}: ")
+        recipe = read_json_object(path)
+        set_defaults(parser, recipe, f"{path}: ")
     if choose_defaults:
         flags, _ = parser.parse_known_args(argv, Namespace(**{action.dest: MISSING for action in parser._actions}))
         given = recipe | {name: value for name, value in vars(flags).items() if value is not MISSING}
-        _set_defaults(parser, {**choose_defaults(given), **recipe}, "")
+        set_defaults(parser, {**choose_defaults(given), **recipe})
     return _fill(parser, argv)
 
 
+def parse_arguments(classes: Sequence[Any], argv: Sequence[str], description: str | None = None) -> tuple[Any, ...]:
+    """Fill dataclasses from flags, which may follow a JSON recipe."""
+    return parse_flags(make_parser(classes, description), argv)
+
+
 def parse_keywords(classes: Sequence[Any], options: Mapping[str, Any]) -> tuple[Any, ...]:
-    _set_defaults(parser := _parser(classes), options, "")
-    if missing := [action.dest for action in parser._actions if action.required]:
+    """Fill dataclasses from values, with the checks that flags get."""
+    parser = make_parser(classes)
+    set_defaults(parser, options)
+    missing = [action.dest for action in parser._actions if action.required]
+    if missing:
         raise InputError(f"give {' and '.join(missing)}")
     return _fill(parser, [])
 
 
 def start_logging() -> None:
+    """Show the progress of the package and of the scripts on standard error."""
     logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger(__package__).setLevel(logging.INFO)
+    for package in (__package__, "bundled"):
+        logging.getLogger(package).setLevel(logging.INFO)
 
 
-def run_script(job: Callable[..., object], *classes: Any, description: str | None = None) -> None:
+def peek_at(name: str, argv: Sequence[str]) -> object:
+    """The value of one option, from the flags or their recipe, before the others are known."""
+    parser = ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument(f"--{name}")
+    if argv and argv[0].lower().endswith(".json"):
+        parser.set_defaults(**{name: read_json_object(argv[0]).get(name)})
+    return getattr(parser.parse_known_args(argv)[0], name)
+
+
+@contextmanager
+def as_script() -> Iterator[None]:
+    """With a log, and with a line in place of a traceback for what the user can mend."""
     start_logging()
     try:
-        job(*parse_arguments(classes, sys.argv[1:], description))
-    except (InputError, ModuleNotFoundError) as error:
-        sys.exit(f"error: {error if isinstance(error, InputError) else missing_module(error.name)}")
+        yield
+    except InputError as error:
+        sys.exit(f"error: {error}")
+    except ModuleNotFoundError as error:
+        sys.exit(f"error: {missing_module(error.name)}")
     except OSError as error:
         if not error.strerror:
             raise
         sys.exit(f"error: {error.filename or 'cannot write'}: {error.strerror}")
+
+
+def run_script(job: Callable[..., object], *classes: Any, description: str | None = None) -> None:
+    """Call `job` with `classes`, filled from the command line."""
+    with as_script():
+        job(*parse_arguments(classes, sys.argv[1:], description))
+
+
+def run_step(steps: Mapping[str, tuple[Any, type]], description: str | None) -> None:
+    """For a script whose first argument names one of `steps`: a job, and the class of its arguments."""
+    parser = ArgumentParser(description=description)
+    choices = parser.add_subparsers(dest="step", required=True, metavar="STEP")
+    for name, (job, _) in steps.items():
+        choices.add_parser(name, help=str(job.__doc__).splitlines()[0])
+    job, arguments = steps[parser.parse_args(sys.argv[1:2]).step]
+    with as_script():
+        job(*parse_arguments([arguments], sys.argv[2:], job.__doc__))

@@ -1,7 +1,17 @@
-"""Export a trained model into the package, and write its card."""
+"""Finish a trained model as a bundled one."""
 
-from hf_truecase.scripting import run_script
-from hf_truecase.training.publishing import BundlingArguments, bundle
+from bundled.bundling import BundlingArguments, bundle
+from bundled.calibration import CalibrationArguments, calibrate
+from bundled.hint_weights import HintArguments, fit_hint_weights
+from bundled.thresholds import FittingArguments, fit_thresholds
+from hf_truecase.scripting import run_step
+
+STEPS = {
+    "calibrate": (calibrate, CalibrationArguments),
+    "install": (bundle, BundlingArguments),
+    "fit-redaction": (fit_thresholds, FittingArguments),
+    "fit-hints": (fit_hint_weights, HintArguments),
+}
 
 if __name__ == "__main__":
-    run_script(bundle, BundlingArguments, description=__doc__)
+    run_step(STEPS, __doc__)

@@ -1,7 +1,10 @@
-"""Train a punctuator on punctuated text. Give flags, or a JSON recipe followed by flags that override it."""
+"""`hf-truecase train punctuator` as a file, for launchers that take one."""
 
-from hf_truecase.scripting import run_script
-from hf_truecase.training.launching import RUNS
+import sys
+
+from hf_truecase.scripting import as_script
+from hf_truecase.training.launching import train_with_flags
 
 if __name__ == "__main__":
-    run_script(*RUNS["punctuator"], description=__doc__)
+    with as_script():
+        train_with_flags("punctuator", sys.argv[1:])

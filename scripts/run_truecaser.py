@@ -1,7 +1,10 @@
-"""Train a truecaser on cased text. Give flags, or a JSON recipe followed by flags that override it."""
+"""`hf-truecase train truecaser` as a file, for launchers that take one."""
 
-from hf_truecase.scripting import run_script
-from hf_truecase.training.launching import RUNS
+import sys
+
+from hf_truecase.scripting import as_script
+from hf_truecase.training.launching import train_with_flags
 
 if __name__ == "__main__":
-    run_script(*RUNS["truecaser"], description=__doc__)
+    with as_script():
+        train_with_flags("truecaser", sys.argv[1:])

@@ -22,8 +22,9 @@ from huggingface_hub import constants  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
 
 from hf_truecase.cli import main  # noqa: E402
+from hf_truecase.runtime import loading  # noqa: E402
 
-from . import tiny  # noqa: E402
+from . import stubs, tiny  # noqa: E402
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -80,3 +81,26 @@ def hub(monkeypatch):
     _HUB.branches.clear()
     _HUB.large_suffixes = ()
     return _HUB
+
+
+@pytest.fixture
+def stub_models(monkeypatch):
+    """In this process, the bundled names and folders give the stand-ins of `stubs.py`."""
+    from hf_truecase.integrations.pipelines import _WholeTextPipeline
+
+    kinds = {"truecaser-en": "truecaser", "ner-en": "tagger", "punctuator-en": "punctuator"}
+    real_open, real_lexicon, real_wrap = loading._open, loading._open_lexicon, _WholeTextPipeline._wrap_model
+
+    def open_model(name, kind, *others):
+        return stubs.model(name) if kinds.get(name) == kind else real_open(name, kind, *others)
+
+    def open_lexicon(name, stamps):
+        return stubs.lexicon() if name == "truecaser-en" else real_lexicon(name, stamps)
+
+    def wrap_model(pipeline):
+        name = os.path.basename(pipeline.model.name_or_path)
+        return stubs.model(name) if name in kinds else real_wrap(pipeline)
+
+    monkeypatch.setattr(loading, "_open", open_model)
+    monkeypatch.setattr(loading, "_open_lexicon", open_lexicon)
+    monkeypatch.setattr(_WholeTextPipeline, "_wrap_model", wrap_model)

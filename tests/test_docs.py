@@ -12,6 +12,7 @@ import pytest
 
 import hf_truecase
 from hf_truecase.cli import build_parser
+from research.figures import outdated_pages
 
 from .tiny import CONLL, ROOT, TEXTS
 
@@ -51,7 +52,11 @@ def run_command(words, cli, monkeypatch):
         result = cli(*words[1:], *short)
         assert result.status == 0, result.errors
     elif words[0] == "python":
-        on_cpu = ["--use_cpu", "true"] if Path(words[1]).name.startswith("run_") else []
+        on_cpu = (
+            ["--use_cpu", "true", "--max_steps", "2", "--export", "false"]
+            if Path(words[1]).name.startswith("run_")
+            else []
+        )
         monkeypatch.setattr("sys.argv", [*words[1:], *on_cpu])
         runpy.run_path(words[1], run_name="__main__")
     else:  # These set up the environment that the tests run in.
@@ -100,3 +105,11 @@ def test_the_reference_lists_all_that_is_public():
     scripts = [script.name for script in ROOT.glob("scripts/*.py")]
     reference = (ROOT / "docs" / "reference.md").read_text()
     assert [name for name in (*hf_truecase.__all__, *options - {"-h"}, *scripts) if name not in reference] == []
+
+
+def test_each_shared_figure_is_that_of_its_source(tmp_path):
+    assert outdated_pages(ROOT) == {}
+    for name in ("docs", "model_cards"):
+        (tmp_path / name).symlink_to(ROOT / name)
+    (tmp_path / "README.md").write_text("F1 0.0<!--ner-en:universal:lower-->")
+    assert list(outdated_pages(tmp_path)) == [tmp_path / "README.md"]

@@ -137,6 +137,7 @@ def test_composed_and_decomposed_accents_give_the_same_entities(tagger, words):
     assert [entity["word"] for entity in composed] == [unicodedata.normalize("NFC", e["word"]) for e in decomposed]
 
 
+@pytest.mark.usefixtures("stub_models")
 def test_a_transcript_of_50000_words_is_truecased_alike_throughout():
     # Eleven words, which no window's length is a multiple of.
     phrase = "and then we flew to london and met maria there again "
@@ -144,6 +145,7 @@ def test_a_transcript_of_50000_words_is_truecased_alike_throughout():
     assert result[len(phrase) :] == "and then we flew to London and met Maria there again " * 4599
 
 
+@pytest.mark.usefixtures("stub_models")
 def test_a_long_transcript_is_tagged_alike_throughout():
     entities = tag("and then we flew to new york and met maria lopez there again " * 300)
     assert [entity["word"] for entity in entities] == ["new york", "maria lopez"] * 300
@@ -156,9 +158,10 @@ def test_every_word_is_read_by_a_model_with_short_windows(models, stock):
     assert "".join(word["word"] for word in words) == text.replace(" ", "")
 
 
+@pytest.mark.usefixtures("stub_models")
 def test_a_word_of_ten_megabytes_is_passed_over():
     blob = "ab" * 5_000_000
-    assert truecase(f"we left paris {blob} london is next") == f"We left Paris {blob} London is next"
+    assert truecase(f"we left paris {blob} for london") == f"We left Paris {blob} for London"
     assert [entity["word"] for entity in tag(f"we left paris {blob} for london")] == ["paris", "london"]
 
 

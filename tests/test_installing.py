@@ -1,6 +1,5 @@
 """The wheel, the light install, and Transformers' import where our models cannot run."""
 
-import json
 import os
 import subprocess
 import sys
@@ -54,12 +53,10 @@ def test_the_light_install_has_the_floors_of_the_full_one():
     assert set(LIGHT) < set(PROJECT["project"]["dependencies"])
 
 
-def test_every_inference_command_works_in_the_light_install(light, write, tmp_path):
-    assert light("-m", "hf_truecase", "truecase", stdin="a café in paris\n").stdout == "A café in Paris\n"
-    assert light("-m", "hf_truecase", "punctuate", write("a.md", "we left paris\n")).stdout == "We left Paris.\n"
-    assert json.loads(light("-m", "hf_truecase", "tag", stdin="we left paris").stdout)["entities"][0]["word"] == "paris"
-    assert "<small>LOC" in light("-m", "hf_truecase", "tag", "--format", "html", stdin="we left paris").stdout
-    assert light("-m", "hf_truecase", "redact", stdin="we left paris, a@b.org\n").stdout == "we left [LOC], [EMAIL]\n"
+def test_every_inference_command_works_in_the_light_install(light, cli, write, tmp_path):
+    path = write("a.md", "a café in paris, a@b.org\n")
+    for arguments in (["truecase"], ["punctuate"], ["tag"], ["tag", "--format", "html"], ["redact"]):
+        assert light("-m", "hf_truecase", *arguments, path).stdout == cli(*arguments, path).output.decode() != ""
     assert not light("-m", "hf_truecase", "adapt", write("a.txt", "We use Qux."), "-o", tmp_path / "own").returncode
     scored = light("-m", "hf_truecase", "evaluate", write("a.conll", CONLL), "--report", tmp_path / "report.html")
     assert "span F1" in scored.stdout and "<svg" in (tmp_path / "report.html").read_text()

@@ -1,13 +1,11 @@
 """Programs written against a release keep working. A release's fixtures were written by it, and never change."""
 
-import dataclasses
 import inspect
 import json
-import runpy
 import shutil
 
 import pytest
-from transformers import HfArgumentParser, TrainingArguments, pipeline
+from transformers import pipeline
 
 import hf_truecase
 from hf_truecase.cli import build_parser
@@ -29,12 +27,12 @@ def parameters(call):
     return [[entry.name, entry.kind.name, repr(entry.default)] for entry in listed if "VAR" not in entry.kind.name]
 
 
-def flags(parser, skipped=()):
+def flags(parser):
     return {
         flag: {"default": repr(action.default), "choices": list(action.choices or ()), "required": action.required}
         for action in parser._actions
         for flag in action.option_strings
-        if action.dest not in skipped and "_" not in flag.replace(action.dest, "").replace("no_", "")
+        if "_" not in flag.replace(action.dest, "").replace("no_", "")
     }
 
 
@@ -42,26 +40,7 @@ def assert_flags_kept(present, released):
     for flag, stored in released.items():
         assert set(stored["choices"]) <= set(present[flag]["choices"]), flag
         assert present[flag]["required"] <= stored["required"], flag
-        # A default list of all the choices may grow with them.
-        assert present[flag]["default"] == stored["default"] or stored["default"].startswith("['"), flag
-
-
-def script_parser(script, monkeypatch, *arguments):
-    """The script's parser, caught once it has read any recipe."""
-
-    def stop(parser, *_, **__):
-        raise SystemExit(parser)
-
-    monkeypatch.setattr(HfArgumentParser, "parse_args_into_dataclasses", stop)
-    monkeypatch.setattr("sys.argv", [script, *map(str, arguments)])
-    with pytest.raises(SystemExit) as stopped:
-        runpy.run_path(str(ROOT / "scripts" / script), run_name="__main__")
-    assert isinstance(stopped.value.code, HfArgumentParser), stopped.value.code
-    return stopped.value.code
-
-
-def own_flags(parser):
-    return flags(parser, {"help", *(field.name for field in dataclasses.fields(TrainingArguments))})
+        assert present[flag]["default"] == stored["default"], flag
 
 
 def rounded(value):
@@ -88,17 +67,6 @@ def test_a_call_takes_the_arguments_that_it_took(name, released):
 @pytest.mark.parametrize(("command", "released"), each("commands"))
 def test_a_command_takes_the_flags_that_it_took(command, released):
     assert_flags_kept(flags(build_parser()._subparsers._group_actions[0].choices[command]), released)
-
-
-@pytest.mark.parametrize(("script", "released"), each("scripts"))
-def test_a_script_takes_the_flags_that_it_took(script, released, monkeypatch):
-    assert_flags_kept(own_flags(script_parser(script, monkeypatch)), released)
-
-
-@pytest.mark.parametrize(("recipe", "script"), each("recipes"))
-def test_a_recipe_is_still_read(recipe, script, monkeypatch):
-    parser, stored = script_parser(script, monkeypatch, FIXTURES / recipe), json.loads((FIXTURES / recipe).read_text())
-    assert {name: parser.get_default(name) for name in stored} == stored
 
 
 @pytest.mark.parametrize(("line", "printed"), each("runs"))

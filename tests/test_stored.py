@@ -19,10 +19,13 @@ CASES = [
 
 
 @pytest.mark.parametrize(("folder", "case"), CASES)
+@pytest.mark.usefixtures("stub_models")
 def test_a_stored_checkpoint_gives_what_it_gave(folder, case):
     path, text = folder / case["checkpoint"], case["text"]
     if "cased" in case:
         assert hf_truecase.truecase(text, model=path, backend=case["backend"]) == case["cased"]
+    elif "punctuated" in case:
+        assert hf_truecase.punctuate(text, model=path, backend=case["backend"], case=False) == case["punctuated"]
     else:
         found = hf_truecase.tag(text, model=path, backend=case["backend"])
         assert found == [entity | {"score": pytest.approx(entity["score"], abs=0.01)} for entity in case["entities"]]
@@ -33,6 +36,7 @@ def test_a_stored_checkpoint_gives_what_it_gave(folder, case):
         torch.testing.assert_close(logits[0].softmax(-1), torch.tensor(case["logits"]).softmax(-1), atol=1e-3, rtol=0)
 
 
+@pytest.mark.usefixtures("stub_models")
 def test_a_stored_word_list_is_read():
     cased = hf_truecase.truecase("we use grpc at acme cloud", words=FIXTURES / "format-1" / "words.txt")
     assert cased == "We use gRPC at Acme Cloud"

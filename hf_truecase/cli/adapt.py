@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..runtime.checkpoints import DEFAULT_TRUECASER
-from .files import MODEL_HELP
+from ..tasks.options import MODEL_HELP
 
 
 def add_options(parser: ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from ..errors import require_transformers
-from .files import MODEL_HELP
+from ..tasks.options import MODEL_HELP
 
 
 def add_options(parser: ArgumentParser) -> None:

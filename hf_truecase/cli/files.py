@@ -4,7 +4,7 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from typing import IO, TYPE_CHECKING
 
 from ..documents.base import NotProse, ReadOptions
@@ -14,37 +14,36 @@ from ..documents.registry import ALIASES, FORMATS
 from ..errors import InputError
 from ..storage.reading import Source, check_encoding
 from ..storage.writing import atomic_write
+from ..tasks.options import FILE, Options
+from .flags import add_task_flags
 
 if TYPE_CHECKING:
     from tqdm import tqdm
 
 _PROGRESS_DELAY_SECONDS = 2
-MODEL_HELP = "a bundled name, a folder or a Hub id"
 
 
 def _format_name(text: str) -> str:
-    return ALIASES.get(name := text.lower().lstrip("."), name)
+    name = text.lower().lstrip(".")
+    return ALIASES.get(name, name)
 
 
-def add_backend_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--backend", choices=["onnx", "torch"], help="(default: onnx on a CPU, if there is an export)")
-    parser.add_argument("--device", default="cpu", help="a torch device, such as cuda (default: cpu)")
-
-
-def add_file_options(parser: ArgumentParser, model: str) -> None:
+def add_file_options(parser: ArgumentParser, task: type[Options]) -> None:
+    """The flags for files, and those of a task."""
     add = parser.add_argument
     add("files", nargs="*", metavar="FILE", help="files or folders (default: standard input)")
-    add("--model", default=model, help=f"{MODEL_HELP} (default: {model})")
     lines = "each line or row is a text (default), or a text runs on up to an empty one"
     add("--lines", choices=["separate", "joined"], default="separate", help=lines)
     add("--field", action="append", metavar="NAME", help="a table's field of text, such as a.b[].c; may be repeated")
     add("--as", dest="read_as", type=_format_name, choices=list(FORMATS), metavar="FORMAT", help=", ".join(FORMATS))
     add("--encoding", help="the input's encoding (default: UTF-8, UTF-16 or Windows-1252, detected)")
     add("-o", "--output", metavar="PATH", help="a file, or a folder for several (default: standard output)")
-    add_backend_options(parser)
+    add_task_flags(parser, task)
+    parser.set_defaults(word_lists=task.names_of(FILE))
 
 
 def complain(error: Exception | str, name: object = None) -> None:
+    """One line on standard error. `name` is the file, for an error that does not know it."""
     cause = str(error)
     if isinstance(error, OSError) and error.strerror:
         cause = f"{error.filename or name or 'cannot write'}: {error.strerror}"
@@ -59,8 +58,9 @@ def _progress_bar(jobs: Sequence[Job]) -> "Iterator[tqdm | None]":
         return
     from tqdm import tqdm
 
-    sizes = [os.path.getsize(job.source) if os.path.isfile(job.source) else None for job in jobs]
-    total = None if None in sizes else sum(filter(None, sizes))
+    total = None  # A pipe has no size.
+    if all(os.path.isfile(job.source) for job in jobs):
+        total = sum(os.path.getsize(job.source) for job in jobs)
     with tqdm(total=total, unit="B", unit_scale=True, delay=_PROGRESS_DELAY_SECONDS, leave=False) as bar:
         yield bar
 
@@ -76,12 +76,16 @@ def _framed(output: IO[bytes], conversion: Conversion) -> Iterator[None]:
 
 def _run_job(job: Job, options: Namespace, conversion: Conversion, progress: "tqdm | None") -> None:
     done = 0 if progress is None else progress.n
-    with (
-        atomic_write(job.target) if job.target else nullcontext(sys.stdout.buffer) as output,
-        nullcontext(sys.stdin.buffer) if job.source == STANDARD_INPUT else open(job.source, "rb") as stream,
-        _framed(output, conversion) if job.target else nullcontext(),
-    ):
-        source = Source(stream, "standard input" if job.source == STANDARD_INPUT else job.source, options.encoding)
+    with ExitStack() as stack:
+        output: IO[bytes] = sys.stdout.buffer
+        if job.target:
+            output = stack.enter_context(atomic_write(job.target))
+        if job.source == STANDARD_INPUT:
+            source = Source(sys.stdin.buffer, "standard input", options.encoding)
+        else:
+            source = Source(stack.enter_context(open(job.source, "rb")), job.source, options.encoding)
+        if job.target:
+            stack.enter_context(_framed(output, conversion))
 
         def advance() -> None:
             if progress is not None:
@@ -95,14 +99,16 @@ def _run_job(job: Job, options: Namespace, conversion: Conversion, progress: "tq
 
 def convert_files(options: Namespace, load: Callable[[], Conversion], added_suffix: str = "") -> int:
     """The model is loaded once the other options have been checked. Gives the exit status."""
-    word_lists = [vars(options).get(name) for name in ("words", "hints", "terms", "keep")]
+    word_lists = [getattr(options, name) for name in options.word_lists]
     jobs, passed_over, faults = plan_jobs(options.files, options.output, added_suffix, word_lists)
     if options.encoding:
         check_encoding(options.encoding)
     if len(jobs) == 1 and jobs[0].source != STANDARD_INPUT:
         os.stat(jobs[0].source)
-    for line in (*faults, *(f"passed over {line}" for line in passed_over)):
+    for line in faults:
         complain(line)
+    for line in passed_over:
+        complain(f"passed over {line}")
     if not jobs:
         return 1
     conversion, status = load(), int(bool(faults))

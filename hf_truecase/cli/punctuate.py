@@ -5,17 +5,15 @@ from pathlib import PurePath
 
 from ..documents.conversion import Conversion, LiveRewriting, Rewriting
 from ..errors import InputError
-from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TRUECASER
+from ..tasks.options import PunctuateOptions
 from ..tasks.punctuator import Punctuator
-from .files import MODEL_HELP, add_file_options, convert_files
+from .files import add_file_options, convert_files
+from .flags import task_options
 
 
 def add_options(parser: ArgumentParser) -> None:
-    add_file_options(parser, DEFAULT_PUNCTUATOR)
+    add_file_options(parser, PunctuateOptions)
     add = parser.add_argument
-    add("--truecaser", default=DEFAULT_TRUECASER, metavar="MODEL", help=f"{MODEL_HELP} (default: %(default)s)")
-    add("--no-case", dest="case", action="store_false", help="leave case alone")
-    add("--words", metavar="FILE", help="terms to spell just so, one on each line")
     add("--live", action="store_true", help="read one running text, and give each word once 12 more have arrived")
     add("--resegment", action="store_true", help="cut new SRT or WebVTT cues, which end where sentences do")
     add("--line-length", type=int, default=42, metavar="N", help="the longest line of a new cue (default: 42)")
@@ -28,8 +26,7 @@ def run(options: Namespace) -> int:
         raise InputError("--line-length must be at least 1")
 
     def load() -> Conversion:
-        names = "model", "truecaser", "case", "words", "backend", "device"
-        punctuator = Punctuator.from_pretrained(**{name: getattr(options, name) for name in names})
+        punctuator = Punctuator.from_options(task_options(options, PunctuateOptions))
         if options.live:
             stream = punctuator.stream()
             return LiveRewriting(stream.feed, stream.finish)
@@ -40,7 +37,7 @@ def run(options: Namespace) -> int:
             )
 
             suffix = STANDARD_OUTPUT if options.output in (None, "-") else PurePath(options.output).suffix.lower()
-            return Resegmenting(punctuator.edits, options.line_length, suffix)
-        return Rewriting(punctuator.edits)
+            return Resegmenting(punctuator.edits, options.case, options.line_length, suffix)
+        return Rewriting(punctuator.edits, recases=options.case)
 
     return convert_files(options, load)

@@ -3,18 +3,13 @@
 from argparse import ArgumentParser, Namespace
 
 from ..documents.conversion import Conversion
-from ..runtime.checkpoints import DEFAULT_TAGGER
+from ..tasks.options import RedactOptions
 from .files import add_file_options, convert_files
-from .tag import add_terms_option
+from .flags import task_options
 
 
 def add_options(parser: ArgumentParser) -> None:
-    add_file_options(parser, DEFAULT_TAGGER)
-    add = parser.add_argument
-    add("--types", metavar="A,B", help="(default: all of the model's, and EMAIL, PHONE, CARD and ID)")
-    add_terms_option(parser)
-    add("--keep", metavar="FILE", help="words and names that always stay, one on each line")
-    add("--numbered", action="store_true", help="write [PER_1], with one number for each person in a document")
+    add_file_options(parser, RedactOptions)
 
 
 def run(options: Namespace) -> int:
@@ -23,8 +18,7 @@ def run(options: Namespace) -> int:
     from ..tasks.redaction.redactor import Redactor
 
     def load() -> Conversion:
-        names = "model", "types", "terms", "keep", "numbered", "backend", "device"
-        redactor = Redactor.from_pretrained(**{name: getattr(options, name) for name in names})
+        redactor = Redactor.from_options(task_options(options, RedactOptions))
         return Redacting(redactor.start_file)
 
     return convert_files(options, load)

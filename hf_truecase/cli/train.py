@@ -3,7 +3,7 @@
 from argparse import REMAINDER, ArgumentParser, Namespace
 
 from ..errors import require_transformers
-from ..runtime.checkpoints import Kind
+from ..runtime.identity import Kind
 from ..scripting import start_logging
 
 

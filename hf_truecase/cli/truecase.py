@@ -3,30 +3,20 @@
 from argparse import ArgumentParser, Namespace
 
 from ..documents.conversion import Rewriting
-from ..runtime.checkpoints import DEFAULT_TRUECASER
+from ..tasks.options import TruecaseOptions
 from ..tasks.truecaser import Truecaser
-from ..text.casings import PROSE, STYLES
 from .files import add_file_options, convert_files
+from .flags import task_options
 
 
 def add_options(parser: ArgumentParser) -> None:
-    add_file_options(parser, DEFAULT_TRUECASER)
-    parser.add_argument("--keep-case", action="store_true", help="leave words that hold a capital as they are")
-    parser.add_argument("--words", metavar="FILE", help="terms to spell just so, one on each line")
-    parser.add_argument(
-        "--hints", metavar="FILE", help="spellings to prefer where the context agrees, one on each line"
-    )
-    parser.add_argument(
-        "--style", choices=STYLES, default=PROSE, help="(default: prose); --field NAME:STYLE gives a field its own"
-    )
-    parser.add_argument("--only-caps", action="store_true", help="recase just the lines that are wholly in capitals")
+    add_file_options(parser, TruecaseOptions)
+    parser.epilog = "--field NAME:STYLE gives a field a style of its own."
 
 
 def run(options: Namespace) -> int:
     def load() -> Rewriting:
-        names = "model", "keep_case", "words", "hints", "style", "backend", "device"
-        truecaser = Truecaser.from_pretrained(**{name: getattr(options, name) for name in names})
-        truecaser.only_caps = options.only_caps
-        return Rewriting(truecaser.edits)
+        truecaser = Truecaser.from_options(task_options(options, TruecaseOptions))
+        return Rewriting(truecaser.edits, recases=True)
 
     return convert_files(options, load)

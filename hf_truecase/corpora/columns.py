@@ -1,7 +1,7 @@
 """Corpora with a token on each line: CoNLL-2003 and its relatives, CoNLL-U, and OntoNotes' CoNLL-2012."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -38,23 +38,37 @@ def _blocks(lines: Lines) -> Iterator[_Block]:
     content = [line for _, line in lines if line.strip() and not line.startswith(("#", "-DOCSTART-"))]
     has_tabs = 2 * sum("\t" in line for line in content) > len(content)
     # Where every row starts with a number, a `#` can only start a comment.
-    has_indexes = all(line[0].isdigit() for line in content)
+    has_indexes = bool(content) and all(line[0].isdigit() for line in content)
     rows: list[_Row] = []
     genre, starts_document = "", False
     for (number, line), (_, following) in zip(lines, [*lines[1:], (0, "")], strict=True):
-        starts_document |= bool(_DOCUMENT_MARK.match(line))
+        if _DOCUMENT_MARK.match(line):
+            starts_document = True
         if not line.strip():
             # A token that is itself a line break leaves its tag alone on the next line.
             is_broken_token = line and "\t" not in line and following.startswith("\t") and following.strip()
             if rows and not is_broken_token:
                 yield _Block(rows, genre, starts_document)
                 rows, starts_document = [], False
-        elif line[0] == "#" and ((content and has_indexes) or _METADATA.match(line) or has_tabs != ("\t" in line)):
-            genre = found[1] if (found := _GENRE.match(line)) else genre
-        elif not line.startswith("-DOCSTART-"):
-            rows.append(_Row(number, line.rstrip().split("\t") if has_tabs else re.split("[ \t]+", line.strip(" \t"))))
+        elif line[0] == "#" and (has_indexes or _METADATA.match(line) or has_tabs != ("\t" in line)):
+            named = _GENRE.match(line)
+            if named:
+                genre = named[1]
+        elif line.startswith("-DOCSTART-"):
+            continue
+        elif has_tabs:
+            rows.append(_Row(number, line.rstrip().split("\t")))
+        else:
+            rows.append(_Row(number, re.split("[ \t]+", line.strip(" \t"))))
     if rows:
         yield _Block(rows, genre, starts_document)
+
+
+def _all_rows(blocks: Iterable[_Block]) -> list[_Row]:
+    rows: list[_Row] = []
+    for block in blocks:
+        rows += block.rows
+    return rows
 
 
 def _mostly_span_tags(rows: Sequence[_Row], column: int) -> bool:
@@ -80,40 +94,55 @@ class _Layout:
         return self.is_indexed and self.width == _CONLLU_COLUMNS
 
 
-def _find_layout(blocks: Sequence[_Block], selection: Selection) -> _Layout:
-    rows = [row for block in blocks for row in block.rows]
-    first, width = rows[0], len(rows[0].cells)
-    is_ontonotes = width > _ONTONOTES_ENTITY and first.cells[1].isdigit() and first.cells[2].isdigit()
-    is_indexed = width > 2 and all(_INDEX.fullmatch(cells[0]) for _, cells in rows)
-    layout = _Layout(_ONTONOTES_TOKEN if is_ontonotes else int(is_indexed), 0, width, is_indexed, is_ontonotes)
+def _pos_column(rows: Sequence[_Row], layout: _Layout, wants_xpos: bool) -> int:
+    if layout.is_ontonotes:
+        return _ONTONOTES_POS
+    if layout.is_conllu:
+        return 4 if wants_xpos else 3
+    columns = [column for column in range(layout.token + 1, len(rows[0].cells)) if not _mostly_span_tags(rows, column)]
+    if not columns:
+        raise LineError(rows[0].number, "no column holds POS tags")
+    return columns[-1] if wants_xpos else columns[0]
+
+
+def _entity_column(rows: Sequence[_Row], layout: _Layout) -> int:
+    if layout.is_ontonotes:
+        return _ONTONOTES_ENTITY
+    if layout.is_conllu:
+        return _CONLLU_COLUMNS - 1
+    columns = [column for column in range(layout.token + 1, len(rows[0].cells)) if _mostly_span_tags(rows, column)]
+    if not columns:
+        raise LineError(rows[0].number, "no column holds entity tags such as O and B-PER")
+    # CoNLL-2003 has chunk tags before the entities; indexed files have nested entities after them.
+    return columns[0] if layout.is_indexed else columns[-1]
+
+
+def _find_layout(rows: Sequence[_Row], selection: Selection) -> _Layout:
+    first = rows[0].cells
+    is_ontonotes = len(first) > _ONTONOTES_ENTITY and first[1].isdigit() and first[2].isdigit()
+    is_indexed = len(first) > 2 and all(_INDEX.fullmatch(cells[0]) for _, cells in rows)
+    layout = _Layout(0, 0, len(first), is_indexed, is_ontonotes)
     if selection.text_column:
         layout.token = _column_number(selection.text_column)
-    candidates = range(layout.token + 1, width)
+    elif is_ontonotes:
+        layout.token = _ONTONOTES_TOKEN
+    elif is_indexed:
+        layout.token = 1
     if selection.task is None:
         layout.tag = layout.token
     elif selection.tag_column not in (None, "upos", "xpos"):
         layout.tag = _column_number(str(selection.tag_column))
-    elif is_ontonotes:
-        layout.tag = _ONTONOTES_POS if selection.task == "pos" else _ONTONOTES_ENTITY
-    elif layout.is_conllu:
-        layout.tag = _CONLLU_COLUMNS - 1 if selection.task == "ner" else 4 if selection.tag_column == "xpos" else 3
     elif selection.task == "pos":
-        found = [column for column in candidates if not _mostly_span_tags(rows, column)]
-        if not found:
-            raise LineError(first.number, "no column holds POS tags")
-        layout.tag = found[-1 if selection.tag_column == "xpos" else 0]
+        layout.tag = _pos_column(rows, layout, selection.tag_column == "xpos")
     else:
-        found = [column for column in candidates if _mostly_span_tags(rows, column)]
-        if not found:
-            raise LineError(first.number, "no column holds entity tags such as O and B-PER")
-        # CoNLL-2003 has chunk tags before the entities; indexed files have nested entities after them.
-        layout.tag = found[0 if is_indexed else -1]
+        layout.tag = _entity_column(rows, layout)
     return layout
 
 
 def _declared_selection(lines: Lines, selection: Selection) -> Selection:
     """CoNLL-U Plus names its columns in its first line. The user's own choice of a column may use those names."""
-    if not (declared := _DECLARED_COLUMNS.match(lines[0][1])):
+    declared = _DECLARED_COLUMNS.match(lines[0][1])
+    if not declared:
         return selection
     names = declared[1].upper().split()
 
@@ -121,10 +150,13 @@ def _declared_selection(lines: Lines, selection: Selection) -> Selection:
         if chosen and chosen.isdecimal():
             return chosen
         wanted = [chosen.upper()] if chosen else usual
-        found = (str(at) for want in wanted for at, name in enumerate(names, 1) if want in (name, name.split(":")[-1]))
-        if not (column := next(found, None)) and (chosen or usual[0] != "NER"):
+        for wanted_name in wanted:
+            for column, name in enumerate(names, 1):
+                if wanted_name in (name, name.split(":")[-1]):
+                    return str(column)
+        if chosen or usual[0] != "NER":  # Entities may also stand in the column MISC.
             raise LineError(lines[0][0], f"no column is named {' or '.join(wanted)}; there are: {' '.join(names)}")
-        return column
+        return None
 
     usual_tags = ("UPOS", "XPOS") if selection.task == "pos" else ("NER", "NE", "ENTITY")
     tag_column = number(selection.tag_column, usual_tags) if selection.task else None
@@ -145,11 +177,17 @@ def _unbracket(rows: Sequence[_Row], column: int) -> Iterator[str]:
     """IOB2 from OntoNotes' `(PERSON*`, `*`, `*)`."""
     inside = OUTSIDE
     for number, cells in rows:
-        if not (match := _BRACKETED_ENTITY.fullmatch(cells[column])):
+        match = _BRACKETED_ENTITY.fullmatch(cells[column])
+        if not match:
             raise LineError(number, f"{cells[column]!r} is not an entity mark such as (PERSON* or *)")
         opened, closed = match.groups()
-        yield f"B-{opened}" if opened else inside
-        inside = OUTSIDE if closed else f"I-{opened}" if opened else inside
+        if opened:
+            yield f"B-{opened}"
+            inside = f"I-{opened}"
+        else:
+            yield inside
+        if closed:
+            inside = OUTSIDE
 
 
 def _entity_tags(rows: Sequence[_Row], layout: _Layout, non_entities: Sequence[str], has_prefixes: bool) -> list[str]:
@@ -159,7 +197,8 @@ def _entity_tags(rows: Sequence[_Row], layout: _Layout, non_entities: Sequence[s
     for number, cells in rows:
         tag = cells[layout.tag].strip()
         if layout.is_conllu and layout.tag == _CONLLU_COLUMNS - 1:
-            tag = match[1] if (match := _ENTITY_IN_MISC.search(tag)) else OUTSIDE
+            in_misc = _ENTITY_IN_MISC.search(tag)
+            tag = in_misc[1] if in_misc else OUTSIDE
         if not is_span_tag(tag) and (has_prefixes or not tag):
             raise LineError(number, f"{tag!r} is not an entity tag such as O or B-PER")
         tags.append(OUTSIDE if tag[2:] in non_entities else tag)
@@ -168,26 +207,28 @@ def _entity_tags(rows: Sequence[_Row], layout: _Layout, non_entities: Sequence[s
 
 def looks_like_columns(lines: Lines) -> bool:
     """Whether lines are a tagged corpus and not running text."""
-    rows = [row for block in _blocks(lines) for row in block.rows]
+    rows = _all_rows(_blocks(lines))
     if not rows or min(len(cells) for _, cells in rows) < 2:
         return False
-    second_is_tag = all(len(cells) == 2 and cells[1] == cells[1].upper() for _, cells in rows)
-    return (
-        any(_mostly_span_tags(rows, column) for column in range(1, len(rows[0].cells)))
-        or all(
-            len(cells) > 2 and _INDEX.fullmatch(cells[0]) and "\t" in dict(lines)[number] for number, cells in rows[:20]
-        )
-        or lines[0][1].startswith("#begin document")
-        or (second_is_tag and len(rows) > 1)
-    )
+    if lines[0][1].startswith("#begin document"):
+        return True
+    for column in range(1, len(rows[0].cells)):
+        if _mostly_span_tags(rows, column):
+            return True
+    by_number = dict(lines)
+    is_indexed = all(len(cells) > 2 and _INDEX.fullmatch(cells[0]) and "\t" in by_number[at] for at, cells in rows[:20])
+    second_is_tag = len(rows) > 1 and all(len(cells) == 2 and cells[1] == cells[1].upper() for _, cells in rows)
+    return is_indexed or second_is_tag
 
 
 def read_columns(lines: Lines, selection: Selection) -> Iterator[Sentence]:
+    """The sentences of a file with a token on each line, whose columns are found from their content."""
     blocks = list(_blocks(lines))
     if not blocks:
         return
-    layout = _find_layout(blocks, selection := _declared_selection(lines, selection))
-    column = [cells[layout.tag] for rows, *_ in blocks for _, cells in rows if layout.tag < len(cells)]
+    selection, all_rows = _declared_selection(lines, selection), _all_rows(blocks)
+    layout = _find_layout(all_rows, selection)
+    column = [cells[layout.tag] for _, cells in all_rows if layout.tag < len(cells)]
     if layout.is_conllu and selection.task == "ner" and not selection.tag_column:
         if not any(map(_ENTITY_IN_MISC.search, column)):
             raise InputError("this CoNLL-U file has no entity tags; its task is pos")
@@ -203,6 +244,8 @@ def read_columns(lines: Lines, selection: Selection) -> Iterator[Sentence]:
             rows = [row for row in rows if row.cells[0].isdigit()]
         if selection.task == "ner":
             tags = _entity_tags(rows, layout, non_entities, has_prefixes)
+        elif selection.task == "pos":
+            tags = [cells[layout.tag].strip() for _, cells in rows]
         else:
-            tags = [cells[layout.tag].strip() if selection.task else OUTSIDE for _, cells in rows]
+            tags = [OUTSIDE] * len(rows)
         yield Sentence([cells[layout.token] for _, cells in rows], tags, genre, starts_document)

@@ -33,6 +33,7 @@ def pick_field(fields: Collection[str], named: str | None, usual: Sequence[str])
 
 
 def sentence_from_record(record: Mapping[str, Any], selection: Selection) -> Sentence:
+    """From a row of JSON or of a data set, with a list of tokens and a list of tags."""
     tokens = record[pick_field(record, selection.text_column, TOKEN_FIELDS)]
     if not isinstance(tokens, list) or not all(isinstance(token, str) for token in tokens):
         raise InputError("the tokens are not a list of strings")
@@ -42,7 +43,10 @@ def sentence_from_record(record: Mapping[str, Any], selection: Selection) -> Sen
     tags = record[pick_field(record, selection.tag_column, TAG_FIELDS[selection.task])]
     if not isinstance(tags, list) or len(tags) != len(tokens):
         raise InputError(f"expected a list of {len(tokens)} tags, one for each token")
-    tags = [selection.labels[tag] if type(tag) is int and 0 <= tag < len(selection.labels) else tag for tag in tags]
+    tags = tags.copy()
+    for index, tag in enumerate(tags):
+        if type(tag) is int and 0 <= tag < len(selection.labels):
+            tags[index] = selection.labels[tag]
     for tag in tags:
         if not isinstance(tag, str) or not tag:
             raise InputError(f"the tag {tag!r} is not a name; tags stored as numbers need --labels")
@@ -52,10 +56,12 @@ def sentence_from_record(record: Mapping[str, Any], selection: Selection) -> Sen
 
 
 def looks_like_jsonl(lines: Lines) -> bool:
+    """Whether the first line opens a JSON object."""
     return bool(re.match(r'\s*\{\s*"[^"\t]*"\s*:', lines[0][1]))
 
 
 def read_jsonl(lines: Lines, selection: Selection) -> Iterator[Sentence]:
+    """A sentence from each line's object."""
     for number, line in lines:
         if not line.strip():
             continue
@@ -75,6 +81,7 @@ def looks_like_json_array(lines: Lines) -> bool:
 
 
 def read_json_array(lines: Lines, selection: Selection) -> Iterator[Sentence]:
+    """A sentence from each object of one array."""
     try:
         stored = json.loads("\n".join(line for _, line in lines))
     except json.JSONDecodeError as error:
@@ -91,10 +98,16 @@ def read_json_array(lines: Lines, selection: Selection) -> Iterator[Sentence]:
 def _span_fields(header: str) -> dict[str, str]:
     """Text fields with their span fields, as SLUE pairs `raw_text` with `raw_ner`."""
     names = header.split("\t")
-    return {name: spans for name in names if name.endswith("text") and (spans := name[:-4] + "ner") in names}
+    pairs = {}
+    for name in names:
+        spans = name.removesuffix("text") + "ner"
+        if name.endswith("text") and spans in names:
+            pairs[name] = spans
+    return pairs
 
 
 def looks_like_span_table(lines: Lines) -> bool:
+    """Whether the header pairs a field of text with one of spans."""
     return bool(_span_fields(lines[0][1]))
 
 
@@ -120,9 +133,11 @@ def read_span_table(lines: Lines, selection: Selection) -> Iterator[Sentence]:
     for number, line in lines[1:]:
         if not line.strip():
             continue
-        if len(cells := line.split("\t")) != len(names):
+        cells = line.split("\t")
+        if len(cells) != len(names):
             raise LineError(number, f"expected {len(names)} columns and found {len(cells)}")
-        if (text := cells[names.index(text_field)]).strip():
+        text = cells[names.index(text_field)]
+        if text.strip():
             try:
                 yield _sentence_from_spans(text, cells[names.index(span_field)])
             except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
@@ -130,10 +145,13 @@ def read_span_table(lines: Lines, selection: Selection) -> Iterator[Sentence]:
 
 
 def _penn_items(line: str) -> list[str]:
-    return [] if _PENN_MARKUP.fullmatch(line.strip()) else [item for item in line.split() if item not in ("[", "]")]
+    if _PENN_MARKUP.fullmatch(line.strip()):
+        return []
+    return [item for item in line.split() if item not in ("[", "]")]
 
 
 def looks_like_penn(lines: Lines) -> bool:
+    """Whether three quarters of the items are of the form `word/TAG`."""
     items = [item for _, line in lines for item in _penn_items(line)]
     return 4 * sum(bool(_SLASHED.fullmatch(item)) for item in items) > 3 * len(items)
 
@@ -147,7 +165,8 @@ def read_penn(lines: Lines, selection: Selection) -> Iterator[Sentence]:
     for number, line in lines:
         ends_here = line.startswith("====") or not is_wrapped
         for item in _penn_items(line):
-            if not (match := _SLASHED.fullmatch(item)):
+            match = _SLASHED.fullmatch(item)
+            if not match:
                 raise LineError(number, f"{item!r} is not of the form word/TAG")
             tag = match[2].split("|")[0] or match[2]
             last_tag = next((tag for tag in reversed(sentence.tags) if tag not in _PENN_CLOSERS[:-1]), "")

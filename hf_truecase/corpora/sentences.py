@@ -36,6 +36,7 @@ class Selection:
 
 
 def split_documents(sentences: Sequence[Sentence]) -> list[Sequence[Sentence]]:
+    """The sentences of each document. A corpus without marks is one."""
     starts = [index for index, sentence in enumerate(sentences) if sentence.starts_document or not index]
     return [sentences[start:end] for start, end in pairwise([*starts, len(sentences)])]
 

@@ -33,6 +33,7 @@ def _numbered_lines(path: str | Path) -> Lines:
 
 
 def read_tagged(path: str | Path, selection: Selection) -> list[Sentence]:
+    """A tagged corpus, whose format is found from its content."""
     lines = _numbered_lines(path)
     read = next((read for fits, read in _READERS if fits(lines[:_SNIFFED_LINES])), columns.read_columns)
     try:
@@ -65,5 +66,6 @@ def read_cased_lines(path: str | Path) -> Iterator[str]:
 
 
 def write_jsonl(path: str | Path, rows: Iterable[Mapping[str, object]]) -> None:
+    """A row on each line. The file is written whole or not at all."""
     with atomic_write(path) as output:
         output.writelines(f"{json.dumps(row, ensure_ascii=False)}\n".encode() for row in rows)

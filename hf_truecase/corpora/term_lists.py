@@ -31,26 +31,34 @@ def _header(lines: list[tuple[int, str]], separator: str) -> tuple[int, int, int
     """The index of its line, and the columns of the term and the type."""
     for index, (_, line) in enumerate(lines[:_HEADER_LINES]):
         names = [cell.casefold() for cell in _cells(line, separator)]
-        term, kind = (
-            [at for at, name in enumerate(names) if name in known] for known in (_TERM_HEADERS, _TYPE_HEADERS)
-        )
+        term = [column for column, name in enumerate(names) if name in _TERM_HEADERS]
+        kind = [column for column, name in enumerate(names) if name in _TYPE_HEADERS]
         if term and kind:
             return index, term[0], kind[0]
     return None
 
 
+def _find_separator(lines: list[tuple[int, str]]) -> str:
+    """The one that gives a header, or else the most rows that end in a type."""
+    fitting_rows: Counter[str] = Counter()
+    for separator in _SEPARATORS:
+        if _header(lines, separator):
+            return separator
+        for _, line in lines:
+            cells = _filled(line, separator)
+            if len(cells) > 1 and _TYPE.fullmatch(cells[-1]):
+                fitting_rows[separator] += 1
+    return max(_SEPARATORS, key=fitting_rows.__getitem__)
+
+
 def _rows(lines: list[tuple[int, str]]) -> Iterator[tuple[int, str, str]]:
-    fits = Counter(
-        separator
-        for separator in _SEPARATORS
-        for _, line in lines
-        if len(cells := _filled(line, separator)) > 1 and _TYPE.fullmatch(cells[-1])
-    )
-    headed = (separator for separator in _SEPARATORS if _header(lines, separator))
-    separator = next(headed, max(_SEPARATORS, key=fits.__getitem__))
+    separator = _find_separator(lines)
     header = _header(lines, separator)
-    for number, line in lines[header[0] + 1 if header else 0 :]:
-        if not (filled := _filled(line, separator)):
+    if header:
+        lines = lines[header[0] + 1 :]
+    for number, line in lines:
+        filled = _filled(line, separator)
+        if not filled:
             continue
         if header:
             cells = _cells(line, separator) + [""] * max(header[1:])
@@ -72,6 +80,8 @@ def read_typed_terms(path: str | Path) -> dict[str, str]:
         for number, term, kind in _rows(lines):
             if types.setdefault(term.lower(), kind.upper()) != kind.upper():
                 raise LineError(number, f"{term} is {kind.upper()} here, but {types[term.lower()]} above")
-    except (InputError, csv.Error) as error:
-        raise located(error if isinstance(error, InputError) else InputError(str(error)), path) from None
+    except InputError as error:
+        raise located(error, path) from None
+    except csv.Error as error:
+        raise InputError(f"{path}: {error}") from None
     return types

@@ -40,18 +40,22 @@ def _from_rows(rows: Lines, genre: str) -> Transcript:
     transcript, last_speaker = Transcript([], [], genre), None
     for number, line in rows:
         word, label, start, end, speaker, *_ = map(str.strip, [*line.split("\t"), *[""] * 4])
-        if (mark := mark_of_label(label)) is None:
+        mark = mark_of_label(label)
+        if mark is None:
             raise LineError(number, f"{label!r} is not a mark such as , or COMMA")
         tokens, tags, word = transcript.tokens, transcript.tags, "".join(word.split())
         if tokens and (not word or _CLITIC.fullmatch(word)):  # IWSLT splits clitics off, and has some empty words.
-            tokens[-1], tags[-1] = tokens[-1] + word, MARKS[mark] or tags[-1] * (not word)
+            tokens[-1] += word
+            if word or MARKS[mark]:
+                tags[-1] = MARKS[mark]
         elif word:
             try:
                 if start and end and math.isfinite(float(start) + float(end)):
                     transcript.times[len(tokens)] = float(start), float(end)
             except ValueError:
                 raise LineError(number, "the third and fourth columns are not times in seconds") from None
-            transcript.turns += [len(tokens)] * (last_speaker not in (None, speaker))
+            if last_speaker not in (None, speaker):
+                transcript.turns.append(len(tokens))
             last_speaker = speaker
             tokens.append(word)
             tags.append(MARKS[mark])

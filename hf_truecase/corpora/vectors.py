@@ -59,5 +59,8 @@ def join_vectors(tables: Sequence[Vectors]) -> tuple[list[str], np.ndarray]:
 
 
 def write_vectors(path: str | Path, entries: Iterable[tuple[str, Iterable[float]]]) -> None:
+    """In GloVe's text format."""
     with atomic_write(path) as file:
-        file.writelines(f"{word} {' '.join(f'{value:.4f}' for value in vector)}\n".encode() for word, vector in entries)
+        for word, vector in entries:
+            numbers = " ".join(f"{value:.4f}" for value in vector)
+            file.write(f"{word} {numbers}\n".encode())

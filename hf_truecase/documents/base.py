@@ -48,10 +48,14 @@ class Document:
 
     def line(self, index: int = 0) -> str:
         """Counts the lines that are not blank. Past the end it is empty."""
-        while len(self._filled) <= index and (line := next(self._remaining, None)) is not None:
+        while len(self._filled) <= index:
+            line = next(self._remaining, None)
+            if line is None:
+                return ""
             self._ahead.append(line)
-            self._filled += [line] * bool(line.strip())
-        return self._filled[index] if index < len(self._filled) else ""
+            if line.strip():
+                self._filled.append(line)
+        return self._filled[index]
 
     def __iter__(self) -> Iterator[str]:
         return chain(self._ahead, self._remaining)
@@ -119,12 +123,15 @@ def split_style(field: str) -> tuple[str, str | None]:
 
 
 def is_value_marker(text: str) -> bool:
+    """Whether a cell holds a value such as `NA`, and no prose."""
     return text.strip().lower() in _VALUE_MARKERS
 
 
 def cell_text(slot: Slot | None, row: Mapping[str, object], field: str, options: ReadOptions) -> Text:
     """A marker such as `NA` is read, but has no slot to be changed in."""
-    parts = [] if slot is None else [slot.text if is_value_marker(slot.text) else slot]
+    parts: list[Slot | str] = []
+    if slot is not None:
+        parts.append(slot.text if is_value_marker(slot.text) else slot)
     name, style = (field, None) if field in row else split_style(field)
     return Text([Segment(parts, row)], field=name if len(options.fields) > 1 else None, style=style, label=name)
 
@@ -164,9 +171,11 @@ def field_path(field: str) -> list[str]:
 
 
 def too_deep() -> str:
+    """The cause to name for a file that is nested past the limit."""
     return f"nested too deeply: the limit is {MAX_DEPTH} levels"
 
 
 def unknown_field(field: str | None, names: Iterable[str]) -> InputError:
+    """The error for a field that is missing or was not named. It lists those that there are."""
     cause = f"no field is named {field!r}" if field else "name the field that holds the text with --field"
     return InputError(f"{cause}; the fields are: {', '.join(repr(name[:40]) for name in list(names)[:30])}")

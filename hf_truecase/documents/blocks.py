@@ -44,19 +44,21 @@ class Syntax:
 
     def slot(self, source: str, start: int, end: int) -> "Slot":
         raw = source[start:end]
-        return Slot(
-            start, end, self.special.sub(lambda match: self.decode(match[0]), raw) if self.special else raw, self
-        )
+        if self.special:
+            return Slot(start, end, self.special.sub(lambda match: self.decode(match[0]), raw), self)
+        return Slot(start, end, raw, self)
 
     def write(self, raw: str, text: str, edits: Sequence[Edit], inner: Sequence[Edit] = ()) -> str:
         """`raw` after the `edits` of its text. `inner` are edits of `raw` itself, to strings within its markup."""
         edges = [0]
-        for match in self.special.finditer(raw) if self.special else ():
-            edges += match.span()
-        # Plain stretches are at the even indexes.
+        if self.special:
+            for match in self.special.finditer(raw):
+                edges += match.span()
         pieces = list(pairwise([*edges, len(raw)]))
         stored = [raw[start:end] for start, end in pieces]
-        read = [self.decode(piece) if index % 2 else piece for index, piece in enumerate(stored)]
+        # Plain stretches are at the even indexes, and escapes and markup at the odd ones.
+        read = stored.copy()
+        read[1::2] = map(self.decode, stored[1::2])
         if inner:
             stored = list(map(apply_edits, stored, split_edits(raw, inner, pieces)))
         indexes = [index for index, piece in enumerate(read) if piece] or [0]
@@ -72,10 +74,14 @@ class Syntax:
 
     def _write_special(self, stored: str, text: str, edits: Sequence[Edit]) -> str:
         cased, others = separate_edits(text, edits)
-        if not all(start == end in (0, len(cased)) for start, end, _ in others):
-            return self.replace(stored, apply_edits(cased, others))
-        before = "".join(edit.text for edit in others if edit.start == 0)
-        after = "".join(edit.text for edit in others if edit.start == len(cased))
+        before = after = ""
+        for start, end, new in others:
+            if start == end == 0:
+                before += new
+            elif start == end == len(cased):
+                after += new
+            else:
+                return self.replace(stored, apply_edits(cased, others))
         kept = stored if cased == text else self.recase(stored, cased)
         return self.escape(before) + kept + self.escape(after)
 
@@ -128,10 +134,13 @@ class Segment:
             position += len(part if isinstance(part, str) else part.text)
 
     def moved(self, offset: int) -> "Segment":
-        def move(slot: Slot) -> Slot:
-            return slot._replace(start=slot.start + offset, end=slot.end + offset)
-
-        return replace(self, parts=[part if isinstance(part, str) else move(part) for part in self.parts])
+        """For a source that has `offset` more characters before it."""
+        parts = []
+        for part in self.parts:
+            if isinstance(part, Slot):
+                part = part._replace(start=part.start + offset, end=part.end + offset)
+            parts.append(part)
+        return replace(self, parts=parts)
 
 
 class Word(NamedTuple):
@@ -149,13 +158,24 @@ def hold_own_spaces(pieces: Sequence[str]) -> bool:
 
 
 def join_words(words: Sequence[Word]) -> Segment:
-    parts, times, position = list[Slot | str](), list[Timed](), 0
-    for index, word in enumerate(words):
-        parts += [word.gap * bool(index), word.slot]
-        position += len(word.gap) * bool(index) + len(word.slot.text)
-        times += [Timed(position - len(word.slot.text), position, *word.times)] if word.times else []
-    whole = (times[0].begins, times[-1].ends) if times else None
-    return Segment(parts, {}, whole, [(0, word.speaker) for word in words[:1]], times)
+    """One segment of a list's words, with their times, and with the first one's speaker."""
+    parts: list[Slot | str] = []
+    times = []
+    position = 0
+    for word in words:
+        if parts:
+            parts.append(word.gap)
+            position += len(word.gap)
+        parts.append(word.slot)
+        start, position = position, position + len(word.slot.text)
+        if word.times:
+            times.append(Timed(start, position, *word.times))
+    segment = Segment(parts, word_times=times)
+    if words:
+        segment.speakers = [(0, words[0].speaker)]
+    if times:
+        segment.times = times[0].begins, times[-1].ends
+    return segment
 
 
 def join_turns(words: Iterable[Word]) -> list[Segment]:
@@ -185,9 +205,14 @@ class Text:
     row: int | None = None
 
     def __post_init__(self) -> None:
-        # An empty segment adds no line, as an empty line would end the sentence.
-        lines = [segment.text + "\n" * bool(segment.text.strip()) for segment in self.segments]
-        self.text, self.starts = "".join(lines).removesuffix("\n"), list(accumulate(map(len, lines), initial=0))
+        lines = []
+        for segment in self.segments:
+            if segment.text.strip():
+                lines.append(segment.text + "\n")
+            else:  # An empty line would end the sentence.
+                lines.append(segment.text)
+        self.text = "".join(lines).removesuffix("\n")
+        self.starts = list(accumulate(map(len, lines), initial=0))
 
     @cached_property
     def _matches(self) -> list[tuple[list[Match], bool]]:
@@ -201,23 +226,36 @@ class Text:
     def _turns(self) -> Iterator[int]:
         last = None
         for segment, start in zip(self.segments, self.starts, strict=False):
-            for offset, speaker in segment.speakers if segment.text.strip() else ():
+            if not segment.text.strip():
+                continue
+            for offset, speaker in segment.speakers:
                 if speaker not in (None, last):
-                    yield from [start + offset] * bool(start + offset)
+                    if start + offset > 0:
+                        yield start + offset
                     last = speaker
+
+    def _times_in_copies(self) -> dict[int, Timed]:
+        """The times of the copies' words, by where those words start in the text."""
+        found: dict[int, Timed] = {}
+        for (copy, *_), (matches, _) in zip(self.copies, self._matches, strict=True):
+            if not copy.word_times:
+                continue
+            starts = [match.start + match.shift for match in matches]
+            for timed in copy.word_times:
+                own = matches[bisect_left(starts, timed.start) : bisect_left(starts, timed.end)]
+                if own:
+                    found.setdefault(own[0].start, timed._replace(start=own[0].start, end=own[-1].end))
+        return found
 
     def _times(self) -> list[Timed]:
         """Those of words, in the segments or else in their copies; or else those of whole segments."""
-        found: dict[int, Timed] = {}
-        for (copy, *_), (matches, _) in zip(self.copies, self._matches, strict=True):
-            starts = [match.start + match.shift for match in matches] if copy.word_times else []
-            for timed in copy.word_times:
-                if own := matches[bisect_left(starts, timed.start) : bisect_left(starts, timed.end)]:
-                    found.setdefault(own[0].start, timed._replace(start=own[0].start, end=own[-1].end))
-        with_words = {bisect_right(self.starts, start) - 1 for start in found}
+        found = self._times_in_copies()
+        with_timed_copy = {bisect_right(self.starts, start) - 1 for start in found}
         for index, (segment, start) in enumerate(zip(self.segments, self.starts, strict=False)):
-            whole = [Timed(0, len(segment.text.rstrip()), *segment.times, False)] if segment.times else []
-            for timed in segment.word_times or (whole if segment.text.strip() and index not in with_words else ()):
+            times = segment.word_times
+            if not times and segment.times and segment.text.strip() and index not in with_timed_copy:
+                times = [Timed(0, len(segment.text.rstrip()), *segment.times, is_spoken=False)]
+            for timed in times:
                 found[start + timed.start] = timed._replace(start=start + timed.start, end=start + timed.end)
         return sorted(found.values())
 
@@ -231,7 +269,9 @@ class Text:
     def passages(self) -> list[Passage]:
         """What has to be edited: the text, and any copy that has words of its own."""
         passages = [self.passage]
-        for copy, (_, differs) in zip(self.copies, self._matches if self.copies else (), strict=True):
+        if not self.copies:
+            return passages
+        for copy, (_, differs) in zip(self.copies, self._matches, strict=True):
             if differs:
                 passages.append(Passage(copy.segment.text))
         return passages
@@ -242,21 +282,23 @@ class Text:
             for _, slot in segment.slots():
                 yield slot
 
-    def slot_edits(self, answers: Iterator[Sequence[Edit]]) -> Iterator[SlotEdits]:
-        """Takes the edits of each of `passages`, and shares them out."""
+    def slot_edits(self, answers: Iterator[Sequence[Edit]], recases: bool) -> Iterator[SlotEdits]:
+        """Takes the edits of each of `passages`, and shares them out. With `recases`, copies take the text's case."""
         edits = next(answers)
-        slots = [slot for segment, at in zip(self.segments, self.starts, strict=False) for slot in segment.slots(at)]
+        slots: list[tuple[int, Slot]] = []
+        for segment, start in zip(self.segments, self.starts, strict=False):
+            slots += segment.slots(start)
         yield from _share_out(self.text, edits, slots)
         if not self.copies and not any(segment.token_ids for segment in self.segments):
             return
         cased, others = separate_edits(self.text, edits)
-        recases = len(others) < len(edits)
         for index in {bisect_right(self.starts, start) - 1 for start, end, _ in others if start < end}:
             span = self.segments[index].token_ids
             if span:
                 yield _zeroed(span)
         for (copy, of, _), (matches, differs) in zip(self.copies, self._matches, strict=True):
-            first, last = (bisect_left(others, (self.starts[index],)) for index in (of.start, of.stop))
+            first = bisect_left(others, (self.starts[of.start],))
+            last = bisect_left(others, (self.starts[of.stop],))
             own = next(answers) if differs else ()
             followed = follow(cased, others[max(first - 1, 0) : last], copy.text, matches, own, recases)
             yield from _share_out(copy.text, followed, list(copy.slots()))
@@ -297,9 +339,11 @@ class Block:
     texts: Sequence[Text] = ()
     token_ids: Sequence[tuple[int, int]] = ()
 
-    def rewrite(self, answers: Iterator[Sequence[Edit]]) -> str:
+    def rewrite(self, answers: Iterator[Sequence[Edit]], recases: bool) -> str:
         """A slot may lie within another's markup, so they are written from the last, and the inner before the outer."""
-        edited = [entry for text in self.texts for entry in text.slot_edits(answers)]
+        edited: list[SlotEdits] = []
+        for text in self.texts:
+            edited += text.slot_edits(answers, recases)
         if edited:
             edited += map(_zeroed, self.token_ids)
         written: list[Edit] = []

@@ -18,7 +18,17 @@ from .registry import FORMATS, binary_reader, names_format, read_blocks
 _BATCH_CHARACTERS = 2**17
 
 
+def passages_of(blocks: Iterable[Block]) -> list[Passage]:
+    """All that a task has to answer for, in order."""
+    passages = []
+    for block in blocks:
+        for text in block.texts:
+            passages += text.passages()
+    return passages
+
+
 def in_batches(blocks: Iterable[Block]) -> Iterator[list[Block]]:
+    """Consecutive blocks, about as many as a task is to answer at once."""
     batch, size = [], 0
     for block in blocks:
         batch.append(block)
@@ -31,6 +41,8 @@ def in_batches(blocks: Iterable[Block]) -> Iterator[list[Block]]:
 
 
 class Conversion(ABC):
+    """Reads a file's blocks, and writes what a task makes of them."""
+
     def frame(self) -> tuple[bytes, bytes]:
         """What opens and closes each output."""
         return b"", b""
@@ -61,7 +73,8 @@ class Conversion(ABC):
         try:
             for block in self.read(source, options):
                 waiting.append(block)
-                if (size := size + len(block.source) + 1) > _BATCH_CHARACTERS:
+                size += len(block.source) + 1
+                if size > _BATCH_CHARACTERS:
                     flush()
         except InputError:
             flush()  # A reader of the pipe gets all that came before the fault.
@@ -71,27 +84,30 @@ class Conversion(ABC):
 
 @dataclass
 class Rewriting(Conversion):
-    """Gives the file back, with a task's edits."""
+    """Gives the file back, with a task's edits. `recases` says that a second copy of a text takes the first's case."""
 
     edit: Callable[[Sequence[Passage]], Sequence[Sequence[Edit]]]
+    recases: bool
 
     def rewrite(self, blocks: Sequence[Block]) -> list[str]:
-        answers = iter(self.edit([passage for block in blocks for text in block.texts for passage in text.passages()]))
-        return [block.rewrite(answers) for block in blocks]
+        answers = iter(self.edit(passages_of(blocks)))
+        return [block.rewrite(answers, self.recases) for block in blocks]
 
     def convert(self, source: Source, blocks: Sequence[Block]) -> bytes:
         return source.encode("".join(self.rewrite(blocks)))
 
     def run(self, source: Source, options: ReadOptions, output: IO[bytes], on_progress: Callable[[], object]) -> None:
         try:
-            if not (binary := binary_reader(source, options)):
+            binary = binary_reader(source, options)
+            if not binary:
                 return super().run(source, options, output, on_progress)
             if options.joined:
                 raise InputError("--lines joined cannot write this format; each cell is a text of its own")
             content = source.all_bytes()
             batches = in_batches(binary.read(content, options))
             # Through a buffer, so that a fault leaves no part of a file on a pipe.
-            binary.write(content, options, chain.from_iterable(map(self.rewrite, batches)), written := io.BytesIO())
+            written = io.BytesIO()
+            binary.write(content, options, chain.from_iterable(map(self.rewrite, batches)), written)
             output.write(written.getbuffer())
         except InputError as error:
             raise located(error, source.name) from None
@@ -106,10 +122,8 @@ class LiveRewriting(Conversion):
 
     def read(self, source: Source, options: ReadOptions) -> Iterator[Block]:
         """An empty block is the end."""
-        if not options.format and (suffix := PurePath(source.name).suffix.lower()) not in (
-            "",
-            *FORMATS["text"].suffixes,
-        ):
+        suffix = PurePath(source.name).suffix.lower()
+        if not options.format and suffix and suffix not in FORMATS["text"].suffixes:
             raise InputError(f"{source.name}: --live reads plain text; --as text takes a {suffix} file for that")
         if names_format(options.output_suffix) and options.output_suffix not in FORMATS["text"].suffixes:
             raise InputError(f"--live writes plain text, so -o cannot name a {options.output_suffix} file")
@@ -121,4 +135,10 @@ class LiveRewriting(Conversion):
         yield Block("")
 
     def convert(self, source: Source, blocks: Sequence[Block]) -> bytes:
-        return source.encode("".join(self.feed(block.source) if block.source else self.finish() for block in blocks))
+        written = []
+        for block in blocks:
+            if block.source:
+                written.append(self.feed(block.source))
+            else:
+                written.append(self.finish())
+        return source.encode("".join(written))

@@ -20,6 +20,8 @@ from .registry import names_format
 
 
 class Record(NamedTuple):
+    """A line, row or cue with its entities, and the other fields that it came with."""
+
     fields: Mapping[str, object]
     text: str
     entities: list[Entity]
@@ -31,7 +33,8 @@ def _times(whole: Text, entity: Entity, of_cues: Times) -> Entity:
     for side, offset in enumerate((entity["start"], entity["end"] - 1)):
         index = bisect_right(whole.starts, offset) - 1
         words, place = whole.segments[index].word_times, offset - whole.starts[index]
-        if (found := bisect_right(words, place, key=lambda word: word.start)) and words[found - 1].is_spoken:
+        found = bisect_right(words, place, key=lambda word: word.start)
+        if found and words[found - 1].is_spoken:
             times[side] = words[found - 1].ends if side else words[found - 1].begins
     return entity | {"start_time": times[0], "end_time": times[1]}
 
@@ -42,7 +45,8 @@ def _records(whole: Text, entities: Sequence[Entity]) -> Iterator[Record]:
     by_segment: list[list[Entity]] = [[] for _ in segments]
     joins_next = [False] * len(segments)
     for entity in entities:
-        first, last = (bisect_right(starts, offset) - 1 for offset in (entity["start"], entity["end"] - 1))
+        first = bisect_right(starts, entity["start"]) - 1
+        last = bisect_right(starts, entity["end"] - 1) - 1
         opening, closing = segments[first].times, segments[last].times
         if opening and closing:
             by_segment[first].append(_times(whole, entity, (opening[0], closing[1])))
@@ -52,7 +56,8 @@ def _records(whole: Text, entities: Sequence[Entity]) -> Iterator[Record]:
             start = max(entity["start"], starts[index])
             word = text[start : min(entity["end"], starts[index + 1])]
             start += len(word) - len(word.lstrip())
-            if word := word.strip():
+            word = word.strip()
+            if word:
                 by_segment[index].append(entity | {"word": word, "start": start, "end": start + len(word)})
     first = 0
     for last, segment in enumerate(segments):
@@ -63,13 +68,17 @@ def _records(whole: Text, entities: Sequence[Entity]) -> Iterator[Record]:
             fields = {**fields, "text_field": whole.field}
         if opening and segment.times:
             fields = {**fields, "start_time": opening[0], "end_time": segment.times[1]}
-        found = [entity for group in by_segment[first : last + 1] for entity in group]
-        yield Record(fields, text[offset : starts[last]] + segment.text, [shifted(entity, -offset) for entity in found])
+        found = []
+        for group in by_segment[first : last + 1]:
+            found += [shifted(entity, -offset) for entity in group]
+        yield Record(fields, text[offset : starts[last]] + segment.text, found)
         first = last + 1
 
 
 @dataclass
 class JsonLinesOutput(Conversion):
+    """Writes each record as a line of JSON."""
+
     tag: Callable[[Sequence[Passage]], Sequence[Sequence[Entity]]]
     min_score: float = 0.0
     marks_spans: bool = True
@@ -84,7 +93,10 @@ class JsonLinesOutput(Conversion):
         return super().read(source, replace(options, output_suffix=""))
 
     def convert(self, source: Source, blocks: Sequence[Block]) -> bytes:
-        texts, lines = [text for block in blocks for text in block.texts], list[str]()
+        texts: list[Text] = []
+        for block in blocks:
+            texts += block.texts
+        lines: list[str] = []
         for text, found in zip(texts, self.tag([text.passage for text in texts]), strict=True):
             lines += map(self.write, _records(text, [entity for entity in found if entity["score"] >= self.min_score]))
         return page_bytes("".join(lines))
@@ -105,6 +117,8 @@ class JsonLinesOutput(Conversion):
 
 
 class ConllOutput(JsonLinesOutput):
+    """Writes a word and its tag on each line."""
+
     suffixes = (".conll", ".iob2", ".tsv", ".txt")
 
     def write(self, record: Record) -> str:
@@ -115,10 +129,14 @@ class ConllOutput(JsonLinesOutput):
             rows = [(record.text[start:end], tag) for (start, end), tag in zip(words, tags, strict=True)]
         else:
             rows = [(entity["word"], entity["entity_group"]) for entity in record.entities]
-        return "".join(f"{word}\t{tag}\n" for word, tag in rows) + "\n" * bool(rows)
+        if not rows:
+            return ""
+        return "".join(f"{word}\t{tag}\n" for word, tag in rows) + "\n"
 
 
 class HtmlOutput(JsonLinesOutput):
+    """Writes a web page, with a labelled box around each entity."""
+
     suffixes = (".html", ".htm")
 
     def frame(self) -> tuple[bytes, bytes]:

@@ -44,15 +44,19 @@ def files_in(folder: Path, output: Path, plan: Plan) -> Iterator[Path]:
 
 def _identity(file: str | Path | IO[str] | None) -> tuple[int, int] | None:
     """The same for all the names of one regular file, and None for anything else."""
+    if file is None:
+        return None
     with suppress(OSError, ValueError):
-        status = os.stat(file if isinstance(file, str | Path) else file.fileno() if file else "")
-        return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+        status = os.stat(file if isinstance(file, str | Path) else file.fileno())
+        if stat.S_ISREG(status.st_mode):
+            return status.st_dev, status.st_ino
     return None
 
 
 def check_output(target: str | Path | None, inputs: Sequence[str | None], cause: str) -> None:
     """Refuse an output, by default standard output, that is one of `inputs`."""
-    if identity := _identity(target or sys.stdout):
+    identity = _identity(target or sys.stdout)
+    if identity:
         for name in inputs:
             if _identity(sys.stdin if name == STANDARD_INPUT else name) == identity:
                 raise InputError(f"{target or name}: {cause}")
@@ -67,7 +71,8 @@ def _check_outputs(jobs: Sequence[Job], is_same_format: bool, other_inputs: Sequ
         check_output(target, other_inputs, "the output would replace the word list")
         if target and not is_same_format:
             check_output(target, [source], "the output is of another format, and would replace its input")
-        if target and (identity := _identity(target)) in sources and identity not in (None, _identity(source)):
+        identity = _identity(target)
+        if identity in sources and identity not in (None, _identity(source)):
             raise InputError(f"the output for {source} would replace another input, {target}")
 
 

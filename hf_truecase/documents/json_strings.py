@@ -21,7 +21,7 @@ _TOKEN_ID_KEYS = re.compile(r"(?i)tokens|words|bytes|(?:input|token|output)_?ids
 _PIECE_MARK = re.compile(r"(?i)##(?=.)|▁|Ġ|\\u2581|\\u0120")
 
 
-class Value(NamedTuple):
+class JsonValue(NamedTuple):
     """A key, string or number.
 
     Attributes:
@@ -47,7 +47,7 @@ class Value(NamedTuple):
 class Contents:
     """`token_ids` are the lists of numbers that spell out a text."""
 
-    values: list[Value] = field(default_factory=list)
+    values: list[JsonValue] = field(default_factory=list)
     token_ids: list[Span] = field(default_factory=list)
 
 
@@ -67,23 +67,25 @@ def json_contents(source: str, start: int = 0, end: int | None = None) -> Conten
         elif token["colon"]:
             slot = STRING.slot(source, *token.span("string"))
             path[-1] = slot.text
-            contents.values.append(Value("key", slot, tuple(path), item))
+            contents.values.append(JsonValue("key", slot, tuple(path), item))
         elif token["number"] and len(path) > 1 and path[-1] == "[]" and _TOKEN_ID_KEYS.fullmatch(path[-2]):
             contents.token_ids.append(token.span())
         elif token["number"]:
             first = token.start() - (source[token.start() - 1] == "-")
-            contents.values.append(Value("number", AsJsonString().slot(source, first, token.end()), tuple(path), item))
+            contents.values.append(
+                JsonValue("number", AsJsonString().slot(source, first, token.end()), tuple(path), item)
+            )
         else:
-            contents.values.append(Value("string", STRING.slot(source, *token.span("string")), tuple(path), item))
+            contents.values.append(JsonValue("string", STRING.slot(source, *token.span("string")), tuple(path), item))
     return contents
 
 
-def is_piece(value: Value) -> bool:
+def is_piece(value: JsonValue) -> bool:
     """Whether it is one of a list's words, tokens or sentences."""
     return value.kind == "string" and "[]" in value.path[1:] and bool(_PIECE_KEYS.fullmatch(value.label))
 
 
-def join_values(source: str, values: Sequence[Value]) -> Segment:
+def join_values(source: str, values: Sequence[JsonValue]) -> Segment:
     """The strings of a list as one running text, however its tokenizer marked the edges of words."""
     texts = [value.slot.text for value in values]
     marks_starts = any(text.startswith(("▁", "Ġ")) for text in texts)

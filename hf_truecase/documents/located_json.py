@@ -37,6 +37,8 @@ STRING = _JsonString()
 
 
 class LocatedString(str):
+    """A JSON string that knows where it is stored."""
+
     slot: Slot
 
 
@@ -48,6 +50,8 @@ def _parse_string(source: str, start: int, strict: bool) -> tuple[str, int]:
 
 
 class LocatedList(list[Any]):
+    """A JSON list that knows where it is stored."""
+
     span: tuple[int, int]
 
 
@@ -65,7 +69,8 @@ class HugeNumber(float):
 
 
 def _parse_float(stored: str) -> float:
-    if math.isfinite(number := float(stored)):
+    number = float(stored)
+    if math.isfinite(number):
         return number
     huge = HugeNumber(stored)
     huge.stored = stored

@@ -57,7 +57,8 @@ class Element:
         """The outermost ones below it, in order."""
         waiting = self.children[::-1]
         while waiting:
-            if (element := waiting.pop()).name == name:
+            element = waiting.pop()
+            if element.name == name:
                 yield element
             else:
                 waiting += element.children[::-1]
@@ -74,18 +75,22 @@ def parse_xml(source: str) -> Element:
         return read[1]
 
     def tag_end(start: int) -> int:
-        return match.end() if (match := tag.match(source, start)) else start
+        match = tag.match(source, start)
+        return match.end() if match else start
 
     def start(name: str, attributes: dict[str, str]) -> None:
         if len(open_elements) > MAX_DEPTH:
             raise LineError(parser.CurrentLineNumber, f"the XML is {too_deep()}")
         local = {key.rpartition(":")[2]: value for key, value in attributes.items()}
-        open_elements.append(element := Element(name.rpartition(":")[2], local, open_elements[-1], position()))
-        open_elements[-2].children.append(element)
+        parent = open_elements[-1]
+        element = Element(name.rpartition(":")[2], local, parent, position())
+        parent.children.append(element)
+        open_elements.append(element)
         element.inner_start = element.end = tag_end(element.start)
 
     def end(name: str) -> None:
-        if source[(element := open_elements.pop()).end - 2] != "/":
+        element = open_elements.pop()
+        if source[element.end - 2] != "/":  # A tag such as `<br/>` has ended already.
             element.end = tag_end(position())
 
     def refuse(*_: object) -> None:

@@ -38,28 +38,34 @@ _YAML_KEY = re.compile(r"[\w.-]+:(?:\s|$)")
 
 
 def refuse(kind: str, can_force: bool = True) -> NoReturn:
-    raise NotProse(f"this is {kind}, not prose" + "; --as text reads it as plain text all the same" * can_force)
+    """Stop at a file that is not prose. `can_force` says that it could be read as plain text."""
+    message = f"this is {kind}, not prose"
+    if can_force:
+        message += "; --as text reads it as plain text all the same"
+    raise NotProse(message)
 
 
 def kind_by_name(name: str) -> str | None:
+    """What a file is, if its name says that it is not prose."""
     path = PurePath(name.lower())
     return "source code" if path.name in _CODE_NAMES else _KINDS.get(path.suffix)
 
 
 def refuse_by_name(name: str) -> None:
+    """Refuse a file whose name says that it is not prose."""
     kind = kind_by_name(name)
     if kind:
         refuse(kind, kind not in ("a PDF", "an Office file"))
 
 
 def refuse_by_content(document: Document) -> None:
+    """Refuse a file whose first line says that it is not prose."""
     first = document.line()
     for kind, pattern in _FIRST_LINES.items():
         if re.match(pattern, first):
             refuse(kind)
-    if (imported := re.fullmatch(r"import (\w+)(\.[\w.]+;?| as \w+)?\s*", first)) and (
-        imported[2] or imported[1] in sys.stdlib_module_names
-    ):
+    imported = re.fullmatch(r"import (\w+)(\.[\w.]+;?| as \w+)?\s*", first)
+    if imported and (imported[2] or imported[1] in sys.stdlib_module_names):
         refuse("source code")
     if document.suffix == ".xml" or (first.rstrip() == "---" and _YAML_KEY.match(document.line(1))):
         refuse("XML" if document.suffix == ".xml" else "YAML")

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 @cache
 def template(name: str) -> "Template":
+    """One of the web pages in `templates`."""
     import jinja2  # Here, to keep it out of every command's start-up.
 
     loader = jinja2.PackageLoader(__package__)

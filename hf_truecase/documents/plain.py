@@ -13,6 +13,7 @@ def _block(source: str) -> Block:
 
 
 def read_plain(lines: Iterable[str], options: ReadOptions) -> Iterator[Block]:
+    """A text for each line or, where lines are joined, for each paragraph."""
     if not options.joined:
         yield from map(_block, lines)
         return

@@ -15,13 +15,13 @@ from ..storage.reading import Source
 from ..text.edits import Edit, Passage
 from .base import ReadOptions
 from .blocks import Block
-from .conversion import Rewriting, in_batches
+from .conversion import Rewriting, in_batches, passages_of
 from .registry import binary_reader, read_blocks
 
 _OUTPUT_IN_MEMORY = 2**24
 
 
-class Redaction(Protocol):
+class FileRedaction(Protocol):
     """It reads all of a file's passages, and then edits them in the same order."""
 
     left_out_fields: dict[str, None]
@@ -49,10 +49,11 @@ def _leak_error(name: str, place: str, kind: str) -> InputError:
 
 
 class Redacting(Rewriting):
-    """Goes over a file twice, with a new `Redaction` for each file."""
+    """Goes over a file twice, with a new `FileRedaction` for each file."""
 
-    def __init__(self, start: Callable[[], Redaction]) -> None:
+    def __init__(self, start: Callable[[], FileRedaction]) -> None:
         self._start = start
+        self.recases = False
 
     def convert(self, source: Source, blocks: Sequence[Block]) -> bytes:
         text = "".join(self.rewrite(blocks))
@@ -71,7 +72,7 @@ class Redacting(Rewriting):
         source.stream = _readable_twice(source.stream)
         position = source.stream.tell()
         for batch in in_batches(read_blocks(Source(source.stream, source.name, source.encoding), options)):
-            self._redaction.read([passage for block in batch for text in block.texts for passage in text.passages()])
+            self._redaction.read(passages_of(batch))
         source.stream.seek(position)
         binary = binary_reader(source, options)
         with tempfile.SpooledTemporaryFile(_OUTPUT_IN_MEMORY) as checked:

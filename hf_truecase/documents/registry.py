@@ -112,6 +112,7 @@ def _binary_format(source: Source, options: ReadOptions) -> Format | None:
 
 
 def binary_reader(source: Source, options: ReadOptions) -> BinaryReader | None:
+    """The reader of a Parquet file or a workbook, or None for text."""
     form = _binary_format(source, options)
     if form is None:
         return None
@@ -120,6 +121,7 @@ def binary_reader(source: Source, options: ReadOptions) -> BinaryReader | None:
 
 
 def find_format(document: Document) -> Format:
+    """The format that was named, or else the one that the suffix and content show."""
     if document.options.format or not document.line():
         return FORMATS[document.options.format or "text"]
     by_suffix = [form for form in FORMATS.values() if document.suffix in form.suffixes and form.name != "text"]
@@ -134,6 +136,7 @@ def find_format(document: Document) -> Format:
 
 
 def read_text(document: Document, form: Format) -> Iterable[Block]:
+    """The blocks of a file that is text, in the given format."""
     if document.options.fields and not form.has_fields and document.line():
         raise InputError(f"it is read as {form.name}, which has no fields; leave out --field, or give --as table")
     if document.line():
@@ -144,7 +147,8 @@ def read_text(document: Document, form: Format) -> Iterable[Block]:
 def read_blocks(source: Source, options: ReadOptions) -> Iterator[Block]:
     """Lines and rows come as they arrive."""
     try:
-        if binary := binary_reader(source, options):
+        binary = binary_reader(source, options)
+        if binary:
             yield from binary.read(source.all_bytes(), options)
         else:
             document = Document(source, source.name, options)

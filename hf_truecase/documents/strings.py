@@ -38,6 +38,7 @@ class AsJsonString(Syntax):
 
 
 def is_phrase(text: str) -> bool:
+    """Whether a string reads as words, and not as a code."""
     return bool(_PHRASE.search(text))
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from ..corpora.sentences import Selection, Sentence
 from ..corpora.transcripts import read_transcripts
 from ..errors import InputError
-from ..runtime.checkpoints import DEFAULT_TRUECASER, Kind, kind_of
+from ..runtime.checkpoints import DEFAULT_TRUECASER
+from ..runtime.identity import Kind, kind_of
 from ..tasks.punctuator import Punctuator
 from ..tasks.tagger import Tagger
 from ..tasks.truecaser import Truecaser
@@ -32,11 +33,17 @@ class Evaluation:
     truecaser: str = DEFAULT_TRUECASER
 
     def _tagger(self, model: str) -> Tagger:
-        return Tagger.from_pretrained(model, backend=self.backend, device=self.device)
+        return Tagger.from_pretrained(model, truecaser=self.truecaser, backend=self.backend, device=self.device)
 
     def task_of(self, model: str) -> str:
-        if task := self.task or {Kind.TRUECASER: "truecase", Kind.PUNCTUATOR: "punctuation"}.get(kind_of(model)):
-            return task
+        """The one that was asked for, or else the model's own."""
+        if self.task:
+            return self.task
+        kind = kind_of(model)
+        if kind == Kind.TRUECASER:
+            return "truecase"
+        if kind == Kind.PUNCTUATOR:
+            return "punctuation"
         return "ner" if self._tagger(model).marks_spans else "pos"
 
     def read(self, paths: Sequence[str], task: str) -> Sequence[Sentence]:

@@ -18,8 +18,11 @@ _Pairs = Sequence[tuple[Sentence, Sentence]]
 
 def _as_written(output: str, gold: Sentence) -> Sentence:
     """A punctuator keeps the words, so what a word has gained is its mark."""
-    pairs = [(mine[: len(word)], mine[len(word) :]) for mine, word in zip(output.split(), gold.tokens, strict=True)]
-    return Sentence([word for word, _ in pairs], [mark for _, mark in pairs])
+    words, marks = [], []
+    for written, word in zip(output.split(), gold.tokens, strict=True):
+        words.append(written[: len(word)])
+        marks.append(written[len(word) :])
+    return Sentence(words, marks)
 
 
 def _mark_scores(pairs: _Pairs, marks: Container[str] = MARKS[1:], as_one: bool = False) -> dict[str, float]:
@@ -32,7 +35,8 @@ def _mark_scores(pairs: _Pairs, marks: Container[str] = MARKS[1:], as_one: bool 
 def _scores(pairs: _Pairs) -> Scores:
     scores: Scores = _mark_scores(pairs)
     scores["ends"] = _mark_scores(pairs, MARKS[FULL_STOP:], as_one=True)
-    cased, gold = ([" ".join(pair[side].tokens) for pair in pairs] for side in (0, 1))
+    cased = [" ".join(output.tokens) for output, _ in pairs]
+    gold = [" ".join(text.tokens) for _, text in pairs]
     if any(text != lower(text) for text in gold):
         scores["case"] = word_scores(cased, gold)
     genres = rows_by_genre([text for _, text in pairs]).items()
@@ -61,8 +65,9 @@ def evaluate_punctuator(
             by_casing[casing]["without_times"] = _mark_scores(run([passage._replace(times=()) for passage in inputs]))
     shown = LOWER_CASE if LOWER_CASE in outputs else casings[0]
     # Each word as the file spells it, so that only its mark can differ.
-    mine, gold = (
-        [" ".join(map(str.__add__, pair[1].tokens, pair[side].tags)) for pair in outputs[shown]] for side in (0, 1)
-    )
+    mine, gold = [], []
+    for output, text in outputs[shown]:
+        mine.append(" ".join(map(str.__add__, text.tokens, output.tags)))
+        gold.append(" ".join(map(str.__add__, text.tokens, text.tags)))
     errors = commonest_errors(mine, gold, [[True] * len(text.tokens) for text in texts])
     return make_report("punctuation", "f1", len(texts), by_casing, {"casing": shown, "errors": errors})

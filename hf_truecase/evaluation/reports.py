@@ -13,6 +13,7 @@ _OTHER_F1 |= {"ends": "sentence ends F1", "case": "case word F1", "without_times
 
 
 def casing_name(casing: str) -> str:
+    """As a reader sees it, such as `as written`."""
     return casing.replace("_", " ")
 
 
@@ -38,16 +39,22 @@ def score_cells(report: Scores) -> list[list[str]]:
     """A header and rows, with a column for each casing. All but the counts of errors are percentages."""
     unit = "texts" if report["task"] == "punctuation" else "sentences"
     table = [[f"{report['sentences']} {unit}", *map(casing_name, report["casings"]), "average"]]
-    table += [[name, *(f"{100 * value:.1f}" for value in (*values, fmean(values)))] for name, values in _shares(report)]
-    if errors := [scores["errors"] for scores in report["casings"].values() if "errors" in scores]:
+    for name, values in _shares(report):
+        table.append([name, *(f"{100 * value:.1f}" for value in (*values, fmean(values)))])
+    errors = [scores["errors"] for scores in report["casings"].values() if "errors" in scores]
+    if errors:
         table.append(["wrong words", *(f"{count:.0f}" for count in (*errors, fmean(errors)))])
     return table
 
 
 def score_table(report: Scores) -> str:
+    """`score_cells` as aligned text."""
     table = score_cells(report)
     width = max(len(row[0]) for row in table)
-    return "\n".join(f"{name:{width}}{''.join(f'{cell:>12}' for cell in cells)}" for name, *cells in table)
+    lines = []
+    for name, *cells in table:
+        lines.append(name.ljust(width) + "".join(cell.rjust(12) for cell in cells))
+    return "\n".join(lines)
 
 
 def report_page(reports: Sequence[Scores], files: Sequence[str]) -> bytes:

@@ -36,6 +36,7 @@ def recase_all(texts: Iterable[str], casing: str) -> list[str]:
 
 
 def rows_by_genre(sentences: Sequence[Sentence]) -> dict[str, list[int]]:
+    """The indexes of each genre's sentences."""
     groups = defaultdict(list)
     for index, sentence in enumerate(sentences):
         groups[sentence.genre].append(index)
@@ -43,6 +44,7 @@ def rows_by_genre(sentences: Sequence[Sentence]) -> dict[str, list[int]]:
 
 
 def make_report(task: str, metric: str, sentences: int, by_casing: dict[str, Scores], examples: Scores) -> Scores:
+    """The scores in each casing, with the average of `metric`."""
     average = fmean(scores[metric] for scores in by_casing.values())
     report = {"task": task, "metric": metric, "sentences": sentences, "casings": by_casing}
     return report | {"average": average, "examples": examples}

@@ -1,7 +1,7 @@
 """A tagger's scores, how far its own scores can be trusted, and the sentences whose tags change with their casing."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import fmean
@@ -18,6 +18,8 @@ from .scoring import Scores, make_report, recase_all, rows_by_genre
 _SCORE_EDGES = (0, 0.65, 0.75, 0.85, 0.95, 1)
 _SENTENCES_SHOWN = 50
 
+_Pair = tuple[set[Mention], set[Mention]]  # A sentence's predicted mentions, and its gold ones.
+
 
 @dataclass
 class TypeRules:
@@ -28,12 +30,25 @@ class TypeRules:
 
 
 def _recased(sentences: Sequence[Sequence[str]], casing: str) -> list[list[str]]:
-    texts = recase_all(map(" ".join, sentences), casing)
-    return [[text[slice(*span)] for span in joined_spans(row)] for text, row in zip(texts, sentences, strict=True)]
+    recased = []
+    for tokens, text in zip(sentences, recase_all(map(" ".join, sentences), casing), strict=True):
+        recased.append([text[start:end] for start, end in joined_spans(tokens)])
+    return recased
 
 
-def _mention_sets(tags: Sequence[Sequence[str]], rules: TypeRules) -> list[set[Mention]]:
-    return [{found._replace(type=rules.renamed.get(found.type, found.type)) for found in mentions(row)} for row in tags]
+def _renamed_mentions(tags: Sequence[str], rules: TypeRules) -> set[Mention]:
+    return {found._replace(type=rules.renamed.get(found.type, found.type)) for found in mentions(tags)}
+
+
+def _of_types(pairs: Sequence[_Pair], types: Container[str]) -> list[_Pair]:
+    def kept(found: set[Mention]) -> set[Mention]:
+        return {mention for mention in found if mention.type in types}
+
+    return [(kept(predicted), kept(gold)) for predicted, gold in pairs]
+
+
+def _untyped(found: set[Mention]) -> set[tuple[int, int]]:
+    return {(mention.start, mention.end) for mention in found}
 
 
 def _drop_unjudged(predicted: set[Mention], gold: set[Mention]) -> None:
@@ -46,25 +61,26 @@ def _drop_unjudged(predicted: set[Mention], gold: set[Mention]) -> None:
 def _span_scores(
     predictions: Sequence[Sequence[TaggedToken]], sentences: Sequence[Sentence], rules: TypeRules
 ) -> Scores:
-    predicted = _mention_sets([[token.tag for token in row] for row in predictions], rules)
-    gold = _mention_sets([sentence.tags for sentence in sentences], rules)
-    for mine, theirs in zip(predicted, gold, strict=True):
-        _drop_unjudged(mine, theirs)
-    types = sorted(rules.kept or {mention.type for row in gold for mention in row})
-
-    def only(kept: Sequence[str]) -> list[tuple[set[Mention], set[Mention]]]:
-        sides = ([{mention for mention in row if mention.type in kept} for row in side] for side in (predicted, gold))
-        return list(zip(*sides, strict=True))
-
-    pairs = only(types)
+    all_pairs = []
+    gold_types: set[str] = set()
+    for tagged, sentence in zip(predictions, sentences, strict=True):
+        predicted = _renamed_mentions([token.tag for token in tagged], rules)
+        gold = _renamed_mentions(sentence.tags, rules)
+        _drop_unjudged(predicted, gold)
+        all_pairs.append((predicted, gold))
+        gold_types.update(mention.type for mention in gold)
+    types = sorted(rules.kept or gold_types)
+    pairs = _of_types(all_pairs, types)
     # Where the model's types and the file's have other names, detection is all that can be scored.
-    shares_types = rules.kept or any(mine for mine, _ in pairs)
-    untyped = pairs if shares_types else zip(predicted, gold, strict=True)
-    edges = [({found[1:] for found in mine}, {found[1:] for found in theirs}) for mine, theirs in untyped]
+    shares_types = rules.kept or any(predicted for predicted, _ in pairs)
+    detected = pairs if shares_types else all_pairs
+    by_genre = {}
+    for genre, rows in rows_by_genre(sentences).items():
+        by_genre[genre] = set_scores(pairs[row] for row in rows)
     return set_scores(pairs) | {
-        "untyped": set_scores(edges),
-        "by_type": {name: set_scores(only([name])) for name in types},
-        "by_genre": {name: set_scores([pairs[i] for i in rows]) for name, rows in rows_by_genre(sentences).items()},
+        "untyped": set_scores((_untyped(predicted), _untyped(gold)) for predicted, gold in detected),
+        "by_type": {name: set_scores(_of_types(pairs, [name])) for name in types},
+        "by_genre": by_genre,
         "by_score": _by_score(pairs, predictions),
     }
 
@@ -82,15 +98,15 @@ def _accuracy_scores(predictions: Sequence[Sequence[TaggedToken]], sentences: Se
     }
 
 
-def _by_score(
-    pairs: Sequence[tuple[set[Mention], set[Mention]]], predictions: Sequence[Sequence[TaggedToken]]
-) -> Scores:
+def _by_score(pairs: Sequence[_Pair], predictions: Sequence[Sequence[TaggedToken]]) -> Scores:
     """How often the entities in each band of scores are right, in type and edges."""
-    judged = [
-        (min(fmean(chance for token in row[found.start : found.end] for chance in token.chances), 1), found in gold)
-        for (predicted, gold), row in zip(pairs, predictions, strict=True)
-        for found in predicted
-    ]
+    judged = []
+    for (predicted, gold), tagged in zip(pairs, predictions, strict=True):
+        for mention in predicted:
+            chances: list[float] = []
+            for token in tagged[mention.start : mention.end]:
+                chances += token.chances
+            judged.append((min(fmean(chances), 1), mention in gold))
     bands = {}
     for low, high in pairwise(_SCORE_EDGES):
         hits = [is_right for score, is_right in judged if low < score <= high]
@@ -129,14 +145,17 @@ def evaluate_tagger(
     robust: bool,
     casings: Sequence[str] = EVALUATED_CASINGS,
 ) -> Scores:
+    """On a corpus's own tokens, in each casing."""
     if tagger.marks_spans != (task == "ner"):
         raise InputError(f"the model's tags ({', '.join(tagger.labels[:4])}, ...) are not for the task {task}")
     originals = [sentence.tokens for sentence in sentences]
-    inputs = {casing: _recased(originals, casing) for casing in casings}
-    outputs = {casing: tagger.tag_tokens(rows, robust, originals) for casing, rows in inputs.items()}
-    by_casing = {
-        casing: _span_scores(rows, sentences, rules) if task == "ner" else _accuracy_scores(rows, sentences)
-        for casing, rows in outputs.items()
-    }
+    inputs, outputs, by_casing = {}, {}, {}
+    for casing in casings:
+        inputs[casing] = _recased(originals, casing)
+        outputs[casing] = tagger.tag_tokens(inputs[casing], robust, originals)
+        if task == "ner":
+            by_casing[casing] = _span_scores(outputs[casing], sentences, rules)
+        else:
+            by_casing[casing] = _accuracy_scores(outputs[casing], sentences)
     metric = "f1" if task == "ner" else "accuracy"
     return make_report(task, metric, len(sentences), by_casing, _changed_sentences(inputs, outputs, task))

@@ -14,16 +14,23 @@ def _as_transcripts(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list
     """Whole documents without punctuation, and for each of their words whether it lies within its sentence."""
     documents, are_within = list[Sentence](), list[list[bool]]()
     for document in split_documents(sentences):
-        spoken = [spoken_words(sentence.tokens) for sentence in document]
-        documents.append(Sentence([word for words in spoken for word in words], [], document[0].genre))
-        are_within.append([index > 0 for words in spoken for index in range(len(words))])
+        words, is_within = [], []
+        for sentence in document:
+            for index, word in enumerate(spoken_words(sentence.tokens)):
+                words.append(word)
+                is_within.append(index > 0)
+        documents.append(Sentence(words, [], document[0].genre))
+        are_within.append(is_within)
     return documents, are_within
 
 
 def _scores(cased: Sequence[str], gold: Sequence[str], sentences: Sequence[Sentence]) -> Scores:
-    genres = rows_by_genre(sentences).items()
-    by_genre = {name: word_scores([cased[i] for i in rows], [gold[i] for i in rows]) for name, rows in genres}
-    errors = sum(sum(map(str.__ne__, mine.split(), theirs.split())) for mine, theirs in zip(cased, gold, strict=True))
+    by_genre = {}
+    for genre, rows in rows_by_genre(sentences).items():
+        by_genre[genre] = word_scores([cased[row] for row in rows], [gold[row] for row in rows])
+    errors = 0
+    for mine, theirs in zip(cased, gold, strict=True):
+        errors += sum(map(str.__ne__, mine.split(), theirs.split()))
     details = {"errors": errors, "characters": character_scores(cased, gold), "by_genre": by_genre}
     return word_scores(cased, gold) | details
 

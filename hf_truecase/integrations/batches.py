@@ -1,19 +1,29 @@
 """Callables for `Dataset.map` and Ray Data's `map_batches`. They hold no model, so they pickle small."""
 
-import os
 import sys
 from collections.abc import Callable, Iterable
-from functools import partial
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from ..errors import InputError
-from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRUECASER, ModelName, fingerprint
+from ..runtime.checkpoints import fingerprint
 from ..tasks.base import Task, as_texts
+from ..tasks.options import (
+    MODEL,
+    Options,
+    PunctuateKeywords,
+    PunctuateOptions,
+    RedactKeywords,
+    RedactOptions,
+    TagKeywords,
+    TagOptions,
+    TruecaseKeywords,
+    TruecaseOptions,
+    shows_options,
+)
 from ..tasks.punctuator import Punctuator
-from ..tasks.tagger import KnownNames, Tagger, load_typed_terms
-from ..tasks.truecaser import Truecaser, Words, load_terms
-from ..text.casings import PROSE
+from ..tasks.tagger import Tagger
+from ..tasks.truecaser import Truecaser
 
 if TYPE_CHECKING:
     import pyarrow
@@ -32,19 +42,20 @@ class _TypedColumn(list[object]):
         return pyarrow.array(list(self), type or self._arrow_type())
 
 
-class _BatchCall:
+class BatchCall:
+    """Runs a task on a column. `threads` is 1 since the workers already fill the cores; None uses them all."""
+
     def __init__(
-        self,
-        column: str,
-        output_column: str,
-        threads: int | None,
-        load: Callable[..., Task],
-        model: ModelName,
-        **options: object,
+        self, column: str, output_column: str, threads: int | None, open_task: Callable[[Any], Task], options: Options
     ) -> None:
         self.column, self.output_column, self.threads = column, output_column, threads
-        self.load = partial(load, os.fspath(model), **options)
-        self.fingerprint = fingerprint(model)  # `datasets` hashes the callable for its cache.
+        self._open_task, self.options = open_task, options
+        # `datasets` hashes the callable for its cache.
+        self.fingerprints = [fingerprint(getattr(options, name)) for name in options.names_of(MODEL)]
+
+    def load(self) -> Task:
+        """A worker opens its models once, and keeps them."""
+        return self._open_task(self.options)
 
     def _arrow_type(self) -> "pyarrow.DataType":
         import pyarrow
@@ -60,11 +71,19 @@ class _BatchCall:
         values = batch[self.column].to_pylist() if is_table else batch[self.column]
         if isinstance(values, str):
             raise InputError(f"{type(self).__name__} takes batches; pass batched=True")
-        is_missing = values.isna().tolist() if hasattr(values, "isna") else [value is None for value in values]
-        texts = as_texts(["" if missing else value for value, missing in zip(values, is_missing, strict=True)])
+        if hasattr(values, "isna"):
+            is_missing = values.isna().tolist()
+        else:
+            is_missing = [value is None for value in values]
+        missing_rows = [row for row, missing in enumerate(is_missing) if missing]
+        texts = list(values)
+        for row in missing_rows:
+            texts[row] = ""
         task = self.load()
         task.threads = self.threads
-        results = [None if missing else done for done, missing in zip(task(texts), is_missing, strict=True)]
+        results = task(as_texts(texts))
+        for row in missing_rows:
+            results[row] = None
         return self._with_column(batch, _TypedColumn(results, self._arrow_type))
 
     def _with_column(self, batch: Any, results: _TypedColumn) -> Any:
@@ -74,118 +93,76 @@ class _BatchCall:
             index = batch.column_names.index(self.output_column)
             return batch.set_column(index, self.output_column, results.__arrow_array__())
         if hasattr(batch, "assign"):
-            is_plain = any(results) or not find_spec("pyarrow")
-            column = (
-                list(results)
-                if is_plain
-                else sys.modules["pandas"].arrays.ArrowExtensionArray(results.__arrow_array__())
-            )
+            column = list(results)
+            if not any(results) and find_spec("pyarrow"):
+                column = sys.modules["pandas"].arrays.ArrowExtensionArray(results.__arrow_array__())
             return batch.assign(**{self.output_column: column})
+        if isinstance(batch, dict):
+            return batch | {self.output_column: results}
         # To a lazy batch, `datasets` adds the other columns itself, without decoding them.
-        return (batch if isinstance(batch, dict) else {}) | {self.output_column: results}
+        return {self.output_column: results}
 
 
-class TruecaseBatch(_BatchCall):
-    """Truecases `column`, in place unless `output_column` is named. Each worker loads the model once.
+class TruecaseBatch(BatchCall):
+    """Truecases `column`, in place unless `output_column` is named. It takes the options of `truecase`."""
 
-    `threads` is 1 since the workers already fill the cores; None uses them all. The rest is as in `truecase`.
-    """
-
+    @shows_options(TruecaseOptions)
     def __init__(
         self,
         column: str = "text",
         output_column: str | None = None,
         *,
-        model: ModelName = DEFAULT_TRUECASER,
-        keep_case: bool = False,
-        words: Words = None,
-        backend: str | None = None,
-        device: str = "cpu",
         threads: int | None = 1,
-        style: str = PROSE,
-        hints: Words = None,
+        **options: Unpack[TruecaseKeywords],
     ) -> None:
-        options = {"keep_case": keep_case, "words": load_terms(words), "backend": backend, "device": device}
-        options["hints"] = load_terms(hints)
-        super().__init__(
-            column, output_column or column, threads, Truecaser.from_pretrained, model, style=style, **options
-        )
+        super().__init__(column, output_column or column, threads, Truecaser.from_options, TruecaseOptions(**options))
 
 
-class PunctuateBatch(_BatchCall):
-    """Punctuates `column`. The arguments are as in `TruecaseBatch` and `punctuate`."""
+class PunctuateBatch(BatchCall):
+    """Punctuates `column`, in place unless `output_column` is named. It takes the options of `punctuate`."""
 
+    @shows_options(PunctuateOptions)
     def __init__(
         self,
         column: str = "text",
         output_column: str | None = None,
         *,
-        model: ModelName = DEFAULT_PUNCTUATOR,
-        truecaser: ModelName = DEFAULT_TRUECASER,
-        case: bool = True,
-        words: Words = None,
-        backend: str | None = None,
-        device: str = "cpu",
         threads: int | None = 1,
+        **options: Unpack[PunctuateKeywords],
     ) -> None:
-        options = {
-            "truecaser": truecaser,
-            "case": case,
-            "words": load_terms(words),
-            "backend": backend,
-            "device": device,
-        }
-        super().__init__(column, output_column or column, threads, Punctuator.from_pretrained, model, **options)
-        self.fingerprint += fingerprint(truecaser)
+        super().__init__(column, output_column or column, threads, Punctuator.from_options, PunctuateOptions(**options))
 
 
-class RedactBatch(_BatchCall):
-    """Redacts `column`, with each row a document of its own. The arguments are as in `TruecaseBatch` and `redact`."""
+class RedactBatch(BatchCall):
+    """Redacts `column`, with each row a document of its own. It takes the options of `redact`."""
 
+    @shows_options(RedactOptions)
     def __init__(
         self,
         column: str = "text",
         output_column: str | None = None,
         *,
-        model: ModelName = DEFAULT_TAGGER,
-        types: Iterable[str] | str | None = None,
-        terms: KnownNames = None,
-        keep: Words = None,
-        numbered: bool = False,
-        backend: str | None = None,
-        device: str = "cpu",
         threads: int | None = 1,
+        **options: Unpack[RedactKeywords],
     ) -> None:
         from ..tasks.redaction.redactor import Redactor  # Here, to keep its libraries out of every command's start-up.
 
-        options = {
-            "types": types if isinstance(types, str | None) else sorted(types),
-            "terms": load_typed_terms(terms),
-            "keep": load_terms(keep),
-            "numbered": numbered,
-            "backend": backend,
-            "device": device,
-        }
-        super().__init__(column, output_column or column, threads, Redactor.from_pretrained, model, **options)
+        super().__init__(column, output_column or column, threads, Redactor.from_options, RedactOptions(**options))
 
 
-class TagBatch(_BatchCall):
-    """Puts what `tag` finds in `column` into `output_column`. The other arguments are as in `TruecaseBatch`."""
+class TagBatch(BatchCall):
+    """Puts what `tag` finds in `column` into `output_column`. It takes the options of `tag`."""
 
+    @shows_options(TagOptions)
     def __init__(
         self,
         column: str = "text",
         output_column: str = "entities",
         *,
-        model: ModelName = DEFAULT_TAGGER,
-        backend: str | None = None,
-        device: str = "cpu",
         threads: int | None = 1,
-        terms: KnownNames = None,
-        contacts: bool = False,
+        **options: Unpack[TagKeywords],
     ) -> None:
-        options = {"backend": backend, "device": device, "terms": load_typed_terms(terms), "contacts": contacts}
-        super().__init__(column, output_column, threads, Tagger.from_pretrained, model, **options)
+        super().__init__(column, output_column, threads, Tagger.from_options, TagOptions(**options))
 
     def _arrow_type(self) -> "pyarrow.DataType":
         import pyarrow

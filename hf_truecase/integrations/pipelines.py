@@ -1,37 +1,29 @@
 """The pipeline tasks."""
 
 from collections.abc import Iterable, Iterator, Sequence, Sized
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any, ClassVar
 
 from transformers import AutoModelForTokenClassification, AutoTokenizer, Pipeline, PreTrainedModel
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from ..runtime.checkpoints import (
-    DEFAULT_PUNCTUATOR,
-    DEFAULT_TAGGER,
-    DEFAULT_TRUECASER,
-    Kind,
-    ModelName,
-    check_kind,
-    load_part,
-    pretrained,
-)
+from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRUECASER, pretrained
+from ..runtime.identity import Kind, check_kind
 from ..runtime.torch_backend import torch_classifier, torch_truecaser
-from ..tasks.base import as_texts
+from ..runtime.torch_models import load_part
+from ..tasks.base import Task, as_texts
+from ..tasks.options import Options, PunctuateOptions, TagOptions, TruecaseOptions
 from ..tasks.punctuator import Punctuator
-from ..tasks.tagger import KnownNames, Tagger, load_typed_terms
-from ..tasks.truecaser import Truecaser, Words, load_terms
+from ..tasks.tagger import Tagger
+from ..tasks.truecaser import Truecaser
 
 _STREAMED_TEXTS = 64
 
-# For `preprocess`, `_forward` and `postprocess`. Those of `_forward` are fields of the task.
+_SET_BY_THE_PIPELINE = {"model", "backend", "device"}
+
+# For `preprocess`, `_forward` and `postprocess`. The task's options go to `_forward`.
 _Parameters = tuple[dict[str, object], dict[str, object], dict[str, object]]
-
-
-def _given(**options: object) -> _Parameters:
-    return {}, {name: value for name, value in options.items() if value is not None}, {}
 
 
 @dataclass
@@ -56,6 +48,8 @@ class _WholeTextPipeline(Pipeline):
     _load_processor = _load_feature_extractor = False  # type: ignore[assignment]
     _load_image_processor = _load_video_processor = False  # type: ignore[assignment]
     kind: ClassVar[Kind]
+    task_class: ClassVar[Any]
+    options_class: ClassVar[type[Options]]
 
     def __init__(self, model: PreTrainedModel, tokenizer: Any = None, **kwargs: Any) -> None:
         check_kind(model.config.to_dict(), model.name_or_path, self.kind)
@@ -63,17 +57,27 @@ class _WholeTextPipeline(Pipeline):
             source = getattr(model, "source_folder", None) or model.name_or_path
             tokenizer = load_part(AutoTokenizer, tokenizer or str(source))
         super().__init__(model.eval(), tokenizer, **kwargs)
-        self._task = self._make_task()
+        self._network = self._wrap_model()
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "_task"}
+        return vars(self) | {"_network": None}
 
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state)
-        self._task = self._make_task()
+        self._network = self._wrap_model()
 
-    def _make_task(self) -> Truecaser | Tagger | Punctuator:
-        raise NotImplementedError
+    def _wrap_model(self) -> object:
+        if self.kind == Kind.TRUECASER:
+            return torch_truecaser(self.model, self.tokenizer)
+        return torch_classifier(self.model, self.tokenizer)
+
+    def _sanitize_parameters(self, **options: Any) -> _Parameters:
+        """Word lists are read here, once. None leaves an option as it was."""
+        for name in options.keys() & _SET_BY_THE_PIPELINE:
+            raise TypeError(f"a pipeline runs its own model on torch, and takes no {name!r}")
+        given = {name: value for name, value in options.items() if value is not None}
+        loaded = self.options_class(**given)
+        return {}, {name: getattr(loaded, name) for name in given}, {}
 
     def __call__(self, inputs: Any, *, batch_size: int | None = None, num_workers: None = None, **kwargs: Any) -> Any:  # type: ignore[override]
         options = self._forward_params | self._sanitize_parameters(**kwargs)[1]
@@ -92,69 +96,46 @@ class _WholeTextPipeline(Pipeline):
         return as_texts(input_)
 
     def _forward(self, input_tensors: Any, **options: Any) -> Any:
-        return replace(self._task, **options)(input_tensors)
+        task: Task = self.task_class.with_model(self._network, self.options_class(device=str(self.device), **options))
+        return task(input_tensors)
 
     def postprocess(self, model_outputs: object, **options: object) -> object:
         return model_outputs
 
 
 class TruecasingPipeline(_WholeTextPipeline):
-    """Gives what `hf_truecase.truecase` gives, and takes its `keep_case`, `words`, `style` and `hints`."""
+    """Gives what `hf_truecase.truecase` gives, and takes its options."""
 
-    kind = Kind.TRUECASER
-
-    def _make_task(self) -> Truecaser:
-        return Truecaser(torch_truecaser(self.model, self.tokenizer))
-
-    def _sanitize_parameters(  # type: ignore[override]
-        self, keep_case: bool | None = None, words: Words = None, style: str | None = None, hints: Words = None
-    ) -> _Parameters:
-        certain, likely = (None if terms is None else load_terms(terms) for terms in (words, hints))
-        return _given(keep_case=keep_case, terms=certain, style=style, hints=likely)
+    kind, task_class, options_class = Kind.TRUECASER, Truecaser, TruecaseOptions
 
 
 class PunctuationPipeline(_WholeTextPipeline):
-    """Gives what `hf_truecase.punctuate` gives, and takes its `truecaser`, `case` and `words`."""
+    """Gives what `hf_truecase.punctuate` gives, and takes its options."""
 
-    kind = Kind.PUNCTUATOR
-
-    def _make_task(self) -> Punctuator:
-        return Punctuator(torch_classifier(self.model, self.tokenizer))
-
-    def _sanitize_parameters(  # type: ignore[override]
-        self, truecaser: ModelName | None = None, case: bool | None = None, words: Words = None
-    ) -> _Parameters:
-        return _given(model=truecaser, case=case, words=None if words is None else load_terms(words))
-
-    def _forward(self, input_tensors: Any, **options: Any) -> Any:
-        case = options.pop("case", True)
-        truecaser = Truecaser.from_pretrained(device=str(self.device), **options) if case else None
-        return super()._forward(input_tensors, truecaser=truecaser)
+    kind, task_class, options_class = Kind.PUNCTUATOR, Punctuator, PunctuateOptions
 
 
 class RobustNerPipeline(_WholeTextPipeline):
-    """Gives what `hf_truecase.tag` gives, for any token-classification model."""
+    """Gives what `hf_truecase.tag` gives, for any token-classification model, and takes its options."""
 
-    kind = Kind.TAGGER
+    kind, task_class, options_class = Kind.TAGGER, Tagger, TagOptions
 
-    def _make_task(self) -> Tagger:
-        return Tagger(torch_classifier(self.model, self.tokenizer))
-
-    def _sanitize_parameters(  # type: ignore[override]
+    def _sanitize_parameters(
         self,
         aggregation_strategy: str | None = None,
         stride: int | None = None,
         ignore_labels: Sequence[str] | None = None,
-        terms: KnownNames = None,
-        contacts: bool | None = None,
+        **options: Any,
     ) -> _Parameters:
         """`stride` is taken and not needed: a long text is always read in windows that overlap."""
         if aggregation_strategy not in (None, "simple", "first"):
             raise ValueError("robust-ner always groups whole words, by their first piece: drop aggregation_strategy")
         if ignore_labels is not None and not ignore_labels:
             raise ValueError("robust-ner lists entities alone, so an empty ignore_labels cannot add the words tagged O")
-        known = None if terms is None else load_typed_terms(terms)
-        return _given(ignore_labels=ignore_labels, terms=known, contacts=contacts)
+        _, forward, _ = super()._sanitize_parameters(**options)
+        if ignore_labels:
+            forward["ignore_labels"] = ignore_labels
+        return {}, forward, {}
 
     def _forward(self, input_tensors: Any, **options: Any) -> Any:
         ignored = options.pop("ignore_labels", ())
@@ -166,6 +147,7 @@ class RobustNerPipeline(_WholeTextPipeline):
 
 
 def register_pipelines() -> None:
+    """Make our three tasks known to `pipeline`, each with its bundled model."""
     for task, pipeline_class, default in (
         ("truecasing", TruecasingPipeline, DEFAULT_TRUECASER),
         ("punctuation", PunctuationPipeline, DEFAULT_PUNCTUATOR),

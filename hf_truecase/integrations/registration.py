@@ -92,6 +92,7 @@ class _ImportWatcher:
 
 
 def register_with_transformers() -> None:
+    """Register our models and pipelines now, or else as soon as Transformers is imported."""
     if "transformers" in sys.modules:
         register()
     else:

@@ -1,56 +1,65 @@
 """Cutting a folder of Parquet, JSONL or text files into shards, and converting one shard."""
 
+import dataclasses
 import io
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import MISSING, dataclass
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from ..documents.base import ReadOptions
-from ..documents.conversion import Rewriting
+from ..documents.conversion import Conversion, Rewriting
 from ..documents.entity_output import JsonLinesOutput
 from ..documents.jobs import Plan, files_in
 from ..documents.tables.parquet_file import open_table
 from ..errors import InputError, located
-from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRUECASER
 from ..scripting import option
 from ..storage.reading import Source
 from ..storage.writing import atomic_write
 from ..tasks.base import EditingTask
-from .batches import PunctuateBatch, TagBatch, TruecaseBatch
+from ..tasks.options import Options, PunctuateOptions, TagOptions, TruecaseOptions
+from .batches import BatchCall, PunctuateBatch, TagBatch, TruecaseBatch
 
 logger = logging.getLogger(__name__)
 
 _SUFFIXES = (".parquet", ".jsonl", ".txt")
-_DEFAULT_MODELS = {"truecase": DEFAULT_TRUECASER, "punctuate": DEFAULT_PUNCTUATOR, "tag": DEFAULT_TAGGER}
+TASKS: dict[str, tuple[type[Options], Callable[..., BatchCall]]] = {
+    "truecase": (TruecaseOptions, TruecaseBatch),
+    "punctuate": (PunctuateOptions, PunctuateBatch),
+    "tag": (TagOptions, TagBatch),
+}
 
 
 @dataclass
-class ShardedJob:
-    task: str = option(MISSING, "What to do.", choices=list(_DEFAULT_MODELS))
+class ShardArguments:
+    """What is converted, and how it is cut."""
+
+    task: str = option(MISSING, "What to do. With it, --help also lists that task's options.", choices=list(TASKS))
     input_dir: str = option(MISSING, "A folder of .parquet, .jsonl and .txt files, which every worker can read.")
     output_dir: str = option(MISSING, "Gets the shards. A rerun skips those that are done.")
     field: str = option("text", "The column or field that holds the text.")
-    model: str | None = option(None, "A bundled name, a folder or a Hub id. Default: the task's bundled model.")
-    keep_case: bool = option(False, "Truecasing: leave words that hold a capital as they are.")
-    words: str | None = option(None, "A file of terms to spell just so.")
     shard_megabytes: float = option(4.0, "Roughly how much input goes into a shard.")
-    truecaser: str = option(DEFAULT_TRUECASER, "Punctuating: the model that restores case.")
-    case: bool = option(True, "Punctuating: restore case too.")
 
     def __post_init__(self) -> None:
         if self.shard_megabytes <= 0:
             raise InputError("shard_megabytes must be above 0")
-        self.model = self.model or _DEFAULT_MODELS[self.task]
 
-    def batch_call(self) -> PunctuateBatch | TagBatch | TruecaseBatch:
-        if self.task == "punctuate":
-            model = str(self.model)
-            return PunctuateBatch(self.field, model=model, truecaser=self.truecaser, case=self.case, words=self.words)
-        if self.task == "tag":
-            return TagBatch(self.field, model=str(self.model))
-        return TruecaseBatch(self.field, model=str(self.model), keep_case=self.keep_case, words=self.words)
+
+@dataclass
+class ShardedJob(ShardArguments):
+    """`options` are the task's, with word lists as paths."""
+
+    options: dict[str, Any] = dataclasses.field(default_factory=dict)
+
+    def named_by(self, metavar: str) -> dict[str, str]:
+        """The options that name a word list or a model, where they are set."""
+        names = TASKS[self.task][0].names_of(metavar)
+        return {name: self.options[name] for name in names if self.options.get(name)}
+
+    def batch_call(self) -> BatchCall:
+        """It reads the word lists, and opens no model yet."""
+        return TASKS[self.task][1](self.field, **self.options)
 
 
 class Shard(NamedTuple):
@@ -71,8 +80,9 @@ def _line_ranges(path: Path, size: int) -> Iterator[range]:
             file.readline()
             end = min(file.tell(), total)
             yield range(start, end)
-            if (start := end) == total:
+            if end == total:
                 return
+            start = end
 
 
 def _row_group_ranges(path: Path, size: int) -> Iterator[range]:
@@ -80,13 +90,15 @@ def _row_group_ranges(path: Path, size: int) -> Iterator[range]:
 
     metadata, start, held = parquet.read_metadata(path), 0, 0
     for group in range(metadata.num_row_groups - 1):
-        if (held := held + metadata.row_group(group).total_byte_size) >= size:
+        held += metadata.row_group(group).total_byte_size
+        if held >= size:
             yield range(start, group + 1)
             start, held = group + 1, 0
     yield range(start, metadata.num_row_groups)
 
 
 def input_files(job: ShardedJob) -> list[Path]:
+    """Those of the input folder that can be cut into shards."""
     plan = Plan([], [], [])
     files = [file for file in files_in(Path(job.input_dir), Path(job.output_dir), plan) if file.suffix in _SUFFIXES]
     for line in (*plan.faults, *plan.passed_over):
@@ -125,10 +137,12 @@ def _convert_lines(job: ShardedJob, shard: Shard, output: IO[bytes], name: str) 
         file.seek(shard.part.start)
         source = Source(io.BytesIO(file.read(len(shard.part))), name)
     task = job.batch_call().load()
-    conversion = Rewriting(task.edits) if isinstance(task, EditingTask) else JsonLinesOutput(task.answers)
-    options = (
-        ReadOptions((job.field,), format="rows") if shard.source.suffix == ".jsonl" else ReadOptions(format="text")
-    )
+    conversion: Conversion = JsonLinesOutput(task.answers)
+    if isinstance(task, EditingTask):
+        conversion = Rewriting(task.edits, recases=job.options.get("case", True))
+    options = ReadOptions(format="text")
+    if shard.source.suffix == ".jsonl":
+        options = ReadOptions((job.field,), format="rows")
     conversion.run(source, options, output, lambda: None)
 
 

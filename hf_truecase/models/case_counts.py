@@ -18,6 +18,7 @@ _UNSEEN = (0,) * WORD_CLASSES
 
 
 def word_class(spelling: str) -> int:
+    """`LOWER_WORD`, `TITLE_WORD`, `UPPER_WORD` or `MIXED_WORD`."""
     small = lower(spelling)
     if spelling == small:
         return LOWER_WORD

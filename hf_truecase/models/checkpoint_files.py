@@ -26,21 +26,25 @@ FORMAT_VERSION = 1
 
 
 def with_input_truecaser(patterns: Iterable[str]) -> list[str]:
+    """Each pattern, and the same within the folder of a tagger's input truecaser."""
     return [f"{prefix}{pattern}" for pattern in patterns for prefix in ("", f"{INPUT_TRUECASER_FOLDER}/")]
 
 
 def files_matching(folder: Path, patterns: Iterable[str]) -> list[Path]:
+    """The files that fit any of the patterns, in order."""
     return sorted({file for pattern in patterns for file in folder.glob(pattern) if file.is_file()})
 
 
 def copy_checkpoint(source: Path, target: Path, patterns: Iterable[str] = DATA_FILES) -> None:
     """As it is, so that fp16 stays fp16, and with any input truecaser."""
     for file in files_matching(source, with_input_truecaser(patterns)):
-        (copy := target / file.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+        copy = target / file.relative_to(source)
+        copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, copy)
 
 
 def check_format_version(version: int) -> None:
+    """Refuse a checkpoint that a later release wrote."""
     if not isinstance(version, int) or version < 1:
         raise ValueError(f"format_version must be a positive whole number, not {version!r}")
     if version > FORMAT_VERSION:

@@ -46,6 +46,8 @@ def _log_partition(scores: Tensor, mask: Tensor, start: Tensor, moves: Tensor, e
 
 
 class ConstrainedCRF(CRF):
+    """A CRF that forbids the moves that IOB2 does."""
+
     def __init__(self, labels: Sequence[str]) -> None:
         super().__init__(len(labels), batch_first=True)
         self.set_labels(labels)

@@ -16,6 +16,8 @@ def forbidden_moves(labels: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
 
 
 class Decoder:
+    """A CRF's best paths and marginals, in NumPy."""
+
     def __init__(self, labels: Sequence[str], start: np.ndarray, transitions: np.ndarray, end: np.ndarray) -> None:
         bad_starts, bad_moves = forbidden_moves(labels)
         self.start = np.where(bad_starts, -np.inf, start.astype(np.float64))

@@ -32,10 +32,12 @@ _CACHED_WORDS = 50_000
 
 
 def number(entries: Sequence[str]) -> dict[str, int]:
+    """An id for each entry, after the reserved ones."""
     return {entry: index for index, entry in enumerate(entries, RESERVED_IDS)}
 
 
 def strip_accents(word: str) -> str:
+    """The word without its combining marks."""
     if word.isascii():
         return word
     return "".join(char for char in unicodedata.normalize("NFD", word) if unicodedata.category(char) != "Mn")
@@ -52,6 +54,7 @@ def pad_rows(rows: Sequence[Sequence[int]], value: int = PAD_ID) -> np.ndarray:
 
 
 def pad_features(rows: Sequence[Features]) -> dict[str, np.ndarray]:
+    """Rows as one zero-padded array for each feature."""
     return {name: pad_rows([row[name] for row in rows]) for name in rows[0]}
 
 
@@ -226,6 +229,7 @@ class TaggerFeaturiser:
 
 
 def load_featuriser(kind: Any, file: str | Path, phrase_file: str | Path | None) -> Any:
+    """A featuriser of the class `kind`. A damaged file is a ValueError."""
     try:
         return kind.from_dict(json.loads(Path(file).read_bytes()), phrase_file)
     except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, AttributeError) as error:
@@ -233,6 +237,7 @@ def load_featuriser(kind: Any, file: str | Path, phrase_file: str | Path | None)
 
 
 def save_featuriser(featuriser: TruecaserFeaturiser | TaggerFeaturiser, folder: Path, prefix: str = "") -> list[Path]:
+    """Write it with any phrase counts, and give the files."""
     files = [folder / f"{prefix}{FEATURISER_FILE}"]
     files[0].write_text(json.dumps(featuriser.to_dict(), ensure_ascii=False) + "\n", encoding="utf-8")
     if featuriser.phrases is not None:

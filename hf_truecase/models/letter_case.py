@@ -27,6 +27,7 @@ def has_case(char: str) -> bool:
 
 
 def lower(text: str) -> str:
+    """In lower case, at the same length."""
     if text.isascii():
         return text.lower()
     if text.islower():
@@ -43,6 +44,7 @@ def lower(text: str) -> str:
 
 
 def upper(text: str) -> str:
+    """In capitals, at the same length: `ß` stays."""
     return text.upper() if text.isascii() else "".join(map(_capital, text))
 
 

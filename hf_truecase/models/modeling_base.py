@@ -34,10 +34,14 @@ def _local_folder(name: Any, hub: dict[str, Any]) -> Path | None:
 
 
 def stored_config(folder: Path | None) -> dict[str, Any]:
-    return json.loads(file.read_bytes()) if folder and (file := folder / CONFIG_FILE).is_file() else {}
+    """Empty if there is none."""
+    if folder and (folder / CONFIG_FILE).is_file():
+        return json.loads((folder / CONFIG_FILE).read_bytes())
+    return {}
 
 
 def code_reference(kind: Any) -> str:
+    """How `auto_map` names a class in a checkpoint's own code."""
     return f"{kind.__module__.split('.')[-1]}.{kind.__name__}"
 
 
@@ -121,7 +125,8 @@ class ShareableModel(PreTrainedModel):
                     "the model cannot run without its tokenizer; call push_to_hub(..., tokenizer=tokenizer)"
                 )
             # The source's scores are untrue of a model that has been trained since.
-            if (source := self._source()) and (source / CARD_FILE).exists() and self._has_weights_of(source):
+            source = self._source()
+            if source and (source / CARD_FILE).exists() and self._has_weights_of(source):
                 shutil.copyfile(source / CARD_FILE, folder / CARD_FILE)
             added = [*(self.model_tags or ()), *([tags] if isinstance(tags, str) else tags or ())]
             return upload_checkpoint(folder, repo_id, spare_card=self._plain_card(), tags=added, **upload_options)

@@ -60,6 +60,8 @@ class TaggerOutput(ModelOutput):
 
 
 class CharCNN(nn.Module):
+    """A vector for each word, from its characters and their case vectors."""
+
     def __init__(self, config: BertWithTruecaserConfig) -> None:
         super().__init__()
         self.characters = nn.Embedding(config.char_vocab_size, config.char_embedding_size)
@@ -148,7 +150,8 @@ class BertWithTruecaserForTokenClassification(ShareableModel):
 
     def follow_config(self) -> None:
         """Take up an `id2label` that was set after loading. After training, it can only name the ids that were used."""
-        if (labels := self.config.labels) == self.crf.labels:
+        labels = self.config.labels
+        if labels == self.crf.labels:
             return
         if not self._has_trained:
             return self.relabel(labels)

@@ -19,6 +19,7 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def word_hash(word: str) -> int:
+    """The same in every process, unlike `hash`."""
     return zlib.crc32(word.encode("utf-8", "replace"))
 
 

@@ -26,6 +26,7 @@ def _prefix(label: str) -> str:
 
 
 def kin(label: str) -> str:
+    """A tag under its type's common name, so that `B-person` and `B-PER` compare equal."""
     name = label.removeprefix(_prefix(label)).lower()
     return _prefix(label) + _KIN.get(name, name)
 
@@ -53,7 +54,8 @@ def label_sources(old: Sequence[str], new: Sequence[str]) -> np.ndarray:
 def asked_labels(options: Mapping[str, Any], stored: list[str]) -> list[str]:
     """The tags that the options of `from_pretrained` ask for."""
     by_id = options.get("id2label") or {index: label for label, index in (options.get("label2id") or {}).items()}
-    if by_id := by_id or getattr(options.get("config"), "id2label", None):
+    by_id = by_id or getattr(options.get("config"), "id2label", None)
+    if by_id:
         return [by_id[index] for index in sorted(by_id, key=int)]
     count = options.get("num_labels") or len(stored)
     return stored if count == len(stored) else [f"LABEL_{index}" for index in range(count)]
@@ -61,13 +63,17 @@ def asked_labels(options: Mapping[str, Any], stored: list[str]) -> list[str]:
 
 def with_prefix(labels: Sequence[str], prefix: str) -> list[int]:
     """For each tag, the id of its type's tag with `B-` or `I-`; or its own, if there is none."""
-    others = (prefix + label[2:] if _prefix(label) else label for label in labels)
-    return [labels.index(other) if other in labels else index for index, other in enumerate(others)]
+    ids = []
+    for index, label in enumerate(labels):
+        other = prefix + label[2:]
+        ids.append(labels.index(other) if _prefix(label) and other in labels else index)
+    return ids
 
 
 def word_labels(given: Tensor, joins: Tensor | None, labels: Sequence[str]) -> Tensor:
     """`given` [batch, words] in IOB2, with a token's tag continued over its later words."""
-    if len(unknown := given[(given != IGNORED) & ((given < 0) | (given >= len(labels)))]):
+    unknown = given[(given != IGNORED) & ((given < 0) | (given >= len(labels)))]
+    if len(unknown):
         raise ValueError(
             f"labels holds the id {int(unknown[0])}, but the model has {len(labels)} tags ({' '.join(labels)}); "
             "give your own to from_pretrained as id2label"

@@ -10,6 +10,11 @@ from .featurisers import FEATURISER_FILE, PAD_ID, load_featuriser, save_featuris
 from .phrase_counts import PHRASE_FILE
 
 
+def _plain_rows(rows: Any) -> list[Any]:
+    """With lists in place of tensors and arrays."""
+    return [row.tolist() if hasattr(row, "tolist") else row for row in rows]
+
+
 class FeaturisingTokenizer(TokenizersBackend):
     """A tokenizer with a featuriser. Subclasses define no `__init__`, or Transformers would rebuild their backend."""
 
@@ -65,7 +70,7 @@ class FeaturisingTokenizer(TokenizersBackend):
         padded = {}
         for name in self.extra_fields:
             if name in fields:
-                rows = [row.tolist() if hasattr(row, "tolist") else list(row) for row in fields[name]]
+                rows = list(map(list, _plain_rows(fields[name])))
                 width = max([1, *map(len, fields["input_ids"] if name in ("word_index", "case_hints") else rows)])
                 padded[name] = [row + [PAD_ID] * (width - len(row)) for row in rows]
         return padded
@@ -80,9 +85,7 @@ class FeaturisingTokenizer(TokenizersBackend):
         return_tensors = kwargs.pop("return_tensors", None)
         if return_tensors is None and hasattr(first, "ndim"):
             return_tensors = "pt" if hasattr(first, "detach") else "np"
-        fields = {
-            name: [row.tolist() if hasattr(row, "tolist") else row for row in rows] for name, rows in fields.items()
-        }
+        fields = {name: _plain_rows(rows) for name, rows in fields.items()}
         extras = {name: fields.pop(name) for name in self.extra_fields if name in fields}
         fields = {**super().pad(fields, padding=padding, **kwargs), **extras}
         if padding not in (False, "do_not_pad"):

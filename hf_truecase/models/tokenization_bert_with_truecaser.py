@@ -66,10 +66,15 @@ class BertWithTruecaserTokenizer(FeaturisingTokenizer):
         original = text if original is None else original
         inputs, originals = ([text], [original]) if is_single else (list(text), list(original))
         if self.init_kwargs.get("lowercase"):
-            inputs = [list(map(lower, row)) if is_split else lower(row) for row in inputs]
+            if is_split:
+                inputs = [list(map(lower, tokens)) for tokens in inputs]
+            else:
+                inputs = list(map(lower, inputs))
         encoded = self._encode_rows(inputs, text_pair=text_pair, **kwargs)
 
-        texts, originals = ([" ".join(row) if is_split else row for row in rows] for rows in (inputs, originals))
+        texts = inputs
+        if is_split:
+            texts, originals = list(map(" ".join, inputs)), list(map(" ".join, originals))
         if list(map(len, texts)) != list(map(len, originals)):
             raise ValueError("original must differ from text in case alone")
         words = list(map(word_spans, texts))
@@ -86,10 +91,13 @@ class BertWithTruecaserTokenizer(FeaturisingTokenizer):
 def _offsets_in_joined(encoding: Encoding, tokens: list[str]) -> list[Span]:
     """The backend counts a split input's offsets from the start of each token."""
     starts = [start for start, _ in joined_spans(tokens)]
-    return [
-        (0, 0) if token is None else (starts[token] + start, starts[token] + end)
-        for token, (start, end) in zip(encoding.word_ids, encoding.offsets, strict=True)
-    ]
+    offsets = []
+    for token, (start, end) in zip(encoding.word_ids, encoding.offsets, strict=True):
+        if token is None:
+            offsets.append((0, 0))
+        else:
+            offsets.append((starts[token] + start, starts[token] + end))
+    return offsets
 
 
 BertWithTruecaserTokenizer.register_for_auto_class()

@@ -14,6 +14,7 @@ from .phrase_counts import PHRASE_FILE
 
 
 def require_token(token: str | bool | None) -> None:
+    """Fail now if an upload would fail for want of a token."""
     if not (token if isinstance(token, str) else token is not False and get_token()):
         raise OSError("no Hugging Face token was found; run `hf auth login`, or set HF_TOKEN")
 

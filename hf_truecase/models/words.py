@@ -29,6 +29,7 @@ def _word_finder(text: str) -> re.Pattern[str]:
 
 
 def split_words(text: str) -> list[str]:
+    """Runs of letters and digits, and each other visible character."""
     return _word_finder(text).findall(text)
 
 
@@ -38,6 +39,7 @@ def split_with_gaps(text: str) -> list[str]:
 
 
 def word_spans(text: str, start: int = 0, end: int | None = None) -> list[Span]:
+    """Where the words of `text[start:end]` lie in `text`."""
     end = len(text) if end is None else end
     return [match.span() for match in _word_finder(text[start:end]).finditer(text, start, end)]
 
@@ -77,4 +79,5 @@ def first_pieces(owners: Sequence[int | None]) -> dict[int, int]:
 
 
 def last_pieces(owners: Sequence[int | None]) -> dict[int, int]:
+    """The position of each word's last piece."""
     return {owner: position for position, owner in enumerate(owners) if owner is not None}

@@ -21,9 +21,10 @@ _BATCHES_SORTED_TOGETHER = 24
 _BATCHES_AHEAD = 4
 _CGROUP = Path("/sys/fs/cgroup")
 Inputs = Mapping[str, np.ndarray]
+Outputs = dict[str, np.ndarray]  # By the name of each head.
 # A token classifier's inputs, and where they come from.
 Window = tuple[Features, Item]
-Classified = Iterator[tuple[Window[Item], np.ndarray]]
+Classified = Iterator[tuple[Window[Item], Outputs]]
 
 # The computations. A model has those that suit it.
 CHARACTERS = "characters"  # A character truecaser's logits.
@@ -44,9 +45,13 @@ def _cpu_quota() -> float:
 
 def allowed_cores() -> int:
     """The cores that the process may use, by its affinity, its container's quota and `OMP_NUM_THREADS`."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        cores = len(os.sched_getaffinity(0))
     asked = os.environ.get("OMP_NUM_THREADS", "")
-    return max(1, math.ceil(min(cores, _cpu_quota(), int(asked) if asked.isdecimal() else cores)))
+    if asked.isdecimal():
+        cores = min(cores, int(asked))
+    return max(1, math.ceil(min(cores, _cpu_quota())))
 
 
 def groups(items: Iterable[Item], length: Callable[[Item], int], room: int) -> Iterator[list[Item]]:
@@ -54,7 +59,8 @@ def groups(items: Iterable[Item], length: Callable[[Item], int], room: int) -> I
     group, total = [], 0
     for item in items:
         group.append(item)
-        if (total := total + length(item)) >= room:
+        total += length(item)
+        if total >= room:
             yield group
             group, total = [], 0
     if group:
@@ -85,19 +91,23 @@ def run_batches(
         return
     running: deque[tuple[list[Item], Future[Sequence[Result]]]] = deque()
     with ThreadPoolExecutor(threads) as pool:
-        for upcoming in chain(first, batches, [None]):
-            if upcoming:
-                running.append((upcoming, pool.submit(run, upcoming)))
-            while len(running) > (threads * _BATCHES_AHEAD if upcoming else 0):
-                batch, results = running.popleft()
-                yield from zip(batch, results.result(), strict=True)
+        for batch in chain(first, batches):
+            running.append((batch, pool.submit(run, batch)))
+            if len(running) > threads * _BATCHES_AHEAD:
+                oldest, results = running.popleft()
+                yield from zip(oldest, results.result(), strict=True)
+        for batch, results in running:
+            yield from zip(batch, results.result(), strict=True)
 
 
 class Backend(Protocol):
+    """Runs a model's network."""
+
     name: str
+    heads: Sequence[str]
     batch_room: int  # The words or pieces in a batch, with its padding.
 
-    def run(self, computation: str, inputs: Inputs) -> np.ndarray:
+    def run(self, computation: str, inputs: Inputs) -> Outputs:
         """Takes zero-padded inputs."""
 
     def threads(self, asked: int | None) -> int | None:
@@ -107,5 +117,11 @@ class Backend(Protocol):
         """Each window with a token classifier's scores for its pieces, in any order."""
 
 
+def split_rows(outputs: Outputs) -> list[Outputs]:
+    """A batch's outputs as those of each of its rows."""
+    return [dict(zip(outputs, row, strict=True)) for row in zip(*outputs.values(), strict=True)]
+
+
 def piece_count(window: tuple[Features, object]) -> int:
+    """A window's length, for batching."""
     return len(window[0]["input_ids"])

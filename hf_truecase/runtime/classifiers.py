@@ -1,9 +1,9 @@
 """Token classifiers as the tasks see them: our tagger with its CRF, or any stock model."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
@@ -12,20 +12,15 @@ from ..models.featurisers import Features, TaggerFeaturiser
 from ..models.words import Span, align_pieces, first_pieces
 from ..text.windows import normalise_words, split_windows
 from .backend import Backend, Window
+from .identity import Config
 
 if TYPE_CHECKING:
     from tokenizers import Encoding, Tokenizer
 
 _MARGIN_SHARE = 8
 
-Config = Mapping[str, Any]
 # The best tag of each word, and its chance of every tag.
 Decoded = tuple[np.ndarray, np.ndarray]
-
-
-def labels_of(config: Config) -> list[str]:
-    by_id = {int(index): label for index, label in config["id2label"].items()}
-    return [by_id[index] for index in sorted(by_id)]
 
 
 def piece_tokenizer(stored: str, piece_limit: int) -> "Tokenizer":
@@ -60,6 +55,8 @@ class TokenClassifier(Protocol):
 
 @dataclass
 class StockClassifier:
+    """Any `AutoModelForTokenClassification`. Each word takes its own best label."""
+
     name: str
     config: Config
     backend: Backend
@@ -74,12 +71,17 @@ class StockClassifier:
         return {"token_type_ids": encoding.type_ids}
 
     def decode(self, rows: Sequence[np.ndarray]) -> list[Decoded]:
-        weights = (np.exp(row - row.max(1, keepdims=True)) for row in rows)
-        return [(row.argmax(1), row / row.sum(1, keepdims=True)) for row in weights]
+        decoded = []
+        for scores in rows:
+            weights = np.exp(scores - scores.max(1, keepdims=True))
+            decoded.append((weights.argmax(1), weights / weights.sum(1, keepdims=True)))
+        return decoded
 
 
 @dataclass
 class CrfClassifier(StockClassifier):
+    """Our tagger, which also reads characters, and whose labels are the best path of a CRF."""
+
     featuriser: TaggerFeaturiser
     decoder: Decoder
 
@@ -135,9 +137,13 @@ def _windows(model: TokenClassifier, text: ScoredText, part: range, reading: Rea
         if reading.size > 1 and encoding.overflowing:
             yield from _windows(model, text, kept, reading._replace(size=reading.size // 2))
             continue
-        true_case = view if text.original is text.text else normalise_words(text.original, words)[0]
+        true_case = view
+        if text.original is not text.text:
+            original = normalise_words(text.original, words)[0]
+            if len(original) == len(view):
+                true_case = original
         features = {"input_ids": encoding.ids, "attention_mask": encoding.attention_mask}
-        features |= model.features(view, spans, encoding, true_case if len(true_case) == len(view) else view)
+        features |= model.features(view, spans, encoding, true_case)
         pieces = reading.pieces(align_pieces(spans, encoding.offsets)).items()
         yield features, (text, {seen[word]: at for word, at in pieces if seen[word] in kept}, len(kept))
 
@@ -145,14 +151,18 @@ def _windows(model: TokenClassifier, text: ScoredText, part: range, reading: Rea
 def text_features(
     model: TokenClassifier, texts: Iterable[ScoredText], reading: Reading = TAGGING
 ) -> Iterator[Window[_Place]]:
-    return (window for text in texts for window in _windows(model, text, range(len(text.words)), reading))
+    """The model's inputs for each window of each text."""
+    for text in texts:
+        yield from _windows(model, text, range(len(text.words)), reading)
 
 
 def score_words(
     model: TokenClassifier, texts: Iterable[ScoredText], threads: int | None, reading: Reading = TAGGING
 ) -> Iterator[ScoredText]:
     """Each text that has words, once its scores are filled in. They come in any order."""
-    for (_, (text, pieces, count)), scores in model.backend.classify(text_features(model, texts, reading), threads):
+    main_head = model.backend.heads[0]
+    for (_, (text, pieces, count)), outputs in model.backend.classify(text_features(model, texts, reading), threads):
+        scores = outputs[main_head]
         if not text.scores.size:
             text.scores = np.full((len(text.words), scores.shape[1]), np.nan, np.float32)
         text.scores[list(pieces)] = scores[list(pieces.values())]

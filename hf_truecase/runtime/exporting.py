@@ -18,11 +18,13 @@ from ..models.featurisers import pad_features, pad_rows
 from ..storage.reading import read_lines
 from ..text.protected import readable_words
 from . import onnx_graphs
-from .backend import CHARACTERS, SPELLING, TAGS, WORDS, Inputs
-from .checkpoints import Kind, ModelName, kind_of, load_model, locate, without_progress_bar
+from .backend import CHARACTERS, SPELLING, TAGS, WORDS, Backend, Inputs
+from .checkpoints import ModelName, locate
 from .classifiers import CrfClassifier, ScoredText, TokenClassifier, text_features
+from .identity import Kind, kind_of
 from .onnx_backend import OnnxBackend, UnusableExport, digest, read_export, weight_files, write_manifest
 from .torch_backend import TorchBackend, torch_classifier
+from .torch_models import load_model, without_progress_bar
 
 _SAMPLE = (
     "when the ferry from naples reached palermo, dr. rossi of the red cross was already waiting.",
@@ -32,7 +34,6 @@ _SAMPLE = (
     "so um we tried the new ipad app with kim and then we drove to the café in san diego " * 15,
     "Is McGill University in Montréal or in Toronto?",
 )
-_MODEL_CODE = [file.name for file in Path(files.__file__).parent.glob("[!_]*.py")]
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 2000
 # The most that the error's root mean square may be, as a share of the outputs' spread.
 _FP32_ERROR, _INT8_ERROR = 1e-3, 0.05
@@ -43,14 +44,18 @@ _Samples = dict[str, list[Inputs]]
 
 def _truecaser_samples(tokenizer: Any, texts: Sequence[str]) -> _Samples:
     featuriser = tokenizer.featuriser
-    batches = [[featuriser(text) for text in batch] for batch in (texts, texts[:1])]
-    fields = list(map(pad_features, batches))
+    rows = list(map(featuriser, texts))
+    batches = rows, rows[:1]
     if featuriser.pieces is None:
-        return {CHARACTERS: list(fields)}
+        return {CHARACTERS: list(map(pad_features, batches))}
     width = len(featuriser("a")["word_features"])
-    words = [pad_rows([row["word_features"] for row in batch]).reshape(len(batch), -1, width) for batch in batches]
-    spelling: list[Inputs] = [{name: batch[name] for name in ("input_ids", "case_hints")} for batch in fields]
-    return {WORDS: [{"word_features": batch} for batch in words], SPELLING: spelling}
+    samples: _Samples = {WORDS: [], SPELLING: []}
+    for batch in batches:
+        padded = pad_features(batch)
+        words = pad_rows([row["word_features"] for row in batch]).reshape(len(batch), -1, width)
+        samples[WORDS].append({"word_features": words})
+        samples[SPELLING].append({"input_ids": padded["input_ids"], "case_hints": padded["case_hints"]})
+    return samples
 
 
 def _classifier_settings(classifier: TokenClassifier, model: Any, folder: Path) -> dict[str, object]:
@@ -58,7 +63,8 @@ def _classifier_settings(classifier: TokenClassifier, model: Any, folder: Path) 
     if isinstance(classifier, CrfClassifier):
         crf = [getattr(model.crf, name).tolist() for name in ("start_transitions", "transitions", "end_transitions")]
     else:  # Another model's tokenizer class may rebuild what its files hold.
-        classifier.tokenizer.save(str(folder / (file := files.EXPORT_TOKENIZER_FILE)), pretty=False)
+        file = files.EXPORT_TOKENIZER_FILE
+        classifier.tokenizer.save(str(folder / file), pretty=False)
     limit = (classifier.tokenizer.truncation or {})["max_length"]
     return {"tokenizer": file, "piece_limit": limit, "lowercases": classifier.lowercases, "crf": crf}
 
@@ -73,31 +79,41 @@ def _add_graphs(model: Any, tokenizer: Any, kind: Kind, folder: Path, int8: bool
         samples = {TAGS: [pad_features([features]) for features, _ in windows]}
         settings = _classifier_settings(classifier, model, folder)
 
-    def outputs(backend: OnnxBackend | TorchBackend) -> list[np.ndarray]:
-        return [np.concatenate([backend.run(name, row).ravel() for row in rows]) for name, rows in samples.items()]
+    def outputs(backend: Backend) -> list[np.ndarray]:
+        """For each computation, all its outputs for all its samples."""
+        flattened = []
+        for computation, rows in samples.items():
+            values: list[np.ndarray] = []
+            for row in rows:
+                values += map(np.ravel, backend.run(computation, row).values())
+            flattened.append(np.concatenate(values))
+        return flattened
 
     def write_and_check(precision: str) -> float:
         """The largest relative error of any computation."""
         for computation, graph in graphs.items():
             (folder / f"{computation}.onnx").write_bytes(graph.SerializeToString())
         write_manifest(folder, graphs, {"precision": precision, **settings})
-        pairs = zip(outputs(OnnxBackend(read_export(folder)[1])), expected, strict=True)
+        pairs = zip(outputs(OnnxBackend(read_export(folder)[1], reference.heads)), expected, strict=True)
         return float(np.max([np.sqrt(np.mean((ours - exact) ** 2)) / max(exact.std(), 1e-6) for ours, exact in pairs]))
 
-    expected, graphs = outputs(TorchBackend(model, tokenizer)), {}
+    reference = TorchBackend(model, tokenizer)
+    expected, graphs = outputs(reference), {}
     # A classifier's window runs alone, so it needs no mask.
     unused = {"attention_mask", *({"token_type_ids"} - set(tokenizer.model_input_names))}
     for computation, (example, *_) in samples.items():
         used = {name: values for name, values in example.items() if name not in unused}
         graphs[computation] = onnx_graphs.trace(model, computation, used)
         onnx_graphs.point_to_checkpoint(graphs[computation], folder)
-    if not (error := write_and_check("fp32")) <= _FP32_ERROR:
+    error = write_and_check("fp32")
+    if not error <= _FP32_ERROR:  # Also if it is NaN.
         raise UnusableExport(f"its results differ from torch's by {error:.1%}")
     if not int8 or TAGS not in graphs:
         return f"fp32, within {error:.0e} of torch"
     in_fp32 = graphs[TAGS].SerializeToString()
     onnx_graphs.quantise(graphs[TAGS], "encoder." if settings["crf"] else f"{model.base_model_prefix}.")
-    if (int8_error := write_and_check("int8")) <= _INT8_ERROR:
+    int8_error = write_and_check("int8")
+    if int8_error <= _INT8_ERROR:
         return f"int8, within {int8_error:.1%} of torch"
     graphs[TAGS].ParseFromString(in_fp32)
     return f"fp32, within {write_and_check('fp32'):.0e} of torch; int8 was {int8_error:.1%} off"
@@ -130,12 +146,11 @@ def _stage(
 def _record_copies(folder: Path, is_in_place: bool) -> None:
     """The manifest says which of the checkpoint's own files the export put there. In place, it put none."""
     manifest = json.loads((folder / files.MANIFEST_FILE).read_bytes())
-    copies = (
-        ()
-        if is_in_place
-        else {*filter(Path.is_file, folder.iterdir())} - {*files.files_matching(folder, files.EXPORT_FILES)}
-    )
-    manifest["copied"] = {file.name: digest(file.name, file.read_bytes()) for file in sorted(copies)}
+    manifest["copied"] = {}
+    exported = files.files_matching(folder, files.EXPORT_FILES)
+    for file in sorted(folder.iterdir()):
+        if file.is_file() and file not in exported and not is_in_place:
+            manifest["copied"][file.name] = digest(file.name, file.read_bytes())
     (folder / files.MANIFEST_FILE).write_text(json.dumps(manifest) + "\n", encoding="utf-8")
 
 
@@ -143,32 +158,34 @@ def _replaceable(folder: Path, is_in_place: bool) -> set[Path]:
     """The files that an export of ours wrote in `folder`, but not copies that have been changed since."""
     try:
         manifest = json.loads((folder / files.MANIFEST_FILE).read_bytes())
-        checked, is_ours = dict(manifest["sha256"]), manifest["export_version"] >= 1
-        copied = dict(manifest.get("copied", checked))
+        if manifest["export_version"] < 1:
+            return set()
+        checked, copied = dict(manifest["sha256"]), dict(manifest.get("copied", {}))
     except (OSError, ValueError, KeyError, TypeError):
         return set()
-    own = {files.MANIFEST_FILE, files.EXPORT_TOKENIZER_FILE, *(name for name in checked if name.endswith(".onnx"))}
-    if "copied" not in manifest and not is_in_place:  # The first release recorded only the config and the weights.
-        own |= {
-            file.name
-            for file in files.files_matching(
-                folder, (*files.TOKENIZER_FILES, files.CARD_FILE, "model.safetensors.index.json", *_MODEL_CODE)
-            )
-        }
-    found = {file for file in folder.iterdir() if file.name in own and is_ours}
-    for file in () if is_in_place else (file for file in folder.iterdir() if file.name in copied):
-        with suppress(ValueError):
-            found |= {file} if digest(file.name, file.read_bytes()) == copied[file.name] else set()
-    return found | _replaceable(folder / files.INPUT_TRUECASER_FOLDER, is_in_place)
+    found = _replaceable(folder / files.INPUT_TRUECASER_FOLDER, is_in_place)
+    for file in folder.iterdir():
+        is_graph = file.suffix == ".onnx" and file.name in checked
+        if is_graph or file.name in (files.MANIFEST_FILE, files.EXPORT_TOKENIZER_FILE):
+            found.add(file)
+        elif file.name in copied and not is_in_place:
+            with suppress(ValueError):
+                if digest(file.name, file.read_bytes()) == copied[file.name]:
+                    found.add(file)
+    return found
 
 
 def _move_in(staging: Path, folder: Path, is_in_place: bool) -> None:
     owned = _replaceable(folder, is_in_place)
-    moves = {folder / file.relative_to(staging): file for file in staging.rglob("*") if file.is_file()}
-    moves = {old: new for old, new in moves.items() if not (old.is_file() and filecmp.cmp(old, new, shallow=False))}
-    kept = {folder / file.relative_to(staging) for file in staging.rglob("*")}
-    if others := sorted(old for old in moves if os.path.lexists(old) and old not in owned):
-        raise InputError(f"{others[0]}: no export wrote this file as it is, so it is not replaced; name a new folder")
+    moves, kept = {}, set()
+    for new in sorted(staging.rglob("*")):
+        old = folder / new.relative_to(staging)
+        kept.add(old)
+        if not new.is_file() or (old.is_file() and filecmp.cmp(old, new, shallow=False)):
+            continue
+        if os.path.lexists(old) and old not in owned:
+            raise InputError(f"{old}: no export wrote this file as it is, so it is not replaced; name a new folder")
+        moves[old] = new
     # The manifest goes last, so that a run that is cut short leaves no export that passes for whole.
     for old in sorted(moves, key=lambda file: file.name == files.MANIFEST_FILE):
         old.parent.mkdir(parents=True, exist_ok=True)
@@ -184,7 +201,8 @@ def export(name: str, target: ModelName, int8: bool = True, sample: str | None =
     if folder.exists() and not is_in_place and any(folder.iterdir()) and not _replaceable(folder, False):
         raise InputError(f"{target}: holds other files; name a new folder, an earlier export, or the model's own")
     lines = (line[:_SAMPLE_CHARACTERS] for line in (read_lines(sample) if sample else _SAMPLE))
-    if not (texts := list(islice(filter(readable_words, lines), _SAMPLE_LINES))):
+    texts = list(islice(filter(readable_words, lines), _SAMPLE_LINES))
+    if not texts:
         raise InputError("the sample holds no words")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".export-", dir=folder if folder.exists() else folder.parent) as staging:

@@ -2,14 +2,19 @@
 
 import os
 import warnings
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import cast
 
 from ..errors import InputError, require_transformers
+from ..languages.lexicon import Lexicon
+from ..models.case_counts import CaseCounts
 from ..models.checkpoint_files import MANIFEST_FILE
-from .checkpoints import Kind, ModelName, locate, pinned, weight_stamps
+from ..models.featurisers import FEATURISER_FILE
+from ..storage.reading import read_json_object
+from .checkpoints import ModelName, locate, pinned, weight_stamps
 from .classifiers import TokenClassifier
+from .identity import Kind, check_kind, identity_of, read_config
 from .onnx_backend import UnusableExport, open_export
 from .truecasers import CaseModel
 
@@ -41,10 +46,34 @@ def _open(
 
 
 def open_truecaser(name: ModelName, backend: str | None = None, device: str = "cpu", subfolder: str = "") -> CaseModel:
+    """`subfolder` is for the one that a tagger keeps beside it."""
     name = pinned(name)
     return cast(CaseModel, _open(os.fspath(name), Kind.TRUECASER, backend, str(device), subfolder, weight_stamps(name)))
 
 
 def open_classifier(name: ModelName, kind: Kind, backend: str | None = None, device: str = "cpu") -> TokenClassifier:
+    """A tagger or a punctuator."""
     name = pinned(name)
     return cast(TokenClassifier, _open(os.fspath(name), kind, backend, str(device), "", weight_stamps(name)))
+
+
+def _read_counts(name: str) -> CaseCounts:
+    stored = read_json_object(Path(locate(name), FEATURISER_FILE))
+    try:
+        return CaseCounts.from_dict(stored["counts"])
+    except (KeyError, TypeError, AttributeError):
+        raise InputError(f"{name}: cannot load this checkpoint: {FEATURISER_FILE} is damaged") from None
+
+
+@lru_cache(maxsize=2)
+def _open_lexicon(name: str, stamps: object) -> Lexicon:
+    config = read_config(name)
+    check_kind(config, name, Kind.TRUECASER)
+    read_counts = cache(partial(_read_counts, name))
+    return Lexicon(identity_of(config, name, read_counts).language, read_counts)
+
+
+def open_lexicon(name: ModelName) -> Lexicon:
+    """A truecaser's counts, which need no back end."""
+    name = pinned(name)
+    return _open_lexicon(os.fspath(name), weight_stamps(name))

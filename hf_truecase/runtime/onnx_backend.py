@@ -6,7 +6,7 @@ It imports neither torch nor Transformers.
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,10 +17,10 @@ from ..models.checkpoint_files import CONFIG_FILE, MANIFEST_FILE, WEIGHT_FILES, 
 from ..models.decoding import Decoder
 from ..models.featurisers import FEATURISER_FILE, TaggerFeaturiser, TruecaserFeaturiser, load_featuriser, pad_features
 from ..models.phrase_counts import PHRASE_FILE
-from .backend import TAGS, Classified, Inputs, Item, Window, groups, piece_count, run_batches
-from .checkpoints import Kind, check_kind
-from .classifiers import CrfClassifier, StockClassifier, TokenClassifier, labels_of, piece_tokenizer
-from .truecasers import CASE_MODELS, CaseModel
+from .backend import TAGS, Classified, Inputs, Item, Outputs, Window, groups, piece_count, run_batches, split_rows
+from .classifiers import CrfClassifier, StockClassifier, TokenClassifier, piece_tokenizer
+from .identity import Kind, check_kind, identity_of, labels_of
+from .truecasers import CaseModel, case_model
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -38,18 +38,22 @@ class UnusableExport(Exception):
 
 
 def weight_files(folder: Path) -> list[str]:
+    """Their names."""
     return [file.name for file in files_matching(folder, WEIGHT_FILES) if file.suffix == ".safetensors"]
 
 
 def digest(name: str, content: bytes) -> str:
     """JSON is taken by its meaning, so that a checkout with other line ends still matches."""
     if name == CONFIG_FILE:
-        settings = {key: value for key, value in json.loads(content).items() if key not in _INCIDENTAL_SETTINGS}
+        settings = dict(json.loads(content).items())
+        for key in _INCIDENTAL_SETTINGS:
+            settings.pop(key, None)
         content = json.dumps(settings, sort_keys=True).encode()
     return hashlib.sha256(content).hexdigest()
 
 
 def write_manifest(folder: Path, graphs: Iterable[str], settings: dict[str, Any]) -> None:
+    """Record the digests of the config, the weights and the graphs of the named computations."""
     names = [CONFIG_FILE, *weight_files(folder), *(f"{graph}.onnx" for graph in graphs)]
     digests = {name: digest(name, (folder / name).read_bytes()) for name in names}
     manifest = {"export_version": EXPORT_VERSION, "sha256": digests, **settings}
@@ -63,7 +67,8 @@ def read_export(folder: Path) -> tuple[dict[str, Any], dict[str, bytes]]:
         manifest = json.loads((folder / name).read_bytes())
         if manifest["export_version"] > EXPORT_VERSION:
             raise UnusableExport(f"a later release wrote it, in export version {manifest['export_version']}")
-        if added := set(weight_files(folder)) - manifest["sha256"].keys():
+        added = set(weight_files(folder)) - manifest["sha256"].keys()
+        if added:
             raise UnusableExport(f"{min(added)} is newer than it")
         contents = {}
         for name, expected in manifest["sha256"].items():
@@ -96,39 +101,51 @@ def _session(graph: bytes, weights: Mapping[str, bytes]) -> "InferenceSession":
 
 
 class OnnxBackend:
+    """Runs an export's graphs. Each gives the outputs of `heads`, in that order."""
+
     name = "onnx"
     batch_room = 1400  # In smaller batches Python's share of the time grows, and larger ones are no quicker.
 
-    def __init__(self, files: Mapping[str, bytes]) -> None:
+    def __init__(self, files: Mapping[str, bytes], heads: Sequence[str]) -> None:
+        self.heads = heads
         weights = {name: content for name, content in files.items() if name.endswith(".safetensors")}
-        sessions = {
-            Path(name).stem: _session(graph, weights) for name, graph in files.items() if name.endswith(".onnx")
-        }
-        self._graphs = {name: (graph, [entry.name for entry in graph.get_inputs()]) for name, graph in sessions.items()}
+        self._graphs = {}
+        for name, graph in files.items():
+            if name.endswith(".onnx"):
+                session = _session(graph, weights)
+                self._graphs[Path(name).stem] = session, [entry.name for entry in session.get_inputs()]
 
-    def run(self, computation: str, inputs: Inputs) -> np.ndarray:
+    def run(self, computation: str, inputs: Inputs) -> Outputs:
         session, names = self._graphs[computation]
-        return session.run(None, {name: inputs[name] for name in names})[0]
+        outputs = session.run(None, {name: inputs[name] for name in names})
+        return dict(zip(self.heads, outputs, strict=True))
+
+    def _run_apart(self, windows: Sequence[Window[Item]]) -> list[Outputs]:
+        """An int8 layer takes its scale from its whole input, so each window runs alone."""
+        outputs = []
+        for features, _ in windows:
+            outputs += split_rows(self.run(TAGS, pad_features([features])))
+        return outputs
 
     def threads(self, asked: int | None) -> int | None:
         return asked
 
     def classify(self, windows: Iterable[Window[Item]], threads: int | None) -> Classified[Item]:
-        """An int8 layer takes its scale from its whole input, so each window runs alone."""
-        tasks = groups(windows, piece_count, _PIECES_IN_A_TASK)
-        return run_batches(lambda task: [self.run(TAGS, pad_features([row]))[0] for row, _ in task], tasks, threads)
+        return run_batches(self._run_apart, groups(windows, piece_count, _PIECES_IN_A_TASK), threads)
 
 
 def open_export(folder: Path, name: str, kind: Kind) -> CaseModel | TokenClassifier:
+    """Raises `UnusableExport` where torch could still run the checkpoint."""
     manifest, files = read_export(folder)
     config = json.loads(files[CONFIG_FILE])
     check_kind(config, name, kind)
-    backend, tables = OnnxBackend(files), (folder / FEATURISER_FILE, folder / PHRASE_FILE)
+    backend = OnnxBackend(files, list(identity_of(config, name).heads))
+    tables = folder / FEATURISER_FILE, folder / PHRASE_FILE
     try:
         if kind == Kind.TRUECASER or manifest["crf"]:
             check_format_version(config["format_version"])
         if kind == Kind.TRUECASER:
-            return CASE_MODELS[config["encoder_type"]](backend, load_featuriser(TruecaserFeaturiser, *tables))
+            return case_model(name, config, backend, load_featuriser(TruecaserFeaturiser, *tables))
         stored = (folder / Path(manifest["tokenizer"]).name).read_text(encoding="utf-8")
         parts = name, config, backend, piece_tokenizer(stored, manifest["piece_limit"]), manifest["lowercases"]
         if not manifest["crf"]:

@@ -82,8 +82,13 @@ def _fuse_attention(graph: onnx.GraphProto, block: str, heads: int) -> None:
         helper.make_node("Split", [f"{block}/joined"], parts, axis=2),
         helper.make_node("MultiHeadAttention", parts, [closing.input[0]], domain=_CONTRIBUTED, num_heads=heads),
     ]
-    steps = (fused if closing.input[0] in node.output else [node] for node in graph.node)
-    _replace_nodes(graph, [node for step in steps for node in step])
+    nodes = []
+    for node in graph.node:
+        if closing.input[0] in node.output:
+            nodes += fused
+        else:
+            nodes.append(node)
+    _replace_nodes(graph, nodes)
 
 
 def _stored_weights(folder: Path) -> Iterator[tuple[str, torch.Tensor, TensorProto]]:

@@ -3,29 +3,30 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, compress
 from typing import Protocol
 
 import numpy as np
-import regex
 
-from ..models.case_counts import MIXED_WORD, word_class
+from ..languages.en.conventions import is_regular_spelling
+from ..languages.lexicon import Lexicon
 from ..models.featurisers import TruecaserFeaturiser, pad_rows
 from ..models.letter_case import apply_case, upper
 from ..text.casings import copy_case
-from ..text.conventions import knows_english
 from ..text.windows import TextWindow, normalise
 from .backend import CHARACTERS, SPELLING, WORDS, Backend
+from .identity import CASE_HEAD, Config, identity_of
 
 # Enough words on each side to cover what the character head sees.
 _SPELLING_CONTEXT = 3
-# Whole words and acronyms in a row, as in OpenAI, after any short prefix, as in iPad or DeLuca; or an acronym's plural.
-_REGULAR_MIXED = regex.compile(r"(?:\p{Ll}|Mc|D[aeiu]|L[ae])?(?:\p{Lu}\p{Ll}{2,}+|\p{Lu}{2,}s?(?!\p{Ll}))++")
 
 
 class CaseModel(Protocol):
+    """A truecaser's network, with what it knows of words."""
+
     backend: Backend
     featuriser: TruecaserFeaturiser
+    lexicon: Lexicon
 
     def restore(self, windows: Sequence[TextWindow], min_odds: float) -> None:
         """Write cased words into lower-case windows. A capital must be `min_odds` times as likely as lower case."""
@@ -38,18 +39,21 @@ def _as_typed(cased: str, composed: str, word: str) -> str:
     return cased if composed == word else copy_case(cased, word)
 
 
-def _is_regular(spelling: str) -> bool:
-    return not spelling.isalpha() or word_class(spelling) != MIXED_WORD or bool(_REGULAR_MIXED.fullmatch(spelling))
+def _with_capitals(word: str, is_all_upper: bool) -> str:
+    return upper(word) if is_all_upper else upper(word[0]) + word[1:]
 
 
 @dataclass
 class CharacterModel:
+    """The papers' truecaser, which decides each character."""
+
     backend: Backend
     featuriser: TruecaserFeaturiser
+    lexicon: Lexicon
 
     def _odds(self, views: Sequence[list[str]]) -> np.ndarray:
         input_ids = pad_rows([self.featuriser.character_ids("".join(view)) for view in views])
-        logits = self.backend.run(CHARACTERS, {"input_ids": input_ids})
+        logits = self.backend.run(CHARACTERS, {"input_ids": input_ids})[CASE_HEAD]
         return logits[..., 1] - logits[..., 0]
 
     def capital_odds(self, texts: Sequence[list[str]], words: Sequence[int]) -> np.ndarray:
@@ -69,8 +73,11 @@ class CharacterModel:
 
 @dataclass
 class WordModel:
+    """Decides between lower, Title, UPPER and mixed case for each word."""
+
     backend: Backend
     featuriser: TruecaserFeaturiser
+    lexicon: Lexicon
 
     def _mixed_spellings(self, places: Sequence[tuple[list[str], int]]) -> Iterator[np.ndarray]:
         """For the word at each place, each character's chance of being a capital should the word be mixed."""
@@ -85,14 +92,23 @@ class WordModel:
         case_hints = np.zeros_like(padded)
         for row, (before, hint) in zip(case_hints, hints, strict=True):
             row[before : before + len(hint)] = list(hint)
-        chances = (1 + np.tanh(self.backend.run(SPELLING, {"input_ids": padded, "case_hints": case_hints}) / 2)) / 2
+        logits = self.backend.run(SPELLING, {"input_ids": padded, "case_hints": case_hints})[CASE_HEAD]
+        chances = (1 + np.tanh(logits / 2)) / 2  # The sigmoid, in a form that cannot overflow.
         return (row[before : before + len(hint)] for row, (before, hint) in zip(chances, hints, strict=True))
 
-    def _plainest(self, word: str, title: float, capitals: float, mixed: float) -> str:
-        """In place of a spelling such as `ConlL`, which letters that are decided one by one can give."""
-        if (known := self.featuriser.counts.mixed_spellings.get(word)) and mixed > max(title, capitals):
+    def _spell(self, word: str, capitals: np.ndarray, classes: np.ndarray) -> str:
+        """`capitals` has each character's chance of being one should the word be mixed."""
+        _, title, all_upper, mixed = classes
+        chances = all_upper + mixed * capitals
+        chances[0] += title
+        cased = apply_case(word, chances > 0.5)
+        known = self.featuriser.counts.mixed_spellings.get(word)
+        if cased == known or not self.lexicon.is_english or is_regular_spelling(cased):
+            return cased
+        # Letters that are decided one by one can give a spelling such as `ConlL`.
+        if known and mixed > max(title, all_upper):
             return known
-        return upper(word) if capitals > title else upper(word[0]) + word[1:]
+        return _with_capitals(word, all_upper > title)
 
     def _classes(self, texts: Sequence[list[str]]) -> tuple[np.ndarray, np.ndarray]:
         """Each word's chance of each class, and where the padded rows have a word."""
@@ -101,7 +117,7 @@ class WordModel:
         word_features = self.featuriser.word_features(texts)
         features = np.zeros((*is_word.shape, word_features.shape[1]), np.int64)
         features[is_word] = word_features
-        return self.backend.run(WORDS, {"word_features": features}), is_word
+        return self.backend.run(WORDS, {"word_features": features})[CASE_HEAD], is_word
 
     def capital_odds(self, texts: Sequence[list[str]], words: Sequence[int]) -> np.ndarray:
         chances = self._classes(texts)[0][np.arange(len(texts)), words].clip(1e-6)
@@ -115,28 +131,28 @@ class WordModel:
             classes /= classes.sum(-1, keepdims=True)
 
         rows, columns = np.nonzero(is_word & (classes[..., 0] < 0.5))
-        _, title, rest, mixed = classes[rows, columns].T
-        first = title + rest
-        is_open = (first <= 0.5) | ((rest <= 0.5) & (rest + mixed > 0.5))
-        places = [
-            (windows[row].parts, 2 * column + 1) for row, column in zip(rows.tolist(), columns.tolist(), strict=True)
-        ]
+        chosen = classes[rows, columns]
+        _, title, all_upper, mixed = chosen.T
+        is_open = (title + all_upper <= 0.5) | ((all_upper <= 0.5) & (all_upper + mixed > 0.5))
+        places = []
+        for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
+            places.append((windows[row].parts, 2 * column + 1))
         if is_open.any():
-            spellings = self._mixed_spellings([places[position] for position in np.flatnonzero(is_open)])
-        for position, ((parts, index), needs_spelling, is_upper) in enumerate(
-            zip(places, is_open.tolist(), (rest > 0.5).tolist(), strict=True)
-        ):
+            spellings = self._mixed_spellings(list(compress(places, is_open)))
+        needs_spelling, is_all_upper = is_open.tolist(), (all_upper > 0.5).tolist()
+        for number, (parts, index) in enumerate(places):
             word = unicodedata.normalize("NFC", parts[index])
-            if needs_spelling:
-                chances = rest[position] + mixed[position] * next(spellings)
-                chances[0] += title[position]
-                cased = apply_case(word, chances > 0.5)
-                counts = self.featuriser.counts
-                if cased != counts.mixed_spellings.get(word) and not _is_regular(cased) and knows_english(counts):
-                    cased = self._plainest(word, title[position], rest[position], mixed[position])
+            if needs_spelling[number]:
+                cased = self._spell(word, next(spellings), chosen[number])
             else:
-                cased = upper(word) if is_upper else upper(word[0]) + word[1:]
+                cased = _with_capitals(word, is_all_upper[number])
             parts[index] = _as_typed(cased, word, parts[index])
 
 
-CASE_MODELS: dict[str, type[CharacterModel | WordModel]] = {"char": CharacterModel, "word": WordModel}
+def case_model(name: str, config: Config, backend: Backend, featuriser: TruecaserFeaturiser) -> CaseModel:
+    """The kind of truecaser that `config` describes."""
+    language = identity_of(config, name, lambda: featuriser.counts).language
+    lexicon = Lexicon(language, lambda: featuriser.counts)
+    if config["encoder_type"] == "char":
+        return CharacterModel(backend, featuriser, lexicon)
+    return WordModel(backend, featuriser, lexicon)

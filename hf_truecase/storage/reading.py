@@ -30,6 +30,7 @@ _RIVAL_CONFIDENCE = 0.12
 
 
 def check_encoding(name: str) -> str:
+    """Refuse a name that is not that of a text encoding."""
     try:
         "".encode(name)
         return codecs.lookup(name).name
@@ -38,6 +39,7 @@ def check_encoding(name: str) -> str:
 
 
 def without_line_end(line: str) -> str:
+    """Whichever system wrote it."""
     return line.rstrip("\r\n")
 
 
@@ -47,8 +49,12 @@ def _detect(sample: bytes) -> str | None:
     guesses = chardet.detect_all(
         sample, True, include_encodings=_DETECTED + _RIVALS, no_match_encoding=None, compat_names=False
     )
-    likely = (guess for guess in guesses if guess["encoding"] in _DETECTED or guess["confidence"] > _RIVAL_CONFIDENCE)
-    return next((guess["encoding"] if guess["encoding"] in _DETECTED else None for guess in likely), None)
+    for guess in guesses:
+        if guess["encoding"] in _DETECTED:
+            return guess["encoding"]
+        if guess["confidence"] > _RIVAL_CONFIDENCE:
+            break
+    return None
 
 
 def _first_utf8_line(chunk: bytes) -> int | None:
@@ -114,7 +120,8 @@ class Source:
                 chunk = chunk[end:]
 
     def _make_decoder(self, chunk: bytes) -> codecs.IncrementalDecoder:
-        if not (name := self.encoding or _detect(chunk)):
+        name = self.encoding or _detect(chunk)
+        if not name:
             raise self._error("a binary file, or text that is not UTF-8, UTF-16 or Windows-1252; name its --encoding")
         # With its byte order named, a codec leaves the mark in the text, to be written back as it was.
         order = "-be" if chunk.startswith((codecs.BOM_UTF16_BE, b"\0")) else "-le"
@@ -158,7 +165,8 @@ class Source:
                 parts, length, self._lines_read = [], 0, self._lines_read + len(lines)
                 yield from lines
             parts.append(text[end:])
-            if (length := length + len(text) - end) > MAX_TEXT_LENGTH:
+            length = length + len(text) - end
+            if length > MAX_TEXT_LENGTH:
                 raise self._error(f"longer than the limit of {MAX_TEXT_LENGTH:,} characters")
         rest = "".join(parts)
         end = rest.rfind("\r") + 1
@@ -192,6 +200,7 @@ def read_lines(path: str | Path) -> Iterator[str]:
 
 
 def read_json_object(path: str | Path) -> dict[str, Any]:
+    """A file that holds one JSON object. Any other is an `InputError`."""
     try:
         stored = json.loads("\n".join(read_lines(path)))
     except json.JSONDecodeError as error:

@@ -44,7 +44,8 @@ def _overwrite(target: Path, temporary: Path) -> None:
         if hasattr(signal, "pthread_sigmask"):
             held = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
             stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, held)
-        if hasattr(os, "posix_fallocate") and (size := temporary.stat().st_size) > (old_size := target.stat().st_size):
+        size, old_size = temporary.stat().st_size, target.stat().st_size
+        if hasattr(os, "posix_fallocate") and size > old_size:
             try:
                 os.posix_fallocate(file.fileno(), 0, size)
             except OSError:

@@ -1,25 +1,26 @@
 """Adding marks to raw speech, and then its case."""
 
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from ..errors import InputError
 from ..models.checkpoint_files import check_format_version
 from ..models.words import first_pieces, joined_spans, last_pieces
-from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TRUECASER, PUNCTUATION_SETTINGS, Kind, ModelName, pinned
-from ..runtime.classifiers import Reading, ScoredText, TokenClassifier, labels_of, score_words
+from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, ModelName
+from ..runtime.classifiers import Reading, ScoredText, TokenClassifier, score_words
+from ..runtime.identity import PUNCTUATION_SETTINGS, Kind, labels_of
 from ..runtime.loading import open_classifier
-from ..text.edits import Edit, Passage, apply_edits, combine_edits
+from ..text.edits import Edit, EditedText, Passage, compose
 from ..text.marks import FULL_STOP, MARKS, NO_MARK, QUESTION, mark_of_label, strip_punctuation
 from ..text.pauses import FEATURES, pause_features
 from ..text.speech import Run, spoken_runs
-from .base import EditingTask
+from .base import DEFAULT_ACCESS, EditingTask, HubAccess
+from .options import PunctuateOptions, TruecaseOptions, shows_options
 from .stream import Stream
-from .truecaser import Truecaser, Words
+from .truecaser import Truecaser
 
 _WINDOW_WORDS = 96
 
@@ -35,7 +36,8 @@ class Punctuator(EditingTask):
     def __post_init__(self) -> None:
         # Other libraries' models have not learned to read marks, and answer at a word's first piece.
         settings = self.model.config.get(PUNCTUATION_SETTINGS)
-        self._reads_marks, settings = settings is not None, settings or {}
+        self._reads_marks = settings is not None
+        settings = settings or {}
         self._reading = Reading(_WINDOW_WORDS, last_pieces if self._reads_marks else first_pieces, True)
         self._label_marks = np.eye(len(MARKS))[[mark_of_label(label) or 0 for label in labels_of(self.model.config)]]
         try:
@@ -48,31 +50,37 @@ class Punctuator(EditingTask):
             raise InputError(f"{self.model.name}: cannot load this checkpoint: {error}") from None
 
     @classmethod
+    @shows_options(PunctuateOptions)
     def from_pretrained(
         cls,
         model: ModelName = DEFAULT_PUNCTUATOR,
         *,
-        truecaser: ModelName = DEFAULT_TRUECASER,
-        case: bool = True,
-        words: Words = None,
-        backend: str | None = None,
-        device: str = "cpu",
         revision: str | None = None,
         token: str | bool | None = None,
         cache_dir: ModelName | None = None,
+        **options: Any,
     ) -> Self:
-        """
-        Args:
-            model: A bundled name, or the folder or Hub id of any token-classification model whose labels are marks.
-            truecaser: The model that restores case, from the punctuated text.
-            case: False leaves case alone.
-            words: As in `Truecaser.from_pretrained`, as are the rest. `revision` is that of `model` alone.
-        """
-        classifier = open_classifier(pinned(model, revision, token, cache_dir), Kind.PUNCTUATOR, backend, device)
-        if not case:
-            return cls(classifier)
-        truecaser = pinned(truecaser, None, token, cache_dir)
-        return cls(classifier, Truecaser.from_pretrained(truecaser, words=words, backend=backend, device=device))
+        """Takes the options of `punctuate`. `revision`, `token` and `cache_dir` are as in Transformers."""
+        return cls.from_options(PunctuateOptions(model=model, **options), HubAccess(revision, token, cache_dir))
+
+    @classmethod
+    def from_options(cls, options: PunctuateOptions, hub: HubAccess = DEFAULT_ACCESS) -> Self:
+        """Opens the models that `options` name."""
+        model = open_classifier(hub.main_model(options.model), Kind.PUNCTUATOR, options.backend, options.device)
+        return cls.with_model(model, options, hub)
+
+    @classmethod
+    def with_model(cls, model: TokenClassifier, options: PunctuateOptions, hub: HubAccess = DEFAULT_ACCESS) -> Self:
+        """For a main model that is open already."""
+        if not options.case:
+            return cls(model)
+        casing = TruecaseOptions(
+            model=hub.other_model(options.truecaser),
+            words=options.words,
+            backend=options.backend,
+            device=options.device,
+        )
+        return cls(model, Truecaser.from_options(casing))
 
     def stream(self) -> Stream:
         """For live speech, in chunks that may be cut anywhere."""
@@ -83,10 +91,11 @@ class Punctuator(EditingTask):
         if self.truecaser is None:
             return marks
         self.truecaser.threads = self.threads
-        cased = self.truecaser.answers(list(map(_with_marks, passages, marks)))
-        return [combine_edits(_without_marks(text, added), added) for text, added in zip(cased, marks, strict=True)]
+        capitals = self.truecaser.edits(list(map(_with_marks, passages, marks)))
+        return list(map(compose, (passage.text for passage in passages), marks, capitals))
 
     def marks(self, passages: Sequence[Passage]) -> list[list[Edit]]:
+        """For each passage, the marks to insert."""
         found: list[list[Edit]] = [[] for _ in passages]
         for index, run, scores, pauses in self.score_runs(passages):
             scores = scores + self._bias + pauses @ self._pause_weights
@@ -94,9 +103,17 @@ class Punctuator(EditingTask):
                 scores[-1, :FULL_STOP] = -np.inf
             elif scores[-1].argmax() != QUESTION:
                 scores[-1, NO_MARK] = np.inf
-            chosen = zip(run.words, scores.argmax(1).tolist(), strict=True)
-            found[index] += [Edit(word.end, word.end, MARKS[mark]) for word, mark in chosen if mark and word.is_open]
+            for word, mark in zip(run.words, scores.argmax(1).tolist(), strict=True):
+                if mark != NO_MARK and word.is_open:
+                    found[index].append(Edit(word.end, word.end, MARKS[mark]))
         return list(map(sorted, found))
+
+    def _as_input(self, number: int, run: Run) -> ScoredText:
+        words = [word.text for word in run.words]
+        if not self._reads_marks:
+            words = list(map(strip_punctuation, words))
+        text = " ".join(words)
+        return ScoredText(number, text, text, joined_spans(words))
 
     def score_runs(self, passages: Sequence[Passage]) -> Iterator[tuple[int, Run, np.ndarray, np.ndarray]]:
         """Each run with its passage's index, its words' log chances of each mark, and their pause features."""
@@ -108,9 +125,9 @@ class Punctuator(EditingTask):
                 runs = spoken_runs(passage)
                 pauses = pause_features(passage.times, [word.end for run in runs for word in run.words])
                 for run in runs:
-                    waiting[number], pauses = (index, run, pauses[: len(run.words)]), pauses[len(run.words) :]
-                    words = [word.text if self._reads_marks else strip_punctuation(word.text) for word in run.words]
-                    yield ScoredText(number, text := " ".join(words), text, joined_spans(words))
+                    waiting[number] = index, run, pauses[: len(run.words)]
+                    pauses = pauses[len(run.words) :]
+                    yield self._as_input(number, run)
                     number += 1
 
         for text in score_words(self.model, unscored(), self.threads, self._reading):
@@ -121,9 +138,5 @@ class Punctuator(EditingTask):
 
 
 def _with_marks(passage: Passage, marks: Sequence[Edit]) -> Passage:
-    turns = [turn + bisect_right(marks, turn, key=lambda mark: mark.start) for turn in passage.turns]
-    return Passage(apply_edits(passage.text, marks), turns)
-
-
-def _without_marks(text: str, marks: Sequence[Edit]) -> str:
-    return apply_edits(text, [Edit(at + count, at + count + 1, "") for count, (at, _, _) in enumerate(marks)])
+    marked = EditedText(passage.text, marks)
+    return Passage(marked.text, list(map(marked.new_offset, passage.turns)))

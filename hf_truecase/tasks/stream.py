@@ -33,7 +33,8 @@ class Stream:
         if not isinstance(text, str):
             raise TypeError(f"expected a string, not {type(text).__name__}")
         ends_word = re.search(r"\S\s", "".join(self._unfinished[-1:])[-1:] + text)
-        self._unfinished += [text] * bool(text)
+        if text:
+            self._unfinished.append(text)
         if not ends_word:
             return ""
         words, space = _split("".join(self._unfinished))
@@ -62,8 +63,11 @@ class Stream:
         """The model gets the context as it came: marks of its own would make it take the text for punctuated."""
         text, known = "".join([*self._heard, *self._unsettled]), len(self._heard)
         marked = _WORD.findall(apply_edits(text, self._marks(Passage(text, is_fragment=not is_end))))[known:]
-        cased = _WORD.findall(self._truecase("".join([*self._marked, *marked])))[known:] if self._truecase else marked
-        self._heard += [self._unsettled.popleft() for _ in range(count)]
+        cased = marked
+        if self._truecase:
+            cased = _WORD.findall(self._truecase("".join([*self._marked, *marked])))[known:]
+        for _ in range(count):
+            self._heard.append(self._unsettled.popleft())
         self._marked += marked[:count]
         self._settled += cased[:count]
 

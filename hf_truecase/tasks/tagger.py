@@ -1,25 +1,27 @@
 """Tagging whole texts, with our tagger or with any token-classification model."""
 
-import os
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from ..errors import InputError
+from ..languages.en.conventions import spelled_letters
+from ..languages.lexicon import Lexicon
 from ..models.checkpoint_files import INPUT_TRUECASER_FOLDER
 from ..models.letter_case import lower
 from ..models.words import Span, joined_spans
 from ..runtime.backend import groups, length_batches
-from ..runtime.checkpoints import DEFAULT_TAGGER, DEFAULT_TRUECASER, Kind, ModelName, pinned
-from ..runtime.classifiers import ScoredText, TokenClassifier, labels_of, score_words
-from ..runtime.loading import open_classifier, open_truecaser
+from ..runtime.checkpoints import DEFAULT_TAGGER, ModelName
+from ..runtime.classifiers import ScoredText, TokenClassifier, score_words
+from ..runtime.identity import Kind, labels_of
+from ..runtime.loading import open_classifier, open_lexicon, open_truecaser
+from ..runtime.truecasers import CaseModel
 from ..text.casings import LOWER_CASE, TEST_CASINGS, TRUECASED, replace_unreliable_case
-from ..text.conventions import spelled_letters
 from ..text.edits import Passage
 from ..text.entities import (
     Entity,
@@ -33,26 +35,16 @@ from ..text.entities import (
     word_classes,
 )
 from ..text.finds import Find, merge_finds, outside
-from ..text.protected import protected_spans, readable_words
+from ..text.protected import KINDS, protected_spans, readable_words
 from ..text.tags import OUTSIDE, continuation, is_span_scheme
-from ..text.terms import TypedTerms
-from .base import Task
+from .base import DEFAULT_ACCESS, HubAccess, Task
+from .options import TagOptions, load_typed_terms, shows_options
 from .truecaser import Truecaser
-
-KnownNames = Mapping[str, str] | str | os.PathLike[str] | TypedTerms | None
 
 # The odds at which a capital is added to a sentence that may be well cased. Chosen on CoNLL-2003 dev.
 _CONFIDENT_ODDS = 10.0
 # A model's weights push Python's own data out of the processor's cache, so some texts are decoded in a row.
 _WORDS_DECODED_TOGETHER = 1000
-_TWO_LETTERS = re.compile(r"(?<![\w'’])[A-Za-z] [A-Za-z]\b")
-
-
-def _spelled_letters(text: str) -> list[Span]:
-    """The bundled truecaser's counts know the acronyms. It is opened only for a text that may hold one."""
-    if not _TWO_LETTERS.search(text):
-        return []
-    return list(spelled_letters(text, open_truecaser(DEFAULT_TRUECASER).featuriser.counts))
 
 
 def _with_contacts(entities: list[Entity], passage: Passage) -> list[Entity]:
@@ -74,14 +66,16 @@ def _with_contacts(entities: list[Entity], passage: Passage) -> list[Entity]:
     return found
 
 
-def load_typed_terms(terms: KnownNames) -> TypedTerms:
-    if isinstance(terms, str | os.PathLike):
-        from ..corpora.term_lists import read_typed_terms  # Here, to keep it out of every command's start-up.
+def _test_casing(model: TokenClassifier) -> str | None:
+    """The casing in which a model is to be given text, by the scenario that it was trained in."""
+    if model.lowercases:
+        return LOWER_CASE
+    return TEST_CASINGS.get(model.config.get("casing_scenario", "cased"))
 
-        terms = read_typed_terms(os.fspath(terms))
-    if not isinstance(terms, Mapping | TypedTerms | None):
-        raise InputError(f"terms must map each name to a type, or be the path of a file, not a {type(terms).__name__}")
-    return terms if isinstance(terms, TypedTerms) else TypedTerms(terms)
+
+def _needs_reliable_case(model: TokenClassifier) -> bool:
+    is_cased = model.config.get("casing_scenario", "cased") == "cased"
+    return is_cased and not model.lowercases and model.leans_on_case
 
 
 class TaggedToken(NamedTuple):
@@ -93,17 +87,24 @@ class TaggedToken(NamedTuple):
 
 @dataclass
 class Tagger(Task[list[Entity]]):
-    """Finds entities, or parts of speech. Make one with `from_pretrained`, and call it on a text or a list."""
+    """Finds entities, or parts of speech. Make one with `from_pretrained`, and call it on a text or a list.
+
+    Attributes:
+        lexicon: Tells which runs of spelled letters are acronyms.
+        truecaser: Recases the text for a model that needs that.
+    """
 
     model: TokenClassifier
+    options: TagOptions = field(default_factory=TagOptions)
+    lexicon: Lexicon | None = None
+    truecaser: CaseModel | None = None
     threads: int | None = None
-    terms: TypedTerms = field(default_factory=TypedTerms)
-    contacts: bool = False
 
     def __post_init__(self) -> None:
+        self.terms = load_typed_terms(self.options.terms)
         self.labels = labels_of(self.model.config)
         self.marks_spans = OUTSIDE in self.labels or is_span_scheme(self.labels)
-        if (self.terms or self.contacts) and not self.marks_spans:
+        if (self.terms or self.options.contacts) and not self.marks_spans:
             raise InputError(f"{self.model.name}: it marks no entities, so it takes no terms or contacts")
         # A term's type is spelled as the model spells it.
         own = [re.sub("^[BIESLU]-", "", label) for label in self.labels if label != OUTSIDE]
@@ -111,58 +112,74 @@ class Tagger(Task[list[Entity]]):
 
     @property
     def types_found(self) -> list[str]:
+        """The model's entity types, and those of the user's terms."""
         return list(self._types.values())
 
     @classmethod
+    @shows_options(TagOptions)
     def from_pretrained(
         cls,
         model: ModelName = DEFAULT_TAGGER,
         *,
-        backend: str | None = None,
-        device: str = "cpu",
-        terms: KnownNames = None,
-        contacts: bool = False,
         revision: str | None = None,
         token: str | bool | None = None,
         cache_dir: ModelName | None = None,
+        **options: Any,
     ) -> Self:
-        """
-        Args:
-            model: Any token-classification model, or a PEFT adapter for one.
-            terms: Names to find in any casing: a mapping to their types, or the path of a file with both.
-            contacts: Also give the EMAIL, PHONE, CARD and ID spans that `redact` replaces.
-                The other options are those of `Truecaser.from_pretrained`.
-        """
-        known = load_typed_terms(terms)
-        classifier = open_classifier(pinned(model, revision, token, cache_dir), Kind.TAGGER, backend, device)
-        return cls(classifier, terms=known, contacts=contacts)
+        """Takes the options of `tag`. `revision`, `token` and `cache_dir` are as in Transformers."""
+        return cls.from_options(TagOptions(model=model, **options), HubAccess(revision, token, cache_dir))
+
+    @classmethod
+    def from_options(cls, options: TagOptions, hub: HubAccess = DEFAULT_ACCESS) -> Self:
+        """Opens the models that `options` name."""
+        model = open_classifier(hub.main_model(options.model), Kind.TAGGER, options.backend, options.device)
+        return cls.with_model(model, options, hub)
+
+    @classmethod
+    def with_model(cls, model: TokenClassifier, options: TagOptions, hub: HubAccess = DEFAULT_ACCESS) -> Self:
+        """For a main model that is open already."""
+        named, truecaser = hub.other_model(options.truecaser), None
+        if _test_casing(model) == TRUECASED:  # It brings the truecaser that it was trained with.
+            truecaser = open_truecaser(model.name, options.backend, options.device, INPUT_TRUECASER_FOLDER)
+        elif _needs_reliable_case(model):
+            truecaser = open_truecaser(named, options.backend, options.device)
+        return cls(model, options, open_lexicon(named), truecaser)
 
     def answers(self, passages: Sequence[Passage]) -> list[list[Entity]]:
         """Each speaker's turn is read apart, so that no entity runs over two."""
-        turns = [
-            (index, start, passage.text[start:end])
-            for index, passage in enumerate(passages)
-            for start, end in pairwise([0, *passage.turns, len(passage.text)])
-        ]
-        texts = [text for *_, text in turns]
-        letters = [_spelled_letters(text) if self.marks_spans else [] for text in texts]
-        group = named_entities if self.marks_spans else word_classes
-        tagged = self.tag_words(list(map(join_letters, texts, letters)), robust=True)
-        found = {number: as_typed(group(words), texts[number], letters[number]) for number, words in tagged}
+        turns, texts = [], []
+        for index, passage in enumerate(passages):
+            for start, end in pairwise([0, *passage.turns, len(passage.text)]):
+                turns.append((index, start))
+                texts.append(passage.text[start:end])
         results: list[list[Entity]] = [[] for _ in passages]
-        for number, (index, start, _) in enumerate(turns):
-            own = found.get(number, [])
-            own = own if passages[index].times else split_at_items(own, texts[number])
-            own = with_terms(own, list(self._terms_in(texts[number]))) if self.terms else own
-            results[index] += (shifted(entity, start) for entity in own)
-        if self.contacts:
+        for (index, start), text, entities in zip(turns, texts, self._entities(texts), strict=True):
+            if not passages[index].times:
+                entities = split_at_items(entities, text)
+            if self.terms:
+                entities = with_terms(entities, list(self._terms_in(text)))
+            results[index] += [shifted(entity, start) for entity in entities]
+        if self.options.contacts:
             return list(map(_with_contacts, results, passages))
         return results
 
+    def _entities(self, texts: Sequence[str]) -> list[list[Entity]]:
+        """The model's own, for which spelled letters are joined into a word."""
+        letters = list(map(self._spelled_letters, texts))
+        group = named_entities if self.marks_spans else word_classes
+        found: list[list[Entity]] = [[] for _ in texts]
+        for index, words in self.tag_words(list(map(join_letters, texts, letters)), robust=True):
+            found[index] = as_typed(group(words), texts[index], letters[index])
+        return found
+
+    def _spelled_letters(self, text: str) -> list[Span]:
+        if self.lexicon and self.marks_spans:
+            return list(spelled_letters(text, self.lexicon))
+        return []
+
     def _terms_in(self, text: str) -> Iterator[Entity]:
-        for start, end, term in self.terms.find(
-            text, [span for span in protected_spans(text) if not span.may_hold_entities]
-        ):
+        closed = [span for span in protected_spans(text) if not KINDS[span.kind].may_hold_entities]
+        for start, end, term in self.terms.find(text, closed):
             kind = self._types[lower(self.terms.types[term])]
             yield Entity(entity_group=kind, word=text[start:end], start=start, end=end, score=1.0)
 
@@ -170,12 +187,12 @@ class Tagger(Task[list[Entity]]):
         self, sentences: Sequence[Sequence[str]], robust: bool, originals: Sequence[Sequence[str]] = ()
     ) -> list[list[TaggedToken]]:
         """For a corpus's own tokens."""
-        texts, cased = ([" ".join(tokens) for tokens in rows] for rows in (sentences, originals))
+        texts, cased = list(map(" ".join, sentences)), list(map(" ".join, originals))
         results = [[TaggedToken(OUTSIDE, ())] * len(tokens) for tokens in sentences]
         for index, tagged in self.tag_words(texts, robust, cased):
             starts = [start for start, _ in tagged.words]
-            for position, span in enumerate(joined_spans(sentences[index])):
-                first, end = (bisect_left(starts, offset) for offset in span)
+            for position, (token_start, token_end) in enumerate(joined_spans(sentences[index])):
+                first, end = bisect_left(starts, token_start), bisect_left(starts, token_end)
                 if first < end:
                     results[index][position] = TaggedToken(tagged.tags[first], tagged.scores[first:end])
         return results
@@ -205,16 +222,17 @@ class Tagger(Task[list[Entity]]):
 
     def recase(self, texts: Sequence[str], robust: bool) -> Sequence[str]:
         """Texts in the casing that the model is given. `robust` mends unreliable case if the model leans on it."""
-        scenario = self.model.config.get("casing_scenario", "cased")
-        if TEST_CASINGS.get(scenario) == LOWER_CASE or self.model.lowercases:
+        casing = _test_casing(self.model)
+        if casing == LOWER_CASE:
             return list(map(lower, texts))
-        if TEST_CASINGS.get(scenario) == TRUECASED:
-            own = open_truecaser(self.model.name, subfolder=INPUT_TRUECASER_FOLDER)
-            return Truecaser(own, threads=self.threads)(map(lower, texts))
-        if robust and scenario == "cased" and self.model.leans_on_case:
-            bundled = open_truecaser(DEFAULT_TRUECASER)
-            cased = (Truecaser(bundled, min_odds=odds, threads=self.threads)(texts) for odds in (1, _CONFIDENT_ODDS))
-            return list(map(replace_unreliable_case, texts, *cased))
+        if self.truecaser is None:
+            return texts
+        truecase = Truecaser(self.truecaser, threads=self.threads)
+        if casing == TRUECASED:
+            return truecase(map(lower, texts))
+        if robust:
+            truecase_if_sure = Truecaser(self.truecaser, min_odds=_CONFIDENT_ODDS, threads=self.threads)
+            return list(map(replace_unreliable_case, texts, truecase(texts), truecase_if_sure(texts)))
         return texts
 
     def _label(self, text: str, scored: ScoredText, best: np.ndarray, chances: np.ndarray) -> TaggedText:

@@ -1,116 +1,111 @@
 """Restoring the case of whole texts."""
 
-import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import Self
+from typing import Any, Self
 
-from ..errors import InputError
+from ..languages.en.conventions import apply_conventions
 from ..models.letter_case import lower
-from ..models.words import Span, word_spans
+from ..models.words import word_spans
 from ..runtime.backend import length_batches, run_batches
-from ..runtime.checkpoints import DEFAULT_TRUECASER, ModelName, pinned
-from ..runtime.loading import open_truecaser
+from ..runtime.checkpoints import DEFAULT_TRUECASER, ModelName
+from ..runtime.classifiers import TokenClassifier
+from ..runtime.identity import Kind
+from ..runtime.loading import open_classifier, open_truecaser
 from ..runtime.truecasers import CaseModel
-from ..storage.reading import read_lines
-from ..text.casings import HEADLINE, PROSE, STYLES, copy_case
-from ..text.conventions import apply_conventions
-from ..text.edits import Edit, Passage, apply_edits
-from ..text.prose import find_prose
-from ..text.protected import protected_spans
-from ..text.terms import Terms
+from ..text.casings import HEADLINE, PROSE, copy_case
+from ..text.edits import Edit, Passage, apply_edits, apply_masks, case_edits
+from ..text.prose import Prose, find_prose
+from ..text.protected import KINDS, protected_spans
 from ..text.windows import TextWindow, text_windows
-from .base import EditingTask
+from .base import DEFAULT_ACCESS, EditingTask, HubAccess
 from .hints import hinted
-
-Words = Iterable[str] | str | os.PathLike[str] | Terms | None
+from .options import TruecaseOptions, load_terms, shows_options
 
 _WINDOW_WORDS, _MARGIN_WORDS = 200, 20
-_KEPT_IN_ANY_STYLE = ("blob", "code", "markup", "address", "placeholder", "unit")
-
-
-def load_terms(words: Words) -> Terms:
-    """Terms from a list, or from the file that a string or a path names."""
-    if isinstance(words, (str, os.PathLike)):
-        words = read_lines(os.fspath(words))
-    return words if isinstance(words, Terms) else Terms(() if words is None else words)
+_LINE = re.compile(r"[^\r\n]+")
 
 
 @dataclass
 class Truecaser(EditingTask):
-    """Restores case, and changes nothing else. Make one with `from_pretrained`, and call it on a text or a list."""
+    """Restores case, and changes nothing else. Make one with `from_pretrained`, and call it on a text or a list.
+
+    Attributes:
+        tagger: Judges where a hinted name fits.
+        min_odds: How many times as likely as lower case a capital must be.
+    """
 
     model: CaseModel
-    keep_case: bool = False
-    terms: Terms = field(default_factory=Terms)
-    min_odds: float = 1.0  # How many times as likely as lower case a capital must be.
+    options: TruecaseOptions = field(default_factory=TruecaseOptions)
+    tagger: TokenClassifier | None = None
+    min_odds: float = 1.0
     threads: int | None = None
-    style: str = PROSE
-    only_caps: bool = False  # Leave the lines that are not wholly in capitals as they are.
-    hints: Terms = field(default_factory=Terms)
 
     def __post_init__(self) -> None:
-        if self.style not in STYLES:
-            raise InputError(f"style must be one of {', '.join(STYLES)}, not {self.style!r}")
+        self._words, self._hints = load_terms(self.options.words), load_terms(self.options.hints)
 
     @classmethod
+    @shows_options(TruecaseOptions)
     def from_pretrained(
         cls,
         model: ModelName = DEFAULT_TRUECASER,
         *,
-        keep_case: bool = False,
-        words: Words = None,
-        backend: str | None = None,
-        device: str = "cpu",
-        style: str = PROSE,
-        hints: Words = None,
         revision: str | None = None,
         token: str | bool | None = None,
         cache_dir: ModelName | None = None,
+        **options: Any,
     ) -> Self:
-        """
-        Args:
-            model: A bundled name, a folder or a Hub id.
-            keep_case: Leave words that already hold a capital as they are.
-            words: Terms that are always spelled as given: a list, or the path of a file with one on each line.
-            backend: `"onnx"` or `"torch"`. By default ONNX Runtime on a CPU, if the model has an export.
-            device: A torch device, such as `"cuda"`.
-            style: `"prose"`, `"name"`, `"address"` or `"title"`.
-            hints: Spellings to prefer where the context agrees, given as `words` are.
-            revision: A Hub model's branch, tag or commit. `token` and `cache_dir` are as in Transformers too.
-        """
-        certain, likely = load_terms(words), load_terms(hints)
-        opened = open_truecaser(pinned(model, revision, token, cache_dir), backend, device)
-        return cls(opened, keep_case, certain, style=style, hints=likely)
+        """Takes the options of `truecase`. `revision`, `token` and `cache_dir` are as in Transformers."""
+        return cls.from_options(TruecaseOptions(model=model, **options), HubAccess(revision, token, cache_dir))
+
+    @classmethod
+    def from_options(cls, options: TruecaseOptions, hub: HubAccess = DEFAULT_ACCESS) -> Self:
+        """Opens the models that `options` name."""
+        model = open_truecaser(hub.main_model(options.model), options.backend, options.device)
+        return cls.with_model(model, options, hub)
+
+    @classmethod
+    def with_model(cls, model: CaseModel, options: TruecaseOptions, hub: HubAccess = DEFAULT_ACCESS) -> Self:
+        """For a main model that is open already."""
+        if not (options.hints and model.lexicon.is_english):  # The tagger is asked about an English name.
+            return cls(model, options)
+        tagger = open_classifier(hub.other_model(options.tagger), Kind.TAGGER, options.backend, options.device)
+        return cls(model, options, tagger)
 
     def edits(self, passages: Sequence[Passage]) -> list[list[Edit]]:
-        return [[Edit(0, len(cased), cased)] for cased in self.answers(passages)]
+        return [
+            case_edits(passage.text, cased) for passage, cased in zip(passages, self.answers(passages), strict=True)
+        ]
 
     def answers(self, passages: Sequence[Passage]) -> list[str]:
-        styles = [passage.style or self.style for passage in passages]
-        readable = {
-            index: passage if style == PROSE else _line_by_line(passage.text)
-            for index, (passage, style) in enumerate(zip(passages, styles, strict=True))
-            if style in (PROSE, HEADLINE)
-        }
-        read = dict(zip(readable, self._read(list(readable.values())), strict=True))
+        styles = [passage.style or self.options.style for passage in passages]
+        readable = {}  # A name or an address needs no network.
+        for index, (passage, style) in enumerate(zip(passages, styles, strict=True)):
+            if style == PROSE:
+                readable[index] = passage
+            elif style == HEADLINE:
+                readable[index] = _line_by_line(passage.text)
+        as_prose = dict(zip(readable, self._restore(list(readable.values())), strict=True))
         answers = []
         for index, (passage, style) in enumerate(zip(passages, styles, strict=True)):
-            cased = read[index] if style == PROSE else self._styled(passage.text, style, read.get(index))
-            answers.append(self._finish(passage.text, cased, style == PROSE))
+            if style == PROSE:
+                cased = as_prose[index]
+            else:
+                cased = self._styled(passage.text, style, as_prose.get(index))
+            answers.append(self._follow_options(passage.text, cased, style == PROSE))
         return answers
 
-    def _read(self, passages: Sequence[Passage]) -> list[str]:
+    def _restore(self, passages: Sequence[Passage]) -> list[str]:
         """The input's own case is dropped even for a model that could read it, so every casing gives one result."""
         restored: list[list[Edit]] = [[] for _ in passages]
-        unread: list[tuple[list[Edit], list[Span]]] = []
+        proses: list[Prose] = []
 
         def windows() -> Iterator[tuple[int, TextWindow]]:
             for index, passage in enumerate(passages):
                 prose = find_prose(passage.text, list(protected_spans(passage.text)), passage.turns)
-                unread.append((prose.hidden, prose.masked))
+                proses.append(prose)
                 for start, end in prose.runs:
                     for window in text_windows(prose.text, start, end, _WINDOW_WORDS, _MARGIN_WORDS):
                         yield index, window
@@ -122,45 +117,54 @@ class Truecaser(EditingTask):
         batches = length_batches(windows(), lambda entry: len(entry[1].parts) // 2, self.model.backend.batch_room)
         for (index, window), cased in run_batches(restore, batches, self.model.backend.threads(self.threads)):
             restored[index].append(Edit(window.start, window.start + len(cased), cased))
-        return [
-            self._put_back(passage.text, edits, *parts)
-            for passage, edits, parts in zip(passages, restored, unread, strict=True)
-        ]
-
-    def _put_back(self, typed: str, restored: list[Edit], hidden: list[Edit], masked: list[Span]) -> str:
-        cased = apply_conventions(apply_edits(typed, restored), self.model.featuriser.counts)
-        if masked:
-            cased = apply_edits(
-                cased, [Edit(start, end, copy_case(cased[start], typed[start:end])) for start, end in masked]
-            )
-        return apply_edits(cased, hidden) if hidden else cased
+        results = []
+        for passage, prose, edits in zip(passages, proses, restored, strict=True):
+            cased = apply_conventions(apply_edits(passage.text, edits), self.model.lexicon)
+            results.append(_unmask(cased, passage.text, prose))
+        return results
 
     def _styled(self, text: str, style: str, as_prose: str | None) -> str:
-        from ..text.styles import apply_style, with_acronyms  # Here, to keep it out of every command's start-up.
+        from ..languages.en.styles import apply_style, with_acronyms  # Here, to keep it out of every start-up.
 
-        cased = apply_style(text, style, self.model.featuriser.counts)
+        cased = apply_style(text, style, self.model.lexicon.counts)
         if as_prose is not None:
             cased = with_acronyms(cased, as_prose)
-        kept = (span for span in protected_spans(text) if span.kind in _KEPT_IN_ANY_STYLE)
-        return apply_edits(cased, (Edit(start, end, text[start:end]) for start, end, _ in kept))
+        kept = []
+        for start, end, kind in protected_spans(text):
+            if KINDS[kind].is_kept_in_styles:
+                kept.append(Edit(start, end, text[start:end]))
+        return apply_edits(cased, kept)
 
-    def _finish(self, typed: str, cased: str, is_prose: bool) -> str:
-        if self.hints:
-            protected = list(protected_spans(typed))
-            cased = apply_edits(cased, hinted(self.model, cased, list(self.hints.find(typed, protected)), is_prose))
-            cased = apply_edits(cased, (Edit(start, end, typed[start:end]) for start, end, _ in protected if is_prose))
-        if self.keep_case:
-            words = (Edit(start, end, typed[start:end]) for start, end in word_spans(typed))
-            cased = apply_edits(cased, (word for word in words if word.text != word.text.lower()))
-        if self.terms:
-            found = self.terms.find(typed, list(protected_spans(typed)))
-            cased = apply_edits(
-                cased, (Edit(start, end, copy_case(term, typed[start:end])) for start, end, term in found)
-            )
-        if self.only_caps:
-            lines = (Edit(line.start(), line.end(), line[0]) for line in re.finditer(r"[^\r\n]+", typed))
-            cased = apply_edits(cased, (line for line in lines if not _is_in_capitals(line.text)))
+    def _follow_options(self, typed: str, cased: str, is_prose: bool) -> str:
+        """Each step overrules those before it."""
+        if self._hints:
+            cased = self._with_hints(typed, cased, is_prose)
+        if self.options.keep_case:
+            cased = apply_edits(cased, _words_with_capitals(typed))
+        if self._words:
+            spellings = []
+            for start, end, term in self._words.find(typed, list(protected_spans(typed))):
+                spellings.append(Edit(start, end, copy_case(term, typed[start:end])))
+            cased = apply_edits(cased, spellings)
+        if self.options.only_caps:
+            cased = apply_edits(cased, _lines_not_in_capitals(typed))
         return cased
+
+    def _with_hints(self, typed: str, cased: str, is_prose: bool) -> str:
+        protected = list(protected_spans(typed))
+        found = list(self._hints.find(typed, protected))
+        cased = apply_edits(cased, hinted(self.model, self.tagger, cased, found, is_prose))
+        if not is_prose:
+            return cased
+        return apply_edits(cased, [Edit(start, end, typed[start:end]) for start, end, _ in protected])
+
+
+def _unmask(cased: str, typed: str, prose: Prose) -> str:
+    """Put back what the model did not read. A starred word takes the case of its stand-in's first letter."""
+    starred = []
+    for start, end in prose.starred:
+        starred.append(Edit(start, end, copy_case(cased[start], typed[start:end])))
+    return apply_masks(apply_edits(cased, starred), prose.hidden)
 
 
 def _line_by_line(text: str) -> Passage:
@@ -168,7 +172,16 @@ def _line_by_line(text: str) -> Passage:
     return Passage(lower(text), turns=list(accumulate(map(len, text.splitlines(keepends=True)))))
 
 
-def _is_in_capitals(line: str) -> bool:
+def _words_with_capitals(typed: str) -> Iterator[Edit]:
+    for start, end in word_spans(typed):
+        word = typed[start:end]
+        if word != word.lower():
+            yield Edit(start, end, word)
+
+
+def _lines_not_in_capitals(typed: str) -> Iterator[Edit]:
     """Tags and addresses do not count, nor the `c` of `McCARTHY`."""
-    prose = apply_edits(line, (Edit(start, end, "") for start, end, _ in protected_spans(line)))
-    return re.sub(r"\bMa?c(?=[A-Z]{2})", "", prose).isupper()
+    for line in _LINE.finditer(typed):
+        prose = apply_edits(line[0], [Edit(start, end, "") for start, end, _ in protected_spans(line[0])])
+        if not re.sub(r"\bMa?c(?=[A-Z]{2})", "", prose).isupper():
+            yield Edit(line.start(), line.end(), line[0])

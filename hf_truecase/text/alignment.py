@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..models.letter_case import lower
 from ..models.words import Span, word_spans
-from .edits import Edit, apply_edits, combine_edits, separate_edits
+from .edits import Edit, apply_edits, case_edits, compose, separate_edits
 
 # Where texts differ for longer than this, single words that happen to agree are not looked for.
 _SHORT_GAP = 50
@@ -26,8 +26,10 @@ def _next_agreement(first: Sequence[str], second: Sequence[str], starts: tuple[i
     seen: tuple[dict[tuple[str, ...], int], ...] = {}, {}
     for step in range(max(len(first) - starts[0], len(second) - starts[1])):
         for side, words in enumerate((first, second)):
-            if len(pair := tuple(words[starts[side] + step : starts[side] + step + 2])) == 2:
-                seen[side].setdefault(pair, starts[side] + step)
+            position = starts[side] + step
+            pair = tuple(words[position : position + 2])
+            if len(pair) == 2:
+                seen[side].setdefault(pair, position)
                 if pair in seen[1 - side]:
                     return seen[0][pair], seen[1][pair]
     return len(first), len(second)
@@ -44,13 +46,18 @@ def _align(first: Sequence[str], second: Sequence[str]) -> Iterator[tuple[int, i
         ends = _next_agreement(first, second, (left, right))
         if max(ends[0] - left, ends[1] - right) <= _SHORT_GAP:
             for block in SequenceMatcher(None, first[left : ends[0]], second[right : ends[1]]).get_matching_blocks():
-                yield from ((left + block.a + step, right + block.b + step) for step in range(block.size))
+                for step in range(block.size):
+                    yield left + block.a + step, right + block.b + step
         left, right = ends
 
 
 def _words(text: str, start: int, end: int) -> tuple[list[Span], list[str]]:
-    spans = [span for span in word_spans(text, start, end) if text[span[0]].isalnum()]
-    return spans, [lower(text[slice(*span)]).replace("ς", "σ") for span in spans]
+    spans, words = [], []
+    for word_start, word_end in word_spans(text, start, end):
+        if text[word_start].isalnum():
+            spans.append((word_start, word_end))
+            words.append(lower(text[word_start:word_end]).replace("ς", "σ"))
+    return spans, words
 
 
 def match_words(original: str, start: int, end: int, copy: str) -> tuple[list[Match], bool]:
@@ -67,32 +74,61 @@ def _moved(edit: Edit, original: str, copy: str, matches: Sequence[Match]) -> Ed
     if last < 0 or (edit.start < edit.end and first > last):
         return None
     tail, end = original[matches[last].end : edit.end], min(matches[last].end, edit.end) + matches[last].shift
-    end += len(tail) * copy.startswith(tail, end)
+    if copy.startswith(tail, end):
+        end += len(tail)
     if edit.start == edit.end:
-        return None if any(map(str.isalnum, tail)) or copy[end : end + 1].strip() else Edit(end, end, edit.text)
+        is_at_word_end = not any(map(str.isalnum, tail)) and not copy[end : end + 1].strip()
+        return Edit(end, end, edit.text) if is_at_word_end else None
     head = original[edit.start : matches[first].start]
     start = max(matches[first].start, edit.start) + matches[first].shift
-    return Edit(start - len(head) * copy.endswith(head, 0, start), end, edit.text)
+    if copy.endswith(head, 0, start):
+        start -= len(head)
+    return Edit(start, end, edit.text)
+
+
+def _free_insertions(insertions: Sequence[Edit], edits: Sequence[Edit]) -> list[Edit]:
+    """Those that touch none of `edits`."""
+    if not insertions:
+        return []
+    taken: set[int] = set()
+    for start, end, _ in edits:
+        taken.update(range(start, end + 1))
+    return [insertion for insertion in insertions if insertion.start not in taken]
+
+
+def _merged(edits: Sequence[Edit]) -> list[Edit]:
+    """Of edits that overlap, the first one's text replaces all that they cover."""
+    merged: list[Edit] = []
+    for edit in sorted(edits):
+        if merged and edit.start < merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(merged[-1].end, edit.end))
+        else:
+            merged.append(edit)
+    return merged
 
 
 def follow(
-    cased: str, others: Sequence[Edit], copy: str, matches: Sequence[Match], own: Sequence[Edit], recases: bool = True
+    cased: str, others: Sequence[Edit], copy: str, matches: Sequence[Match], own: Sequence[Edit], recases: bool
 ) -> list[Edit]:
     """The copy's edits: the original's, as `separate_edits` gives them, and elsewhere its `own`.
 
     Without `recases`, the copy keeps its own case.
     """
-    own_case, own_others = separate_edits(copy, own)
-    words = [Edit(start + shift, end + shift, cased[start:end]) for start, end, shift in matches]
-    moved = [edit for edit in (_moved(edit, cased, copy, matches) for edit in others) if edit]
-    marks = [edit for edit in own_others if edit.start == edit.end]
-    taken = {offset for start, end, _ in (*words, *moved) for offset in range(start, end + 1)} if marks else ()
-    moved += (edit for edit in marks if edit.start not in taken)
-    # A copy's own replacement always holds, or a name that it spells differently would be left in.
-    edits: list[Edit] = []
-    for edit in sorted([*moved, *(edit for edit in own_others if edit.start < edit.end)]):
-        if edits and edit.start < edits[-1].end:
-            edits[-1] = edits[-1]._replace(end=max(edits[-1].end, edit.end))
+    cased_copy, own_others = separate_edits(copy, own)
+    shared_words = [Edit(start + shift, end + shift, cased[start:end]) for start, end, shift in matches]
+    if recases:
+        cased_copy = apply_edits(cased_copy, shared_words)
+    edits = []
+    for edit in others:
+        moved = _moved(edit, cased, copy, matches)
+        if moved:
+            edits.append(moved)
+    own_insertions, own_replacements = [], []
+    for edit in own_others:
+        if edit.start == edit.end:
+            own_insertions.append(edit)
         else:
-            edits.append(edit)
-    return combine_edits(apply_edits(own_case, words) if recases else own_case, edits)
+            own_replacements.append(edit)
+    edits += _free_insertions(own_insertions, [*shared_words, *edits])
+    # A copy's own replacement always holds, or a name that it spells differently would be left in.
+    return compose(copy, case_edits(copy, cased_copy), _merged([*edits, *own_replacements]))

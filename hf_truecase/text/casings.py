@@ -51,6 +51,7 @@ def copy_case(model: str, text: str) -> str:
 
 
 def is_cased(char: str) -> bool:
+    """Whether it is a letter that has another case."""
     return char.isalpha() and char.lower() != char.upper()
 
 

@@ -3,8 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
-from itertools import compress
-from operator import not_
+from itertools import compress, count
+from operator import itemgetter, ne
 from typing import NamedTuple
 
 from ..models.letter_case import lower
@@ -65,30 +65,75 @@ class Edit(NamedTuple):
 
 
 def blank(start: int, end: int) -> Edit:
+    """A mask of spaces."""
     return Edit(start, end, " " * (end - start))
 
 
+def _in_order(edits: Iterable[Edit]) -> list[Edit]:
+    """Insertions at one place keep the order in which they came."""
+    return sorted(edits, key=itemgetter(0, 1))
+
+
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
-    """Where edits overlap, the one that starts first wins."""
-    pieces, position = [], 0
-    for start, end, new in sorted(edits):
-        pieces += [text[position:start], new[max(position - start, 0) :]]
-        position = max(position, end)
-    return "".join([*pieces, text[position:]]) if pieces else text
+    """The text after `edits`, which may come in any order. It is an error for two of them to overlap."""
+    pieces = []
+    position = 0
+    for start, end, new in _in_order(edits):
+        if start < position:
+            raise ValueError(f"edits overlap: one starts at {start}, and the one before it ends at {position}")
+        pieces += [text[position:start], new]
+        position = end
+    pieces.append(text[position:])
+    return "".join(pieces)
+
+
+def apply_masks(text: str, masks: Iterable[Edit]) -> str:
+    """Masks are as long as what they hide, so they may overlap. The one that starts first lies on top."""
+    visible = []
+    position = 0
+    for start, end, mask in sorted(masks):
+        if end > position:
+            hidden = max(position - start, 0)
+            visible.append(Edit(start + hidden, end, mask[hidden:]))
+            position = end
+    return apply_edits(text, visible)
+
+
+def case_edits(text: str, cased: str) -> list[Edit]:
+    """An edit for each run of letters in which `cased`, the same text in another case, differs."""
+    runs: list[list[int]] = []
+    for position in compress(count(), map(ne, text, cased)):
+        if runs and runs[-1][1] == position:
+            runs[-1][1] += 1
+        else:
+            runs.append([position, position + 1])
+    return [Edit(start, end, cased[start:end]) for start, end in runs]
 
 
 class EditedText:
-    """A text after edits that do not overlap, with the way back to the offsets of the original."""
+    """A text after edits, with the map between its offsets and those of the original."""
 
     def __init__(self, original: "str | EditedText", edits: Iterable[Edit]) -> None:
-        self._earlier = original if isinstance(original, EditedText) else None
-        self._edits = sorted(edits)
-        self.text: str = apply_edits(original if isinstance(original, str) else original.text, self._edits)
+        self._earlier: EditedText | None = None
+        if isinstance(original, EditedText):
+            self._earlier, original = original, original.text
+        self._edits = _in_order(edits)
+        self.text: str = apply_edits(original, self._edits)
         self._starts: list[int] = []  # Where each edit's new text stands.
         growth = 0
         for start, end, new in self._edits:
             self._starts.append(start + growth)
             growth += len(new) - (end - start)
+
+    def new_offset(self, offset: int) -> int:
+        """Where a place of the original has gone. It moves past what is inserted at it, or replaced around it."""
+        if self._earlier:
+            offset = self._earlier.new_offset(offset)
+        index = bisect_right(self._edits, (offset, offset), key=itemgetter(0, 1)) - 1
+        if index < 0:
+            return offset
+        edit = self._edits[index]
+        return self._starts[index] + len(edit.text) + max(offset - edit.end, 0)
 
     def original_span(self, start: int, end: int) -> Span:
         """An edge that falls within an edit's new text moves out to the edge of all that the edit replaced."""
@@ -104,7 +149,62 @@ class EditedText:
         return self._earlier.original_span(start, end) if self._earlier else (start, end)
 
 
+class _Change(NamedTuple):
+    """Where an edit lies in the text between two steps: a first step's new text, or what a second step replaces."""
+
+    start: int
+    end: int
+    is_second: bool
+    edit: Edit
+
+
+def _overlapping(changes: Iterable[_Change]) -> Iterator[tuple[Span, list[_Change]]]:
+    """Groups of changes that overlap, each with the span that it covers."""
+    group: list[_Change] = []
+    end = 0
+    for change in sorted(changes, key=itemgetter(0, 1)):
+        if group and change.start >= end:
+            yield (group[0].start, end), group
+            group = []
+        group.append(change)
+        end = max(end, change.end)
+    if group:
+        yield (group[0].start, end), group
+
+
+def compose(text: str, first: Iterable[Edit], second: Iterable[Edit]) -> list[Edit]:
+    """The edits of `text` that do both steps at once. The offsets of `second` count in the result of `first`.
+
+    Edits are merged only where they overlap, so each stays as small as it was.
+    """
+    first = _in_order(first)
+    between = EditedText(text, first)
+    changes = []
+    for start, edit in zip(between._starts, first, strict=True):
+        changes.append(_Change(start, start + len(edit.text), False, edit))
+    for edit in second:
+        changes.append(_Change(edit.start, edit.end, True, edit))
+
+    composed: list[Edit] = []
+    growth = 0  # How much longer the first step has made the text so far.
+    for (low, high), group in _overlapping(changes):
+        start = low - growth
+        later_edits = []
+        for _, _, is_second, edit in group:
+            if is_second:
+                later_edits.append(Edit(edit.start - low, edit.end - low, edit.text))
+            else:
+                growth += len(edit.text) - (edit.end - edit.start)
+        end, new = high - growth, apply_edits(between.text[low:high], later_edits)
+        if composed and composed[-1].start == end:  # Two insertions at one place.
+            new = composed.pop().text + new
+        if new != text[start:end]:
+            composed.append(Edit(start, end, new))
+    return composed
+
+
 def is_recasing(old: str, new: str) -> bool:
+    """Whether the two differ in case alone."""
     return len(old) == len(new) and lower(old).replace("ς", "σ") == lower(new).replace("ς", "σ")
 
 
@@ -137,15 +237,10 @@ def split_edits(text: str, edits: Sequence[Edit], spans: Sequence[Span]) -> Iter
 
 def separate_edits(text: str, edits: Sequence[Edit]) -> tuple[str, list[Edit]]:
     """`text` with the edits that only change its case, and the other edits."""
-    recases = [is_recasing(text[start:end], new) for start, end, new in edits]
-    return apply_edits(text, compress(edits, recases)), list(compress(edits, map(not_, recases)))
-
-
-def combine_edits(cased: str, others: Iterable[Edit]) -> list[Edit]:
-    """The reverse of `separate_edits`."""
-    edits, position = [], 0
-    for edit in sorted(others):
-        edits += [Edit(position, edit.start, cased[position : edit.start]), edit]
-        position = edit.end
-    edits.append(Edit(position, len(cased), cased[position:]))
-    return [edit for edit in edits if edit.text or edit.start < edit.end]
+    recasings, others = [], []
+    for edit in edits:
+        if is_recasing(text[edit.start : edit.end], edit.text):
+            recasings.append(edit)
+        else:
+            others.append(edit)
+    return apply_edits(text, recasings), others

@@ -8,7 +8,7 @@ import regex
 
 from ..models.words import Span
 from .edits import Edit, apply_edits
-from .protected import protected_spans
+from .protected import KINDS, protected_spans
 from .tags import OUTSIDE, Mention, mentions, tags_from_mentions
 
 _EDGE = regex.compile(r"(?![%‰°])[\p{P}\p{So}\p{Sk}\p{M}<>=|]")
@@ -39,10 +39,13 @@ class Entity(TypedDict):
 
 
 def shifted(entity: Entity, offset: int) -> Entity:
+    """The entity with its offsets moved."""
     return entity | {"start": entity["start"] + offset, "end": entity["end"] + offset}
 
 
 class TaggedText(NamedTuple):
+    """A text's words, each with its tag and that tag's chance."""
+
     text: str
     words: Sequence[Span]
     tags: Sequence[str]
@@ -104,10 +107,11 @@ def _trim(tagged: TaggedText, mention: Mention) -> Mention:
 
 def named_entities(tagged: TaggedText) -> list[Entity]:
     """Entities of whole words. Addresses, code and transcript marks hold none."""
-    closed = [span for span in protected_spans(tagged.text) if not span.may_hold_entities]
+    closed = [span for span in protected_spans(tagged.text) if not KINDS[span.kind].may_hold_entities]
     starts, tags = [span.start for span in closed], list(tagged.tags)
-    for index, (start, _) in enumerate(tagged.words if closed else ()):
-        if (before := bisect_right(starts, start)) and start < closed[before - 1].end:
+    for index, (start, _) in enumerate(tagged.words):
+        before = bisect_right(starts, start) - 1
+        if before >= 0 and start < closed[before].end:
             tags[index] = OUTSIDE
     trimmed = (_trim(tagged, mention) for mention in _whole_words(tagged._replace(tags=tags)))
     return [tagged.entity(mention) for mention in trimmed if mention.start < mention.end]
@@ -184,6 +188,7 @@ def word_classes(tagged: TaggedText) -> list[Entity]:
 
 
 def iob2_tags(words: Sequence[Span], entities: Sequence[Entity]) -> list[str]:
+    """A tag for each word, from entities that are given by their offsets."""
     starts = [start for start, _ in words]
     places = ((bisect_left(starts, entity["start"]), bisect_left(starts, entity["end"])) for entity in entities)
     found = (Mention(entity["entity_group"], *place) for entity, place in zip(entities, places, strict=True))

@@ -37,8 +37,12 @@ def mark_of(punctuation: str) -> int:
     """The index in `MARKS` that `punctuation` counts as: `:` as a comma, and `!` `;` `…` as a full stop."""
     if "?" in punctuation:
         return QUESTION
-    last = next((char for char in reversed(punctuation) if char in ",:.!;…"), None)
-    return NO_MARK if last is None else COMMA if last in ",:" else FULL_STOP
+    for char in reversed(punctuation):
+        if char in ",:":
+            return COMMA
+        if char in ".!;…":
+            return FULL_STOP
+    return NO_MARK
 
 
 def written_words(text: str) -> list[WrittenWord]:
@@ -59,6 +63,7 @@ def mark_of_label(label: str) -> int | None:
 
 
 def are_mark_labels(labels: Sequence[str]) -> bool:
+    """Whether they are a punctuator's: no mark, and at least one mark."""
     marks = set(map(mark_of_label, labels))
     return None not in marks and NO_MARK in marks and len(marks) > 1
 

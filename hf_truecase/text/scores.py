@@ -23,6 +23,7 @@ def _capital_scores(pairs: Iterable[tuple[str, str]]) -> dict[str, float]:
 
 
 def character_scores(predictions: Iterable[Iterable[str]], references: Iterable[Iterable[str]]) -> dict[str, float]:
+    """Precision, recall and F1 of capitals, character by character."""
     texts = zip(predictions, references, strict=True)
     return _capital_scores(pair for predicted, gold in texts for pair in zip(predicted, gold, strict=True))
 

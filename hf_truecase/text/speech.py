@@ -9,7 +9,7 @@ from typing import NamedTuple
 import regex
 
 from ..models.letter_case import lower
-from .edits import Edit, Passage, apply_edits, blank
+from .edits import Edit, Passage, apply_edits, apply_masks, blank
 from .prose import EMOJI, LETTER_OR_DIGIT, find_prose
 from .protected import Protected, protected_spans
 
@@ -24,7 +24,7 @@ _SENTENCE_END = re.compile(r"[.?!](?!\w)")
 _LONGEST_WORD, _LONGEST_HEADING = 40, 12
 
 
-class Word(NamedTuple):
+class SpokenWord(NamedTuple):
     """`text` is in lower case, with the marks that it has. `is_open` says that one may be added at `end`."""
 
     text: str
@@ -35,18 +35,21 @@ class Word(NamedTuple):
 class Run(NamedTuple):
     """The words of one speaker or paragraph."""
 
-    words: list[Word]
+    words: list[SpokenWord]
     ends_sentence: bool
 
 
-def _cover(text: str, span: Protected) -> Edit:
+def _mask(text: str, span: Protected) -> Edit:
     """An address or code is one word, and a character reference is its character."""
     stored = text[span.start : span.end]
+    read = ""
     if span.is_word:
         read = re.sub(r"\s", "_", stored)
-    else:
-        read = lower(html.unescape(stored)) if span.kind == "markup" and stored[0] == "&" else ""
-    return Edit(span.start, span.end, read.ljust(len(stored)) if read.isspace() else read.rjust(len(stored), _UNREAD))
+    elif span.kind == "markup" and stored[0] == "&":
+        read = lower(html.unescape(stored))
+    if read.isspace():
+        return Edit(span.start, span.end, read.ljust(len(stored)))
+    return Edit(span.start, span.end, read.rjust(len(stored), _UNREAD))
 
 
 def _is_within_number(word: str, following: str) -> bool:
@@ -54,29 +57,37 @@ def _is_within_number(word: str, following: str) -> bool:
     return word[-1].isdigit() and following[0].isdigit() and not (_YEAR.fullmatch(word) or _YEAR.match(following))
 
 
-def _words(readable: str, start: int, end: int) -> Iterator[Word]:
-    found = ((match[0], match.start()) for match in _TOKEN.finditer(readable, start, end))
-    tokens = [(read, at + len(token.rstrip(_UNREAD))) for token, at in found if (read := token.replace(_UNREAD, ""))]
+def _words(readable: str, start: int, end: int) -> Iterator[SpokenWord]:
+    tokens = []  # Each with where it ends.
+    for match in _TOKEN.finditer(readable, start, end):
+        read = match[0].replace(_UNREAD, "")
+        if read:
+            tokens.append((read, match.start() + len(match[0].rstrip(_UNREAD))))
     for (word, word_end), (following, following_end) in pairwise([*tokens, ("", end)]):
         is_open = word[-1].isalpha() or bool(_WORD_END.match(word[-1]) and LETTER_OR_DIGIT.search(word))
         if is_open and following and not following.isalpha():
             is_sign = not LETTER_OR_DIGIT.search(following) and "\n" not in readable[word_end:following_end]
             is_followed = is_sign or _OPENS_WITH_MARK.match(following)
             is_open = not is_followed and not _is_within_number(word, following)
-        yield Word(word[-_LONGEST_WORD:], word_end, is_open)
+        yield SpokenWord(word[-_LONGEST_WORD:], word_end, is_open)
 
 
 def spoken_runs(passage: Passage) -> list[Run]:
     """Speakers' labels, times, tags, bracketed sounds and emoji are left out."""
     text, protected = passage.text, list(protected_spans(passage.text))
-    covers = [_cover(text, span) for span in protected]
+    masks = [_mask(text, span) for span in protected]
     if not text.isascii():
-        covers += [Edit(match.start(), match.end(), _UNREAD * len(match[0])) for match in EMOJI.finditer(text)]
+        for match in EMOJI.finditer(text):
+            masks.append(Edit(match.start(), match.end(), _UNREAD * len(match[0])))
     # Half of a surrogate pair would stop the tokenizer.
-    readable = lower(apply_edits(text, covers)).encode("utf-8", "replace").decode()
+    readable = lower(apply_masks(text, masks)).encode("utf-8", "replace").decode()
     prose = find_prose(text, protected, passage.turns)
     readable = apply_edits(readable, [blank(*span) for span in prose.breaks])
-    runs = [words for start, end in prose.runs if (words := list(_words(readable, start, end)))]
+    runs = []
+    for start, end in prose.runs:
+        words = list(_words(readable, start, end))
+        if words:
+            runs.append(words)
     # Where a written text ends its sentences itself, a short paragraph without a stop is a heading or an item.
     is_speech = passage.turns or passage.times or any(span.starts_turn for span in protected)
     if len(runs) > 1 and not is_speech and _SENTENCE_END.search(prose.text):

@@ -19,6 +19,7 @@ class Mention(NamedTuple):
 
 
 def is_span_tag(tag: str) -> bool:
+    """Whether it is `O`, or a type with a prefix such as `B-`."""
     return tag == OUTSIDE or (len(tag) > 2 and tag[0] in _PREFIXES and tag[1] == "-")
 
 
@@ -45,6 +46,7 @@ def mentions(tags: Sequence[str]) -> list[Mention]:
 
 
 def tags_from_mentions(found: Iterable[Mention], length: int) -> list[str]:
+    """IOB2 tags for a sentence of `length` tokens."""
     tags = [OUTSIDE] * length
     for entity_type, start, end in found:
         tags[start:end] = [f"B-{entity_type}"] + [f"I-{entity_type}"] * (end - start - 1)
@@ -52,6 +54,7 @@ def tags_from_mentions(found: Iterable[Mention], length: int) -> list[str]:
 
 
 def to_iob2(tags: Sequence[str]) -> list[str]:
+    """Tags of any span scheme in IOB2."""
     return tags_from_mentions(mentions(tags), len(tags))
 
 

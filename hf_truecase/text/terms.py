@@ -17,18 +17,28 @@ def _fold(word: str) -> str:
 
 def _key(text: str, words: Sequence[Span]) -> _Key:
     """The words in one case, each marked if a gap comes before it."""
-    ends = [words[0][0], *(end for _, end in words)]
-    return tuple(
-        " " * (start != last) + _fold(text[start:end]) for (start, end), last in zip(words, ends, strict=False)
-    )
+    key = []
+    last_end = words[0][0]
+    for start, end in words:
+        gap = "" if start == last_end else " "
+        key.append(gap + _fold(text[start:end]))
+        last_end = end
+    return tuple(key)
 
 
 class Terms:
+    """Words and phrases, each with the spelling that the user gave."""
+
     def __init__(self, terms: Iterable[str] = ()) -> None:
-        self._spellings = {_key(term, words): term for term in terms if (words := word_spans(term))}
-        self._lengths: dict[str, list[int]] = {}
+        self._spellings: dict[_Key, str] = {}
+        for term in terms:
+            words = word_spans(term)
+            if words:
+                self._spellings[_key(term, words)] = term
+        self._lengths: dict[str, list[int]] = {}  # Of the terms that start with each word, the longest first.
         for key in sorted(self._spellings, key=len, reverse=True):
-            if len(key) not in (lengths := self._lengths.setdefault(key[0], [])):
+            lengths = self._lengths.setdefault(key[0], [])
+            if len(key) not in lengths:
                 lengths.append(len(key))
 
     def __bool__(self) -> bool:
@@ -51,7 +61,9 @@ class Terms:
         words = readable_words(text)
         done = 0
         for index, (start, first_end) in enumerate(words):
-            for length in self._lengths.get(_fold(text[start:first_end]), ()) if start >= done else ():
+            if start < done:
+                continue
+            for length in self._lengths.get(_fold(text[start:first_end]), ()):
                 candidate = words[index : index + length]
                 end = candidate[-1][1]
                 spelling = self._spellings.get(_key(text, candidate))
@@ -64,9 +76,9 @@ class Terms:
 def _splits_word(text: str, position: int) -> bool:
     """True within `don't`, which the models read as several words."""
     around = text[max(position - 2, 0) : position + 1].lower().replace("’", "'")
-    return position > 0 and (
-        around == "n't" or (len(pair := text[position - 1 : position + 1]) == 2 and pair.isascii() and pair.isalnum())
-    )
+    pair = text[position - 1 : position + 1]
+    is_between_letters = len(pair) == 2 and pair.isascii() and pair.isalnum()
+    return position > 0 and (around == "n't" or is_between_letters)
 
 
 class TypedTerms(Terms):

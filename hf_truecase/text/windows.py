@@ -43,16 +43,22 @@ class TextWindow(NamedTuple):
 
 def text_windows(text: str, start: int, end: int, size: int, margin: int) -> Iterator[TextWindow]:
     """The windows over `text[start:end]`."""
-    if end - start <= 2 * size and 0 < len(parts := split_with_gaps(text[start:end])) // 2 <= size:
-        yield TextWindow(parts, slice(0, len(parts) - 1), start)  # Most texts are this short, and need no more.
-        return
+    if end - start <= 2 * size:  # Most texts are this short, and need no more than one.
+        parts = split_with_gaps(text[start:end])
+        if 0 < len(parts) // 2 <= size:
+            yield TextWindow(parts, slice(0, len(parts) - 1), start)
+            return
+    last_words = ""
     for block in _BLOCK.finditer(text, start, end):
         position, stop = block.span()
         before = text[max(position - _BLOCK_CONTEXT, start) : position]
+        if before.isspace():  # A sentence goes on past a long stretch that is masked.
+            before = last_words + before[-1]
+        last_words = block[0].rstrip()[-_BLOCK_CONTEXT:] or last_words
         after = text[stop : min(stop + _BLOCK_CONTEXT, end)]
         parts = split_with_gaps(before + block[0] + after)
         total = len(parts) // 2
-        words = range(len(split_words(before)) if before else 0, total - (len(split_words(after)) if after else 0))
+        words = range(len(split_words(before)), total - len(split_words(after)))
         position += sum(map(len, parts[: 2 * words.start])) - len(before)
         for seen, kept in split_windows(words, size, margin, total):
             own = slice(2 * (kept.start - seen.start), 2 * (kept.stop - seen.start))
@@ -67,7 +73,9 @@ def normalise(parts: Sequence[str]) -> list[str]:
     Accents are composed, and any gap becomes one space. So line breaks, runs of spaces and invisible characters
     neither sway a model nor cost it time.
     """
-    view = [unicodedata.normalize("NFC", part) if index % 2 else part and " " for index, part in enumerate(parts)]
+    view = list(parts)
+    view[::2] = [" " if gap else "" for gap in parts[::2]]
+    view[1::2] = [unicodedata.normalize("NFC", word) for word in parts[1::2]]
     return ["", *view[1:-1], ""]
 
 
@@ -75,7 +83,7 @@ def normalise_words(text: str, words: Sequence[Span]) -> tuple[str, list[Span]]:
     """`words` as one normalised string, and where each lies in it."""
     parts, spans, length = [""], [], 0
     for (start, end), (following, _) in zip(words, [*words[1:], (0, 0)], strict=True):
-        parts += [text[start:end], " " * (end < following)]
+        parts += [text[start:end], text[end:following]]
     view = normalise(parts)
     for word, gap in zip(view[1::2], view[2::2], strict=True):
         spans.append((length, length + len(word)))

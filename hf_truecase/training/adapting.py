@@ -14,10 +14,11 @@ from ..errors import InputError
 from ..models import checkpoint_files as files
 from ..models.featurisers import FEATURISER_FILE, TruecaserFeaturiser, load_featuriser, save_featuriser
 from ..models.phrase_counts import PHRASE_FILE
-from ..runtime.checkpoints import DEFAULT_TRUECASER, Kind, ModelName, check_kind, local_folder
+from ..runtime.checkpoints import DEFAULT_TRUECASER, ModelName, local_folder
+from ..runtime.identity import Kind, check_kind
 from ..storage.reading import Source, open_bytes, read_json_object
-from .corpus.counting import MOST_PHRASES, CountedCorpus
-from .corpus.merging import with_counts
+from .truecaser.counting import MOST_PHRASES, CountedCorpus
+from .truecaser.merging import with_counts
 
 _FILE_NAME = re.compile(r"\S+|.{1,300}\.(?:txt|md|html?|csv|jsonl?|gz|xz)")
 _CARD = """---
@@ -36,7 +37,8 @@ text. So it holds that text's vocabulary. Its scores have not been measured.
 def _file_texts(path: Path, output: Path, fields: Sequence[str]) -> Iterator[str]:
     if path.is_dir():
         for file in files_in(path, output, Plan([], [], [])):
-            yield from _file_texts(file, output, fields) if is_readable_name(file.name) else ()
+            if is_readable_name(file.name):
+                yield from _file_texts(file, output, fields)
         return
     with open_bytes(path) as stream:
         for block in read_blocks(Source(stream, str(path)), ReadOptions(tuple(fields))):
@@ -48,8 +50,9 @@ def _cased_lines(items: Iterable[ModelName], output: Path, fields: Sequence[str]
     for item in items:
         is_file = not isinstance(item, str) or os.path.exists(item) or _FILE_NAME.fullmatch(item)
         for text in _file_texts(Path(item), output, fields) if is_file else [str(item)]:
-            lines = unicodedata.normalize("NFC", text).splitlines()
-            yield from (line for line in lines if any(word.islower() for word in line.split()))
+            for line in unicodedata.normalize("NFC", text).splitlines():
+                if any(map(str.islower, line.split())):
+                    yield line
 
 
 def _check_output(folder: Path, source: Path) -> None:
@@ -77,7 +80,8 @@ def adapt_truecaser(
     _check_output(folder, source)
     if not (source / files.CONFIG_FILE).is_file():
         raise InputError(f"{name}: not a checkpoint, as it has no {files.CONFIG_FILE}")
-    check_kind(config := read_json_object(source / files.CONFIG_FILE), name, Kind.TRUECASER)
+    config = read_json_object(source / files.CONFIG_FILE)
+    check_kind(config, name, Kind.TRUECASER)
     if config.get("encoder_type") != "word":
         raise InputError(f"{name}: a character truecaser has no counts to adapt; train it with --init_from")
     corpus = CountedCorpus((line, 0) for line in _cased_lines(items, folder, fields))

@@ -33,6 +33,8 @@ print([(text[: found["end"]].split()[-1], found["entity"]) for found in pipeline
 
 @dataclass
 class DataCredit:
+    """A row of a card's table of training data."""
+
     name: str
     credit: str = _NOT_STATED
     licence: str = _NOT_STATED
@@ -54,12 +56,14 @@ class CardFacts:
 
 
 def read_card_facts(path: str | None) -> CardFacts:
+    """From a JSON file, or with None the defaults."""
     stored = read_json_object(path) if path else {}
     usual = vars(CardFacts())
     for name, value in stored.items():
         if name not in usual:
             raise InputError(f"{path}: unknown field {name}; there are: {', '.join(usual)}")
-        if not isinstance(value, kind := type(usual[name]) if usual[name] is not None else str):
+        kind = type(usual[name]) if usual[name] is not None else str
+        if not isinstance(value, kind):
             raise InputError(f"{path}: {name} must be a {kind.__name__}")
     try:
         stored["data"] = [DataCredit(**entry) for entry in stored.get("data", ())]
@@ -99,6 +103,7 @@ def write_card(
     held_out: Mapping[str, Sequence[Sentence]] | None = None,
     evaluation: Evaluation | None = None,
 ) -> None:
+    """Score `model` on the facts' tests, or else on `held_out`, and write its card to `target`."""
     evaluation = evaluation or Evaluation()
     task, title = evaluation.task_of(model), Path(model).resolve().name
     sets = {name: evaluation.read([file], task) for name, file in facts.tests.items()} or held_out or {}

@@ -1,11 +1,12 @@
-"""The settings that `train` chooses where a user has not. The scripts go without them."""
+"""The settings that `train` chooses where a user has not."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import torch
 
-from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, Kind
+from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER
+from ..runtime.identity import Kind
 
 Settings = dict[str, Any]
 
@@ -19,14 +20,21 @@ _CPU_WORDS = {Kind.TRUECASER: 3_000_000, Kind.PUNCTUATOR: 400_000, Kind.TAGGER: 
 
 
 def _truecaser(given: Mapping[str, Any]) -> Settings:
-    settings = {"per_device_train_batch_size": 32, "per_device_eval_batch_size": 64, "dropout": 0.1}
-    settings |= {"learning_rate": 0.001 if given.get("init_from") else 0.005, "unpunctuated": 0.2, "unfinished": 0.15}
-    own: Settings = {"train_sampling_strategy": "group_by_length", "metric_for_best_model": "word_f1"}
+    settings: Settings = {
+        "per_device_train_batch_size": 32,
+        "per_device_eval_batch_size": 64,
+        "train_sampling_strategy": "group_by_length",
+        "learning_rate": 0.001 if given.get("init_from") else 0.005,
+        "dropout": 0.1,
+        "unpunctuated": 0.2,
+        "unfinished": 0.15,
+        "metric_for_best_model": "word_f1",
+    }
     if given.get("encoder_type") != "char":
-        own |= {"hidden_starts": 0.45, "piece_embedding_size": 64} | (
-            {} if given.get("init_from") else {"max_phrases": 500_000}
-        )
-    return settings | own
+        settings |= {"hidden_starts": 0.45, "piece_embedding_size": 64}
+        if not given.get("init_from"):
+            settings["max_phrases"] = 500_000
+    return settings
 
 
 def _punctuator(given: Mapping[str, Any]) -> Settings:
@@ -36,16 +44,16 @@ def _punctuator(given: Mapping[str, Any]) -> Settings:
 
 def _tagger(given: Mapping[str, Any]) -> Settings:
     settings: Settings = {"per_device_train_batch_size": 16, "per_device_eval_batch_size": 32, "dropout": 0.1}
-    settings |= {
-        "scenario": "mixed",
-        "casings": ["lower", "lower", "upper", "title"] if "scenario" not in given else ["lower"],
-    }
+    if "scenario" not in given:
+        settings |= {"scenario": "mixed", "casings": ["lower", "lower", "upper", "title"]}
     settings["metric_for_best_model"] = "accuracy" if given.get("task") == "pos" else "f1"
     if not any(map(given.get, ("encoder", "static_vectors", "stock_model"))):
         settings["init_from"] = DEFAULT_TAGGER
     if "learning_rate" not in given:
         settings |= {"learning_rate": 1e-4, "head_learning_rate": 2e-3}
-    return settings | ({} if given.get("streaming") else {"train_sampling_strategy": "group_by_length"})
+    if not given.get("streaming"):
+        settings["train_sampling_strategy"] = "group_by_length"
+    return settings
 
 
 def default_settings(kind: Kind, given: Mapping[str, Any]) -> Settings:

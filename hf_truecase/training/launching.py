@@ -1,6 +1,8 @@
 """Starting a training run from flags or from keywords."""
 
 import os
+import sys
+from argparse import SUPPRESS
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -8,9 +10,10 @@ from typing import Any
 from transformers import TrainingArguments
 
 from ..errors import InputError
-from ..runtime.checkpoints import Kind
-from ..scripting import parse_arguments, parse_keywords
+from ..runtime.identity import Kind
+from ..scripting import make_parser, parse_flags, parse_keywords, set_defaults
 from .defaults import default_settings
+from .help import short_help
 from .punctuator.noise import SpeechNoise
 from .punctuator.run import PunctuatorArguments, train_punctuator
 from .runs import SavingArguments
@@ -31,13 +34,26 @@ RUNS: dict[str, tuple[Callable[..., dict[str, float]], *tuple[type, ...]]] = {
 
 def _defaults(kind: str, given: Mapping[str, Any]) -> dict[str, Any]:
     if not given.get("output_dir"):
-        raise InputError("give output_dir, the folder for the model")
+        raise InputError("give output_dir (-o), the folder for the model")
     return default_settings(Kind(kind), given)
 
 
+def read_flags(kind: str, argv: Sequence[str]) -> tuple[Any, ...]:
+    """The arguments of a run, with our defaults for what the flags and their recipe leave out."""
+    _, *classes = RUNS[kind]
+    parser = make_parser(classes, f"Train a {kind}. A JSON recipe may come first, and flags then override it.")
+    parser.prog = f"hf-truecase train {kind}"
+    parser.add_argument("-o", dest="output_dir", default=SUPPRESS, metavar="DIR", help="The same as --output_dir.")
+    if {"-h", "--help", "--help-all"}.intersection(argv):
+        set_defaults(parser, default_settings(Kind(kind), {}))
+        print(parser.format_help() if "--help-all" in argv else short_help(Kind(kind), parser), end="")
+        sys.exit(0)
+    return parse_flags(parser, argv, partial(_defaults, kind))
+
+
 def train_with_flags(kind: str, argv: Sequence[str]) -> dict[str, float]:
-    job, *classes = RUNS[kind]
-    return job(*parse_arguments(classes, argv, f"Train a {kind}.", partial(_defaults, kind)))
+    """What the command and the run scripts do. Gives the run's scores."""
+    return RUNS[kind][0](*read_flags(kind, argv))
 
 
 def _plain(value: object) -> object:
@@ -47,6 +63,7 @@ def _plain(value: object) -> object:
 
 
 def train_with_keywords(kind: str, options: Mapping[str, object]) -> dict[str, float]:
+    """What `hf_truecase.train` does."""
     if kind not in RUNS:
         raise InputError(f"kind must be one of {', '.join(RUNS)}, not {kind!r}")
     job, *classes = RUNS[kind]

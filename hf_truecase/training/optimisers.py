@@ -20,12 +20,12 @@ class MuonWithAdamW(torch.optim.Optimizer):
     def __init__(self, groups: Iterable[Group]) -> None:
         if not hasattr(torch.optim, "Muon"):
             raise InputError(f"muon needs torch 2.9 or later, but {torch.__version__} is installed")
-        self.parts = [
-            torch.optim.Muon([group], momentum=0.9, adjust_lr_fn="match_rms_adamw")
-            if group["muon"]
-            else torch.optim.AdamW([group], fused=True)
-            for group in groups
-        ]
+        self.parts: list[torch.optim.Optimizer] = []
+        for group in groups:
+            if group["muon"]:
+                self.parts.append(torch.optim.Muon([group], momentum=0.9, adjust_lr_fn="match_rms_adamw"))
+            else:
+                self.parts.append(torch.optim.AdamW([group], fused=True))
         super().__init__([part.param_groups[0] for part in self.parts], {})
 
     def step(self, closure: Callable[[], float] | None = None) -> Any:
@@ -39,18 +39,18 @@ def weight_groups(
     model: nn.Module, rate_of: Callable[[nn.Parameter], float], weight_decay: float, muon: bool
 ) -> Sequence[Group]:
     """The weights that train, by their rate, their decay and whether Muon takes them. Only matrices decay."""
-    layers = (layer for layer in model.modules() if isinstance(layer, (nn.Linear, nn.LSTM)))
-    matrices = {
-        weight
-        for layer in layers
-        for weight in layer.parameters()
-        if min(weight.shape) >= _MIN_MATRIX_SIDE and weight.ndim == 2
-    }
+    matrices = set()
+    for layer in model.modules():
+        if isinstance(layer, nn.Linear | nn.LSTM):
+            for weight in layer.parameters():
+                if weight.ndim == 2 and min(weight.shape) >= _MIN_MATRIX_SIDE:
+                    matrices.add(weight)
     groups: dict[tuple[float, float, bool], list[nn.Parameter]] = {}
     for weight in model.parameters():
         if weight.requires_grad:
             decays = weight in matrices if muon else weight.ndim > 1
-            groups.setdefault((rate_of(weight), weight_decay * decays, muon and weight in matrices), []).append(weight)
+            settings = rate_of(weight), weight_decay if decays else 0.0, muon and weight in matrices
+            groups.setdefault(settings, []).append(weight)
     return [
         {"params": group, "lr": rate, "weight_decay": decay, "muon": is_muon}
         for (rate, decay, is_muon), group in groups.items()

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import Any
 
 from datasets import Dataset, DatasetDict
@@ -10,10 +11,11 @@ from ..corpora.sentences import Selection
 from ..errors import InputError
 from ..models.layers import IGNORED
 from ..models.letter_case import case_labels, lower
-from ..runtime.checkpoints import Kind, kind_of_config, piece_limit
+from ..runtime.identity import Kind, identity_of
+from ..runtime.torch_models import piece_limit
 from ..text.marks import mark_of_label
 from ..text.tags import is_span_scheme
-from .corpus.passages import split_passages
+from .passages import split_passages
 from .punctuator.data import PunctuatorCollator, cut_passages
 from .punctuator.noise import SpeechNoise
 from .tagger.data import cut_to_length, standard_split
@@ -39,12 +41,17 @@ def _punctuator_rows(texts: list[str], model: Any, tokenizer: Any) -> Iterator[_
 
 
 def _tagger_row(row: Mapping[str, list[str]], label_ids: Mapping[str, int], tokenizer: Any) -> _Row:
-    if unknown := [tag for tag in row["tags"] if tag not in label_ids]:
-        raise InputError(f"the model has no tag {unknown[0]}; give the data's tags to from_pretrained as id2label")
+    for tag in row["tags"]:
+        if tag not in label_ids:
+            raise InputError(f"the model has no tag {tag}; give the data's tags to from_pretrained as id2label")
     encoded = tokenizer(row["tokens"], is_split_into_words=True, truncation=True)
-    owners = encoded.word_ids()
-    firsts = (None if owner == last else owner for last, owner in zip([None, *owners], owners, strict=False))
-    return {**encoded, "labels": [IGNORED if owner is None else label_ids[row["tags"][owner]] for owner in firsts]}
+    labels = []
+    for previous, token in pairwise([None, *encoded.word_ids()]):
+        if token is None or token == previous:
+            labels.append(IGNORED)
+        else:
+            labels.append(label_ids[row["tags"][token]])
+    return {**encoded, "labels": labels}
 
 
 def prepare_dataset(
@@ -59,20 +66,23 @@ def prepare_dataset(
         return DatasetDict({name: prepare_dataset(part, model, tokenizer, **options) for name, part in dataset.items()})
     if not isinstance(dataset, Dataset):
         raise TypeError(f"expected a Dataset or a DatasetDict, not a {type(dataset).__name__}")
-    if (kind := kind_of_config(model.config.to_dict())) == Kind.TAGGER:
+    kind = identity_of(model.config.to_dict(), model.name_or_path).task
+    if kind == Kind.TAGGER:
         labels = [label for _, label in sorted(model.config.id2label.items())]
         task = "ner" if is_span_scheme(labels) else "pos"
         rows = standard_split(dataset, Selection(task, text_column, tag_column, tuple(labels)), "the data set")
         rows, ids = cut_to_length(rows, tokenizer, task), {label: index for index, label in enumerate(labels)}
         return rows.map(lambda row: _tagger_row(row, ids, tokenizer), remove_columns=rows.column_names)
-    if (column := text_column or "text") not in dataset.column_names:
+    column = text_column or "text"
+    if column not in dataset.column_names:
         raise InputError(f"no column is named {column!r}; there are: {', '.join(dataset.column_names)}")
 
     def encode(values: list[str | None]) -> dict[str, list[list[int]]]:
         texts = list(filter(None, values))
-        is_truecaser = kind == Kind.TRUECASER
-        made = list(_truecaser_rows(texts, tokenizer) if is_truecaser else _punctuator_rows(texts, model, tokenizer))
-        names = tokenizer.model_input_names if is_truecaser else ["input_ids", "attention_mask"]
+        if kind == Kind.TRUECASER:
+            made, names = list(_truecaser_rows(texts, tokenizer)), tokenizer.model_input_names
+        else:
+            made, names = list(_punctuator_rows(texts, model, tokenizer)), ["input_ids", "attention_mask"]
         return {name: [row[name] for row in made] for name in (*names, "labels")}
 
     return dataset.map(encode, batched=True, input_columns=column, remove_columns=dataset.column_names)

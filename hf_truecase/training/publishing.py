@@ -1,4 +1,4 @@
-"""Putting a checkpoint's folder on the Hub or into the package, with its export and its card."""
+"""Putting a checkpoint's folder on the Hub, with its export and its card."""
 
 import glob
 import inspect
@@ -8,7 +8,6 @@ import shlex
 import shutil
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import MISSING, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,8 +20,9 @@ from ..evaluation.models import Evaluation
 from ..models import checkpoint_files as files
 from ..models.modeling_base import ShareableModel, code_reference
 from ..models.uploading import require_token, upload_checkpoint
-from ..runtime.checkpoints import BUNDLED, Kind, kind_of, load_model, locate, pretrained
-from ..scripting import option
+from ..runtime.checkpoints import BUNDLED, locate
+from ..runtime.identity import Kind, kind_of
+from ..runtime.torch_models import load_model
 from .cards import CARDS_FOLDER, SHARD_NAME, DataCredit, read_card_facts, write_card
 
 if TYPE_CHECKING:
@@ -31,16 +31,13 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 
-@dataclass
-class PublishingArguments:
-    repo_id: str = option(MISSING, "USER/NAME; or a user or organisation alone, to keep each model's own name.")
-    models: list[str] = option(list(BUNDLED), "Folders or bundled names.")
-    private: bool = option(False, "Make a new repository private, and refuse a public one.")
-
-
-def _set_auto_map(file: Path, auto_map: Mapping[str, object] | None) -> None:
-    settings = {key: value for key, value in json.loads(file.read_bytes()).items() if key != "auto_map"}
-    text = json.dumps(settings | ({"auto_map": auto_map} if auto_map else {}), indent=2, sort_keys=True)
+def set_auto_map(file: Path, auto_map: Mapping[str, object] | None) -> None:
+    """Say in a config file which code the Auto classes are to run, or with None that there is none."""
+    settings = json.loads(file.read_bytes())
+    settings.pop("auto_map", None)
+    if auto_map:
+        settings["auto_map"] = auto_map
+    text = json.dumps(settings, indent=2, sort_keys=True)
     file.write_text(text + "\n", encoding="utf-8")
 
 
@@ -51,8 +48,8 @@ def _add_code(name: str, kind: Kind, subfolder: str, target: Path) -> None:
         code = inspect.getfile(type(model))
         for path in {code, *get_relative_import_files(code)}:
             shutil.copy(path, target)
-        _set_auto_map(target / files.CONFIG_FILE, model.auto_map())
-        _set_auto_map(
+        set_auto_map(target / files.CONFIG_FILE, model.auto_map())
+        set_auto_map(
             target / files.TOKENIZER_CONFIG_FILE, {"AutoTokenizer": [code_reference(model.own_tokenizer_class), None]}
         )
     if (target / files.INPUT_TRUECASER_FOLDER).is_dir():
@@ -62,6 +59,7 @@ def _add_code(name: str, kind: Kind, subfolder: str, target: Path) -> None:
 def publish(
     name: str, repo_id: str, private: bool | None = None, revision: str | None = None, token: str | None = None
 ) -> None:
+    """Upload a folder or a bundled model in one commit, with this release's code."""
     if not Path(locate(name)).is_dir():
         raise InputError(f"{name}: not a folder or a bundled model ({', '.join(BUNDLED)})")
     with tempfile.TemporaryDirectory() as temporary:
@@ -72,19 +70,14 @@ def publish(
         try:
             commit = upload_checkpoint(Path(temporary), repo_id, token, private, revision)
         except OSError as error:
-            flags = ["--private"] * bool(private) + ["--revision", str(revision)] * bool(revision)
-            retry = shlex.join(["hf-truecase", "publish", name, repo_id, *flags])
+            command = ["hf-truecase", "publish", name, repo_id]
+            if private:
+                command.append("--private")
+            if revision:
+                command += ["--revision", revision]
+            retry = shlex.join(command)
             raise InputError(f"{error}. The model is still in {name}; to try again: {retry}") from error
     logger.info("Published %s: %s", name, commit)
-
-
-def publish_models(arguments: PublishingArguments) -> None:
-    names_repository = "/" in arguments.repo_id
-    if names_repository and len(arguments.models) > 1:
-        raise InputError("several models cannot share a repository; give repo_id as a user or organisation alone")
-    for name in arguments.models:
-        repo_id = arguments.repo_id if names_repository else f"{arguments.repo_id}/{Path(name).resolve().name}"
-        publish(name, repo_id, private=arguments.private or None)
 
 
 def _credit(source: str, task: str) -> DataCredit:
@@ -115,6 +108,7 @@ class CardAndUpload:
             logger.warning("The model will be trained and saved, but its upload will fail: %s", error)
 
     def finish(self, held_out: Mapping[str, Sequence[Sentence]]) -> None:
+        """Export the saved model, write its card with scores on `held_out`, and upload it if that was asked for."""
         training, folder = self.training, str(self.training.output_dir)
         if not training.should_save:
             return
@@ -130,23 +124,3 @@ class CardAndUpload:
         if self.uploads:
             repo_id = training.hub_model_id or Path(folder).resolve().name
             publish(folder, repo_id, training.hub_private_repo, training.hub_revision, training.hub_token)
-
-
-@dataclass
-class BundlingArguments:
-    name: str = option(MISSING, "The bundled model to replace.", choices=list(BUNDLED))
-    model: str = option(MISSING, "The folder of the trained model.")
-
-
-def bundle(arguments: BundlingArguments) -> None:
-    """The package holds the code already, so the checkpoint does not. Its card is scored on the default back end."""
-    from ..runtime.exporting import export  # Publishing does not need the exporter's packages.
-
-    facts, folder = read_card_facts(str(CARDS_FOLDER / f"{arguments.name}.json")), Path(pretrained(arguments.name))
-    with tempfile.TemporaryDirectory() as temporary:
-        print(export(arguments.model, temporary).replace(temporary, arguments.name))
-        shutil.rmtree(folder, ignore_errors=True)
-        files.copy_checkpoint(Path(temporary), folder, {*files.DATA_FILES} - {files.CARD_FILE})
-    for name in (files.CONFIG_FILE, files.TOKENIZER_CONFIG_FILE):
-        _set_auto_map(folder / name, None)
-    write_card(arguments.name, CARDS_FOLDER / f"{arguments.name}.md", facts)

@@ -1,36 +1,23 @@
 """What the training runs share: checking options, resuming, scoring and saving."""
 
-import copy
-import glob
 import logging
 import math
-import os
 import shutil
-import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
-from statistics import fmean
-from typing import Any
 
-import numpy as np
 import torch
-from datasets import Dataset, Features, IterableDataset
-from datasets.exceptions import DatasetGenerationError
+from datasets import Dataset
 from transformers import EarlyStoppingCallback, Trainer, TrainingArguments, set_seed
 
 from ..errors import InputError
 from ..scripting import option
-from ..version import __version__
+from .rows import words_per_row
 
 logger = logging.getLogger(__name__)
 
-_MAX_SHARD_SIZE = "40MB"
-_SAMPLED_ROWS = 5000
-_MOST_DEV_ROWS = 1000
-_LEAST_TABLE_ROWS = 10_000
-_LARGEST_EXACT_MATRIX = 50_000
+MAX_SHARD_SIZE = "40MB"
 
 
 @dataclass
@@ -43,8 +30,6 @@ class SavingArguments:
     keep_checkpoints: bool = option(True, "Keep the folders to resume from, once the run has ended.")
     export: bool = option(False, "Add an ONNX export to the model.")
     save_fp16: bool = option(False, "Store the final weights in fp16, in shards of 40 MB. They still load in fp32.")
-    round_weights: bool = option(False, "Round those weights slightly, so that they zip to about half their size.")
-    table_rounding: int = option(16, "Round tables of word vectors to this fraction of their spread; 4 zips smaller.")
     card_facts: str | None = option(None, "A JSON file of what the model card cannot know: credits, licences, limits.")
 
     def __post_init__(self) -> None:
@@ -53,6 +38,7 @@ class SavingArguments:
 
 
 def start_run(training: TrainingArguments) -> None:
+    """Check and adjust the Trainer's options, and seed the run."""
     if training.label_smoothing_factor:
         raise InputError("label_smoothing_factor would replace the model's own loss; leave it at 0")
     # The collators make the model's inputs from columns of text.
@@ -65,43 +51,8 @@ def start_run(training: TrainingArguments) -> None:
 
 
 def moved(batch: Mapping[str, torch.Tensor], device: torch.device) -> dict[str, torch.Tensor]:
+    """The batch on `device`."""
     return {name: values.to(device) for name, values in batch.items()}
-
-
-def matching_files(pattern: str) -> list[str]:
-    """A file's own name wins over reading it as a pattern, as it may hold `[`."""
-    return [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern))
-
-
-def file_stamps(paths: Sequence[str]) -> list[tuple[str, int, int]]:
-    """What makes a `datasets` cache stale when a file changes."""
-    try:
-        return [(os.path.abspath(path), os.stat(path).st_size, os.stat(path).st_mtime_ns) for path in paths]
-    except OSError as error:
-        raise InputError(f"{error.filename}: {error.strerror}") from None
-
-
-def cached_dataset(rows: Callable[..., object], features: Features | None = None, **options: object) -> Dataset:
-    """What `rows(**options)` yields, on disk and cached by the options."""
-    try:
-        # The version is part of the key, as a later release may read a file differently.
-        return Dataset.from_generator(rows, features, gen_kwargs=options, version=__version__)
-    except DatasetGenerationError as error:
-        raise error.__cause__ if isinstance(error.__cause__, InputError) else error from None
-
-
-class _WholeColumns(Dataset):
-    def __getitem__(self, key: Any) -> Any:
-        return super().__getitem__(key)[:] if isinstance(key, str) else super().__getitem__(key)
-
-
-def with_whole_columns(dataset: Dataset | IterableDataset) -> Dataset | IterableDataset:
-    """The Trainer reads `length` a row at a time to group by it, which on a lazy column takes minutes an epoch."""
-    if not isinstance(dataset, Dataset):
-        return dataset
-    whole = copy.copy(dataset)
-    whole.__class__ = _WholeColumns
-    return whole
 
 
 def checkpoint_to_resume(training: TrainingArguments) -> str | None:
@@ -118,37 +69,32 @@ def checkpoint_to_resume(training: TrainingArguments) -> str | None:
     return named
 
 
-def _words_per_row(dataset: Any) -> float:
-    """The mean, from an even sample."""
-    if isinstance(dataset, Dataset):
-        dataset = dataset.select(range(0, len(dataset), 1 + len(dataset) // _SAMPLED_ROWS))
-    rows = islice(dataset, _SAMPLED_ROWS)
-    return fmean(len(row["tokens"] if "tokens" in row else row["text"].split()) for row in rows)
-
-
-def _in_fp16(weight: torch.Tensor, saving: SavingArguments) -> torch.Tensor:
-    """Rounding is to a power of two near a sixteenth of a matrix's spread, which leaves its last bits zero."""
-    if saving.round_weights and weight.ndim == 2 and weight.numel() > _LARGEST_EXACT_MATRIX:
-        step = 2 ** (weight.std() / (saving.table_rounding if len(weight) > _LEAST_TABLE_ROWS else 16)).log2().round()
-        weight = (weight / step).round() * step + 0.0  # Adding zero turns -0 into 0.
-    return weight.half() if weight.is_floating_point() else weight
+def in_fp16(weights: Mapping[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    """Whole numbers stay as they are."""
+    halved = dict(weights)
+    for name, weight in weights.items():
+        if weight.is_floating_point():
+            halved[name] = weight.half()
+    return halved
 
 
 def _save(trainer: Trainer, saving: SavingArguments) -> None:
     """Not `trainer.save_model`, which adds a pickle of the arguments."""
-    model, folder, storage = trainer.accelerator.unwrap_model(trainer.model), Path(str(trainer.args.output_dir)), {}
-    if saving.save_fp16 or saving.round_weights:
-        weights = model.state_dict().items()
-        halved = {name: _in_fp16(value, saving) for name, value in weights}
-        storage = {"state_dict": halved, "max_shard_size": _MAX_SHARD_SIZE}
+    model, folder = trainer.accelerator.unwrap_model(trainer.model), Path(str(trainer.args.output_dir))
     trainer.processing_class.save_pretrained(folder)  # type: ignore[union-attr]
-    model.save_pretrained(folder, **storage)
+    if saving.save_fp16:
+        model.save_pretrained(folder, state_dict=in_fp16(model.state_dict()), max_shard_size=MAX_SHARD_SIZE)
+    else:
+        model.save_pretrained(folder)
 
 
 def _keep_to_budget(trainer: Trainer, words: int) -> None:
     training, rows = trainer.args, trainer.train_dataset
     batch = training.train_batch_size * training.gradient_accumulation_steps * training.world_size
-    if training.max_steps <= 0 and (wanted := words / _words_per_row(rows)) < len(rows) * training.num_train_epochs:  # type: ignore[arg-type]
+    if training.max_steps > 0:
+        return
+    wanted = words / words_per_row(rows)
+    if wanted < len(rows) * training.num_train_epochs:  # type: ignore[arg-type]
         training.max_steps = math.ceil(wanted / batch)
         logger.info("Training on about %s words; --num_train_epochs or --word_budget trains for longer", f"{words:,}")
 
@@ -157,7 +103,8 @@ def train_and_save(
     trainer: Trainer, saving: SavingArguments, held_out: Mapping[str, Dataset | None]
 ) -> dict[str, float]:
     """Train, write the model to the output folder, and score it on each named data set."""
-    if checkpoint := checkpoint_to_resume(trainer.args):
+    checkpoint = checkpoint_to_resume(trainer.args)
+    if checkpoint:
         logger.info("Resuming from %s", checkpoint)
     if saving.word_budget:
         _keep_to_budget(trainer, saving.word_budget)
@@ -170,7 +117,7 @@ def train_and_save(
     metrics = trainer.train(resume_from_checkpoint=checkpoint).metrics
     metrics["world_size"] = trainer.args.world_size
     if not checkpoint:  # After a resume, the Trainer's rate counts rows that an earlier process saw.
-        metrics["train_words_per_second"] = metrics["train_samples_per_second"] * _words_per_row(trainer.train_dataset)
+        metrics["train_words_per_second"] = metrics["train_samples_per_second"] * words_per_row(trainer.train_dataset)
     trainer.log_metrics("train", metrics)
     trainer.save_metrics("train", metrics)
     if trainer.is_world_process_zero():
@@ -186,52 +133,3 @@ def train_and_save(
         for own in set(folder.glob("checkpoint-*")) - earlier:
             shutil.rmtree(own, ignore_errors=True)  # Machines that share a disk all try.
     return metrics
-
-
-@torch.no_grad()
-def inherit_weights(model: torch.nn.Module, trained: torch.nn.Module) -> None:
-    """Inputs come and go at a layer's last columns. New ones get weights of zero, so they change nothing at first."""
-    sources = trained.state_dict()
-    for name, weight in model.state_dict().items():
-        if name in sources:
-            shared = tuple(map(slice, map(min, weight.shape, sources[name].shape)))
-            weight.zero_()[shared] = sources[name][shared]
-
-
-def shared_settings(arguments: object, config: type) -> dict[str, Any]:
-    """The options that are settings of the model too."""
-    return {name: value for name, value in vars(arguments).items() if name in config.__annotations__}
-
-
-def label_maps(labels: Sequence[str]) -> dict[str, Any]:
-    return {"id2label": dict(enumerate(labels)), "label2id": {label: index for index, label in enumerate(labels)}}
-
-
-def sample_rows(dataset: Dataset, size: int | None, seed: int) -> Dataset:
-    if size is None or size >= len(dataset):
-        return dataset
-    return dataset.shuffle(seed).select(range(size)).flatten_indices()
-
-
-def hold_out(dataset: Dataset, share: float) -> tuple[Dataset, Dataset]:
-    """The rows to train on, and a dev split. They are dealt by their text, so that no repeat lies in both."""
-    column = "tokens" if "tokens" in dataset.column_names else "text"
-    keys = np.array([zlib.crc32(repr(text).encode()) for batch in dataset.iter(10_000) for text in batch[column]])
-    distinct = np.unique(keys)
-    if len(distinct) < 2:
-        raise InputError("the data is too small to hold out a dev split; give more, or validation_files")
-    is_dev = keys < distinct[np.clip(round(share * len(distinct)), 1, min(_MOST_DEV_ROWS, len(distinct) - 1))]
-    train, dev = (dataset.select(np.flatnonzero(rows)).flatten_indices() for rows in (~is_dev, is_dev))
-    return train, dev
-
-
-def check_quotas(words: Sequence[int], files: Sequence[str]) -> None:
-    if words and (len(words) != len(files) or min(words) < 1):
-        raise InputError(f"train_words needs a number above 0 for each of the {len(files)} train files")
-
-
-def set_dropout(config: Any, rate: float | None) -> Any:
-    """Of each layer of an encoder that has any."""
-    if config is not None and rate is not None:
-        config.update({name: rate for name, old in vars(config).items() if "dropout" in name and old})
-    return config

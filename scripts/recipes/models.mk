@@ -1,8 +1,9 @@
 # The steps that make the bundled models; see docs/bundled-models.md. A step that was cut short resumes.
 RECIPES := scripts/recipes
 RUN := $(BIN)/python scripts
-CONVERT := $(RUN)/convert_corpus.py
+CONVERT := $(RUN)/prepare_data.py convert
 BTC := data/labelled/btc
+EWT_DEV := data/labelled/uner_en_ewt/en_ewt-ud-dev.iob2.gz
 GOLD := runs/ner-en-gold
 
 TAGGERS := ner-en-base ner-en-names ner-en-first ner-en entities-en wnut-first-round
@@ -15,15 +16,16 @@ done = $(patsubst %,runs/%/done,$(1))
 .PHONY: truecaser-en ner-en entities-en punctuator-en
 
 truecaser-en: runs/truecaser-en/done
-	$(RUN)/calibrate_truecaser.py --model runs/$@ --output_dir runs/$@-calibrated --lower_odds 1.5 --share_power 0.8
-	$(RUN)/bundle.py --name $@ --model runs/$@-calibrated
+	$(RUN)/bundle.py calibrate --model runs/$@ --output_dir runs/$@-calibrated --lower_odds 1.5 --share_power 0.8
+	$(RUN)/bundle.py install --name $@ --model runs/$@-calibrated
 
 punctuator-en: %: runs/%/done
-	$(RUN)/bundle.py --name $@ --model runs/$@
+	$(RUN)/bundle.py install --name $@ --model runs/$@
 
 ner-en entities-en: %: runs/%/done
-	$(RUN)/bundle.py --name $@ --model runs/$@
-	$(RUN)/fit_redaction.py --model $@ --files data/labelled/uner_en_ewt/en_ewt-ud-dev.iob2.gz
+	$(RUN)/bundle.py install --name $@ --model runs/$@ --table_rounding 4
+	$(RUN)/bundle.py fit-redaction --model $@ --files $(EWT_DEV)
+	$(RUN)/bundle.py fit-hints --model $@ --files $(EWT_DEV)
 
 runs/truecaser-en-phrases/done: runs/truecaser-en-base/done
 runs/truecaser-en/done: runs/truecaser-en-phrases/done runs/records.txt
@@ -40,10 +42,10 @@ $(call done,$(TRUECASERS)): runs/%/done: | $(VENV)/dev-installed
 	touch $@
 
 runs/records.txt: | $(VENV)/dev-installed
-	$(RUN)/make_records.py --name_files data/names/*.gz data/names/corpora/*.gz --output_file $@ --lines 90000
+	$(RUN)/prepare_data.py records --name_files data/names/*.gz data/names/corpora/*.gz --output_file $@ --lines 90000
 
 $(call done,$(SPACY_LABELS)): runs/%/done: | $(VENV)/dev-installed
-	$(RUN)/label_corpus.py $(RECIPES)/$*.json --spacy_python $(SPACY_PYTHON)
+	$(RUN)/prepare_data.py label $(RECIPES)/$*.json --spacy_python $(SPACY_PYTHON)
 	touch $@
 
 # The recipes' batches are for two processes. On a CPU, --multi_gpu only selects the launcher.
@@ -53,7 +55,7 @@ runs/punctuator-en-base/done runs/punctuator-en/done: runs/%/done: | $(VENV)/dev
 	touch $@
 
 $(call done,ner-en-labels ner-en-name-labels labels-prose-conll): runs/%/done: | $(VENV)/dev-installed
-	$(RUN)/label_corpus.py $(RECIPES)/$*.json
+	$(RUN)/prepare_data.py label $(RECIPES)/$*.json
 	touch $@
 
 $(call done,$(TAGGERS)): runs/%/done: | $(VENV)/dev-installed
@@ -62,7 +64,7 @@ $(call done,$(TAGGERS)): runs/%/done: | $(VENV)/dev-installed
 
 runs/name-vectors.txt: | $(VENV)/dev-installed
 	mkdir -p runs
-	$(RUN)/name_vectors.py --text_files data/corpus/*.txt.xz --output_file $@
+	$(RUN)/prepare_data.py name-vectors --text_files data/corpus/*.txt.xz --output_file $@
 
 # Section F of the Broad Twitter Corpus is its test set, and the second half of H its dev set.
 $(GOLD)/done: | $(VENV)/dev-installed

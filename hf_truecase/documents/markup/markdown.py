@@ -55,7 +55,8 @@ class _Inline(Syntax):
 
     def finish(self, stored: str, edits: Sequence[Edit]) -> str:
         """A full stop after a number would start a list: any number at a paragraph's start, and 1 on a later line."""
-        if (number := re.match(r"\d{1,9}(?=\.(?:\s|$))", stored)) and edits[0].start == number.end():
+        number = re.match(r"\d{1,9}(?=\.(?:\s|$))", stored)
+        if number and edits[0].start == number.end():
             stored = f"{number[0]}\\{stored[number.end() :]}"
         return re.sub(r"([\r\n][ \t>]*1)\.(?=\s)", r"\1\\.", stored)
 

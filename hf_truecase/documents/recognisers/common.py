@@ -92,6 +92,7 @@ def times_of(holder: Json, per_second: int = 1) -> Times | None:
 
 
 def words_of(entries: Iterable[Json], *keys: str, per_second: int = 1) -> list[Word]:
+    """The words of a recogniser's list. `keys` may hold the text, and times count `per_second` to a second."""
     words = []
     for entry in entries:
         for slot in slots([entry], *keys):
@@ -116,6 +117,7 @@ def join_pieces(pieces: Sequence[Word]) -> Segment:
 
 
 def copy_of(parts: Iterable[Slot], of: range, gap: str = " ") -> Copy:
+    """Strings that, with `gap` between them, repeat the segments `of`."""
     return Copy(join_words([Word(slot, gap=gap) for slot in parts]), of)
 
 

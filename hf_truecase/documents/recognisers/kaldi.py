@@ -38,7 +38,9 @@ class _CtmWord(Syntax):
 
 
 def _utterance(line: str) -> Block:
-    if not (found := _UTTERANCE.match(content := without_line_end(line))):
+    content = without_line_end(line)
+    found = _UTTERANCE.match(content)
+    if not found:
         return Block(line)
     return Block(line, [Text([Segment([ONE_LINE.slot(line, found.end(), len(content))], {"id": found[1]})])])
 
@@ -76,7 +78,9 @@ def _rows(lines: Iterable[str]) -> Iterator[tuple[str, str, re.Match[str] | None
         row = _CTM_ROW.match(line)
         if not row and line.strip() and not line.lstrip().startswith(";;"):
             raise LineError(number, "expected a recording, a channel, a start, a duration and a word")
-        yield (recording := row[1] if row else recording), line, row
+        if row:
+            recording = row[1]
+        yield recording, line, row
 
 
 def _read_ctm(document: Document) -> Iterator[Block]:
@@ -92,12 +96,11 @@ def _read_ctm(document: Document) -> Iterator[Block]:
                 channels.setdefault(row[2], []).append(Word(slot, times, row[6]))
             lines.append(line)
             offset += len(line)
-        turns = {channel: join_turns(words) for channel, words in channels.items()}
-        texts = [
-            [replace(turn, fields={"id": recording, "channel": channel}) for turn in turns[channel]]
-            for channel in turns
-        ]
-        yield Block("".join(lines), list(map(Text, texts)))
+        texts = []
+        for channel, words in channels.items():
+            fields = {"id": recording, "channel": channel}
+            texts.append(Text([replace(turn, fields=fields) for turn in join_turns(words)]))
+        yield Block("".join(lines), texts)
 
 
 def _read_all_ctm(document: Document) -> Iterator[Block]:
@@ -115,7 +118,8 @@ def _read_all_ctm(document: Document) -> Iterator[Block]:
 
 def _is_ctm(document: Document) -> bool:
     index = next((index for index in range(100) if not document.line(index).startswith(";;")), 0)
-    return (row := _CTM_ROW.match(document.line(index))) is not None and all("." in time for time in row.group(3, 4))
+    row = _CTM_ROW.match(document.line(index))
+    return row is not None and all("." in time for time in row.group(3, 4))
 
 
 KALDI = Reader(

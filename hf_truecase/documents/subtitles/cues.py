@@ -34,6 +34,8 @@ _LONGEST_ROLL = 0.05
 
 
 class CueSyntax(Syntax):
+    """The text of a WebVTT cue, with its tags and character references."""
+
     # Line ends with any blank lines, Windows paths, ruby text, HTML-like tags and word times, SSA's codes, and
     # character references.
     special = re.compile(
@@ -44,7 +46,9 @@ class CueSyntax(Syntax):
     def decode(self, stored: str) -> str:
         if stored[0] in "\r\n" or stored.lower().startswith(("\\n", "<br", "[br")):
             return "\n"
-        return " " if stored == "\\h" else "" if stored[0] in "<{" else html.unescape(stored)
+        if stored == "\\h":
+            return " "
+        return "" if stored[0] in "<{" else html.unescape(stored)
 
     def escape(self, text: str) -> str:
         return html.escape(re.sub(r"[\r\n]+", " ", text), quote=False)
@@ -58,12 +62,15 @@ class CueSyntax(Syntax):
 
 
 class SrtCue(CueSyntax):
+    """The text of an SRT cue."""
+
     def escape(self, text: str) -> str:
         """SRT has no escapes of its own, so only what would be taken for markup gets one."""
         return super().escape(text) if self.special.search(text) or "->" in text else text
 
 
 def seconds(hours: str | None, minutes: str, whole: str, fraction: str | None) -> float:
+    """A clock time, from its parts as they are written."""
     return round(int(hours or 0) * 3600 + int(minutes) * 60 + int(whole) + float(f"0.{fraction or 0}"), 3)
 
 
@@ -85,11 +92,13 @@ def _find_cues(contents: Sequence[str], timing: re.Pattern[str], is_vtt: bool) -
         if follows_gap and content.strip():
             is_text = cue is not None and contents[index - 1] != ""
             in_note = is_vtt and bool(NOT_A_CUE.match(content)) and not precedes_timing and not is_text
+        found = timing.match(content)
         if in_note:
             cue = None
-        elif found := timing.match(content):
+        elif found:
             times = seconds(*found.groups()[:4]), seconds(*found.groups()[4:])
-            yield (cue := _Cue(index, times, content[found.end() :], []))
+            cue = _Cue(index, times, content[found.end() :], [])
+            yield cue
         elif (
             precedes_timing
             and timing is _TIMING
@@ -120,13 +129,17 @@ def _segment(source: str, slot: Slot, times: Times) -> Segment:
     raw, position, length = source[slot.start : slot.end], 0, 0
     for match in CueSyntax.special.finditer(raw) if "<" in raw else ():
         length += match.start() - position
-        if voice := VOICE.fullmatch(match[0]):
+        voice, stamp = VOICE.fullmatch(match[0]), WORD_TIME.fullmatch(match[0])
+        if voice:
             speakers.append((length, voice[1].strip()))
-        elif stamp := WORD_TIME.fullmatch(match[0]):
+        elif stamp:
             stamps.append((length, seconds(*stamp.groups())))
         position, length = match.end(), length + len(slot.syntax.decode(match[0]))
-    spans = pairwise([*stamps, (len(slot.text), times[1])]) if len(stamps) > 1 else ()
-    word_times = [Timed(start, end, begins, ends, False) for (start, begins), (end, ends) in spans if start < end]
+    word_times = []
+    if len(stamps) > 1:
+        for (start, begins), (end, ends) in pairwise([*stamps, (len(slot.text), times[1])]):
+            if start < end:
+                word_times.append(Timed(start, end, begins, ends, is_spoken=False))
     return Segment([slot], {}, times, speakers, word_times)
 
 
@@ -153,10 +166,14 @@ class Subtitles:
                 held = held[1:]
             if held and (is_metadata or _is_data("\n".join(self.contents[index] for index in held).strip())):
                 held, self.holds_data = [], True
-            for part in ([index] for index in held) if rolls else [held]:
-                segments.append(
-                    _segment(self.source, self._slot(part), cue.times) if part else Segment([], {}, cue.times)
-                )
+            parts = [held]
+            if rolls:  # Each line is shown again in the next cue, so it is a segment of its own.
+                parts = [[index] for index in held]
+            for part in parts:
+                if part:
+                    segments.append(_segment(self.source, self._slot(part), cue.times))
+                else:
+                    segments.append(Segment([], {}, cue.times))
                 self.settings.append(cue.settings)
                 shown = segments[-1].text.split()
         self.text = Text(segments, copies)
@@ -239,7 +256,9 @@ def _read_all(document: Document, is_sbv: bool = False) -> list[Block]:
 
 def _is_srt(document: Document) -> bool:
     """It opens with a numbered cue, or with times that no word follows."""
-    if timing := _TIMING.match(first := document.line()):
+    first = document.line()
+    timing = _TIMING.match(first)
+    if timing:
         return not re.search(r"(?<![:\w])[^\W\d]+(?![:\w])", first[timing.end() :])
     return first.strip().isdecimal() and not document.options.fields and bool(_TIMING.match(document.line(1)))
 

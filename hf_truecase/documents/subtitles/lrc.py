@@ -27,19 +27,21 @@ class _Lyric(Syntax):
 
 
 def _read(document: Document) -> Iterator[Block]:
-    source, lyrics, offset = "".join(lines := document.whole()), [], 0
+    lines = document.whole()
+    source, lyrics, offset = "".join(lines), [], 0
     for line in lines:
-        if stamp := _LINE_TIMES.match(line):
+        stamp = _LINE_TIMES.match(line)
+        if stamp:
             slot = _Lyric().slot(source, offset + stamp.end(), offset + len(without_line_end(line)))
             lyrics.append((slot, seconds(None, *stamp.groups()[:3])))
         offset += len(line)
     if not lyrics:
         raise InputError("holds no line with a time such as [00:12.00], so it is not an LRC file")
     # A line is on until the next one starts.
-    pairs = pairwise([*lyrics, lyrics[-1]])
-    yield Block(
-        source, [Text([Segment([slot], {}, (begins, max(begins, ends))) for (slot, begins), (_, ends) in pairs])]
-    )
+    segments = []
+    for (slot, begins), (_, ends) in pairwise([*lyrics, lyrics[-1]]):
+        segments.append(Segment([slot], times=(begins, max(begins, ends))))
+    yield Block(source, [Text(segments)])
 
 
 def _read_all(document: Document) -> Iterator[Block]:

@@ -1,11 +1,12 @@
 """Cutting punctuated speech into new cues, which end where its sentences do."""
 
 import io
+import math
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from typing import IO, NamedTuple
 
 from ...errors import InputError, located
@@ -40,9 +41,13 @@ class _Word(NamedTuple):
 def _timed_words(whole: Text, settings: Sequence[str]) -> Iterator[_Word]:
     """Within what has times, a word's share of the time is its share of the letters."""
     passage = whole.passage
-    if not (times := passage.times):
+    times = passage.times
+    if not times:
         raise InputError("it has no times, which --resegment needs")
     starts = [timed.start for timed in times]
+
+    def timed_at(offset: int) -> Timed:
+        return times[max(bisect_right(starts, offset) - 1, 0)]
 
     def moment(offset: int, timed: Timed) -> float:
         share = min(max((offset - timed.start) / max(timed.end - timed.start, 1), 0), 1)
@@ -50,7 +55,7 @@ def _timed_words(whole: Text, settings: Sequence[str]) -> Iterator[_Word]:
 
     for word in _WORD.finditer(whole.text):
         start, end = word.span()
-        first, last = (times[max(bisect_right(starts, offset) - 1, 0)] for offset in (start, end - 1))
+        first, last = timed_at(start), timed_at(end - 1)
         setting = settings[bisect_right(whole.starts, start) - 1] if settings else ""
         yield _Word(start, end, moment(start, first), moment(end, last), (bisect_right(passage.turns, start), setting))
 
@@ -89,12 +94,15 @@ def _cues(text: str, words: Sequence[_Word], width: int) -> Iterator[Sequence[_W
         near = words[start : start + width * _LINES_IN_A_CUE]
         fitting = [word for line in _wrap(text, near, width)[:_LINES_IN_A_CUE] for word in line]
         count = max(sum(word.ends - near[0].begins <= _LONGEST_CUE for word in fitting), 1)
-        if (left := len(words) - start) > count:
-            even = left / -(-left // count)
-            count = min(
-                range(1, count + 1),
-                key=lambda size: abs(size - even) - even / 2 * (text[near[size - 1].end - 1] in ",;:"),
-            )
+        left = len(words) - start
+        if left > count:
+            even = left / math.ceil(left / count)
+            costs = {}
+            for size in range(1, count + 1):
+                costs[size] = abs(size - even)
+                if text[near[size - 1].end - 1] in ",;:":
+                    costs[size] -= even / 2
+            count = min(costs, key=costs.__getitem__)
         yield near[:count]
         start += count
 
@@ -115,7 +123,8 @@ class _Styles:
             read = 0
             for match in CueSyntax.special.finditer(raw):
                 position, read, tag = position + match.start() - read, match.end(), match[0]
-                position += len(decoded := subtitles.syntax.decode(tag))
+                decoded = subtitles.syntax.decode(tag)
+                position += len(decoded)
                 if RUBY_TEXT.fullmatch(tag):
                     self.ruby_texts[position] = tag.removesuffix("</rt>") + "</rt>"
                 elif tag.startswith("</"):
@@ -140,46 +149,70 @@ def _clock(time: float, point: str) -> str:
 
 def _outside_cues(subtitles: Subtitles) -> list[str]:
     """WebVTT's header, and its notes, styles and regions."""
-    paragraphs = [list(lines) for is_filled, lines in groupby(subtitles.contents, bool) if is_filled]
-    header = next(iter(paragraphs), [])
-    kept = [header[: next((at for at, line in enumerate(header) if "-->" in line), len(header))]]
-    kept += [
-        lines for lines in paragraphs[1:] if NOT_A_CUE.match(lines[0]) and not any("-->" in line for line in lines)
-    ]
-    return [line for lines in kept for line in (*lines, "")]
+    header, *paragraphs = [list(lines) for is_filled, lines in groupby(subtitles.contents, bool) if is_filled] or [[]]
+    kept = [*takewhile(lambda line: "-->" not in line, header), ""]
+    for lines in paragraphs:
+        if NOT_A_CUE.match(lines[0]) and "-->" not in "\n".join(lines):
+            kept += [*lines, ""]
+    return kept
+
+
+class _NewCue(NamedTuple):
+    begins: float
+    ends: float
+    setting: str
+    payload: str
+
+
+def _even_lines(text: str, words: Sequence[_Word], width: int) -> list[list[_Word]]:
+    """The narrowest lines that are no more in number than the widest."""
+    widest = _wrap(text, words, width)
+    for narrower in range((words[-1].end - words[0].start) // 2, width):
+        lines = _wrap(text, words, narrower)
+        if len(lines) == len(widest):
+            return lines
+    return widest
+
+
+def _new_cues(texts: Sequence[Text], width: int, syntax: CueSyntax, subtitles: Subtitles | None) -> Iterator[_NewCue]:
+    styles, settings = _Styles(subtitles), []
+    if subtitles:
+        settings = [f"{setting}\n{place}" for setting, place in zip(subtitles.settings, styles.places, strict=True)]
+    for whole in texts:
+        if not whole.text.strip():
+            continue
+        for sentence in _sentences(whole.text, list(_timed_words(whole, settings))):
+            for words in _cues(whole.text, sentence, width):
+                payload = _payload(whole.text, _even_lines(whole.text, words, width), styles, syntax.escape)
+                setting, _, place = words[0].group[1].partition("\n")
+                yield _NewCue(words[0].begins, words[-1].ends, setting, place + payload)
 
 
 def _resegment(texts: Sequence[Text], width: int, is_vtt: bool, subtitles: Subtitles | None = None) -> str:
     """SRT or WebVTT, with at most two lines of `width` characters in a cue. `subtitles` is where `texts` are from."""
     if subtitles and subtitles.holds_data:
         raise InputError("some of its cues hold data and not speech, so it cannot be resegmented")
-    styles, escape = _Styles(subtitles), (CueSyntax() if is_vtt else SrtCue()).escape
-    settings = (
-        [f"{setting}\n{place}" for setting, place in zip(subtitles.settings, styles.places, strict=True)]
-        if subtitles
-        else []
-    )
-    cues = []
-    for whole in (whole for whole in texts if whole.text.strip()):
-        text = whole.text
-        for sentence in _sentences(text, list(_timed_words(whole, settings))):
-            for words in _cues(text, sentence, width):
-                # The narrowest lines that still hold it are the most even.
-                narrowest = range(min((words[-1].end - words[0].start) // 2, width), width + 1)
-                count = len(_wrap(text, words, width))
-                lines = next(lines for size in narrowest if len(lines := _wrap(text, words, size)) == count)
-                setting, _, place = words[0].group[1].partition("\n")
-                cues.append((words[0].begins, words[-1].ends, setting, place + _payload(text, lines, styles, escape)))
-    written = (_outside_cues(subtitles) if subtitles else ["WEBVTT", ""]) if is_vtt else []
-    for number, (begins, ends, setting, payload) in enumerate(sorted(cues, key=lambda cue: cue[0]), 1):
-        timing = " --> ".join(_clock(time, "." if is_vtt else ",") for time in (begins, max(ends, begins + 0.001)))
-        written += [*([] if is_vtt else [str(number)]), timing + setting, *payload.split("\n"), ""]
+    syntax: CueSyntax = SrtCue()
+    lines, decimal_mark = [], ","
+    if is_vtt:
+        syntax, decimal_mark = CueSyntax(), "."
+        lines = _outside_cues(subtitles) if subtitles else ["WEBVTT", ""]
+    cues = sorted(_new_cues(texts, width, syntax, subtitles), key=lambda cue: cue.begins)
+    for number, cue in enumerate(cues, 1):
+        if not is_vtt:
+            lines.append(str(number))
+        ends = max(cue.ends, cue.begins + 0.001)
+        lines.append(f"{_clock(cue.begins, decimal_mark)} --> {_clock(ends, decimal_mark)}{cue.setting}")
+        lines += [*cue.payload.split("\n"), ""]
     line_end = "\r\n" if subtitles and "\r\n" in subtitles.source else "\n"
-    return line_end.join(written) + line_end * bool(written)
+    return "".join(line + line_end for line in lines)
 
 
 def _payload(text: str, lines: Sequence[Sequence[_Word]], styles: _Styles, escape: Callable[[str], str]) -> str:
-    words = [(styles.at(word.start), " " if at else "\n", word) for line in lines for at, word in enumerate(line)]
+    words = []  # Each with its markup, and with the gap before it.
+    for first, *others in lines:
+        words.append((styles.at(first.start), "\n", first))
+        words += [(styles.at(word.start), " ", word) for word in others]
     runs = []
     for tags, run in groupby(words, lambda entry: entry[0]):
         spoken = ""
@@ -200,11 +233,13 @@ class Resegmenting(Rewriting):
 
     def run(self, source: Source, options: ReadOptions, output: IO[bytes], on_progress: Callable[[], object]) -> None:
         options = replace(options, output_suffix="")  # The result's format is checked below.
-        super().run(source, options, rewritten := io.BytesIO(), on_progress)
+        rewritten = io.BytesIO()
+        super().run(source, options, rewritten, on_progress)
         result = Source(io.BytesIO(rewritten.getvalue()), source.name, source.encoding)
         document = Document(result, source.name, options)
         try:
-            if (form := find_format(document)).name in ("srt", "vtt"):
+            form = find_format(document)
+            if form.name in ("srt", "vtt"):
                 subtitles = Subtitles(document.whole())
                 own_suffix = ".vtt" if subtitles.is_vtt else ".srt"
                 if self.suffix not in (own_suffix, document.suffix) and names_format(self.suffix):

@@ -26,7 +26,11 @@ _FIXED_ATTRIBUTE = re.compile(
 class _Paragraph(XmlSyntax):
     def decode(self, stored: str) -> str:
         """A line end in the source is a space; only `br` breaks a line."""
-        return " " if stored.isspace() else "\n" if re.match(r"<(?:\w+:)?br\b", stored) else super().decode(stored)
+        if stored.isspace():
+            return " "
+        if re.match(r"<(?:\w+:)?br\b", stored):
+            return "\n"
+        return super().decode(stored)
 
 
 _PARAGRAPH = _Paragraph(rf"<(?P<aside>(?:\w+:)?(?:{'|'.join(_ASIDES)}))\b[^<>]*(?<!/)>.*?</(?P=aside)\s*>|[\r\n]\s*")
@@ -36,7 +40,10 @@ def _units(root: Element) -> dict[str, float]:
     """The seconds in each unit of time."""
 
     def rate(name: str, default: float) -> float:
-        return float(text) or default if re.fullmatch(_NUMBER, text := root.attributes.get(name, "")) else default
+        text = root.attributes.get(name, "")
+        if re.fullmatch(_NUMBER, text) and float(text) > 0:
+            return float(text)
+        return default
 
     multiplier = re.fullmatch(r"([1-9]\d{0,8})\s+([1-9]\d{0,8})", root.attributes.get("frameRateMultiplier", ""))
     frames = rate("frameRate", 30) * (int(multiplier[1]) / int(multiplier[2]) if multiplier else 1)
@@ -46,9 +53,10 @@ def _units(root: Element) -> dict[str, float]:
 
 def _seconds(element: Element, name: str, units: Mapping[str, float]) -> float | None:
     text = element.attributes.get(name, "").strip()
-    if clock := _CLOCK_TIME.fullmatch(text):
+    clock, offset = _CLOCK_TIME.fullmatch(text), _OFFSET_TIME.fullmatch(text)
+    if clock:
         return sum(float(part) * units[unit] for part, unit in zip(clock.groups("0"), "hmsf", strict=True))
-    return float(offset[1]) * units[offset[2]] if (offset := _OFFSET_TIME.fullmatch(text)) else None
+    return float(offset[1]) * units[offset[2]] if offset else None
 
 
 def _segments(source: str, root: Element) -> Iterator[Segment]:
@@ -59,8 +67,11 @@ def _segments(source: str, root: Element) -> Iterator[Segment]:
         begin, end, duration = (_seconds(element, name, units) for name in ("begin", "end", "dur"))
         begins, speaker = origin + (begin or 0), element.attributes.get("agent", agent)
         if element.name == "p":
-            ends = origin + end if end is not None else None if duration is None else begins + duration
-            times: Times | None = None if ends is None else (round(begins, 3), round(ends, 3))
+            times: Times | None = None
+            if end is not None:
+                times = round(begins, 3), round(origin + end, 3)
+            elif duration is not None:
+                times = round(begins, 3), round(begins + duration, 3)
             yield Segment([_PARAGRAPH.slot(source, element.start, element.end)], {}, times, [(0, speaker)])
         elif element.name != "metadata":
             waiting += [(child, begins, speaker) for child in reversed(element.children)]  # type: ignore[misc]

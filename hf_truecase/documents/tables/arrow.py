@@ -12,12 +12,14 @@ LeafChange = Callable[["pyarrow.Array", Path], "pyarrow.Array"]
 
 
 def value_type(array: "pyarrow.Array") -> "pyarrow.DataType":
+    """The type of its values, also if they are stored in a dictionary."""
     from pyarrow import types
 
     return array.type.value_type if types.is_dictionary(array.type) else array.type
 
 
 def holds_text(array: "pyarrow.Array") -> bool:
+    """Whether its values are strings."""
     from pyarrow import types
 
     kind = value_type(array)
@@ -25,6 +27,7 @@ def holds_text(array: "pyarrow.Array") -> bool:
 
 
 def holds_bytes(array: "pyarrow.Array") -> bool:
+    """Whether its values are binary."""
     from pyarrow import types
 
     kind = value_type(array)

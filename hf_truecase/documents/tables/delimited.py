@@ -77,7 +77,9 @@ def _split(source: str, delimiter: str, quoting: bool = True) -> tuple[list[Slot
             end = quoted.end()
             cells.append(_QUOTED_CELL.slot(content, *quoted.span(1)))
         else:
-            end = found if (found := content.find(delimiter, position)) >= 0 else len(content)
+            end = content.find(delimiter, position)
+            if end < 0:
+                end = len(content)
             cells.append(Slot(position, end, content[position:end], bare))
         position = end + 1
     return cells, False
@@ -95,9 +97,12 @@ class _Rows:
     def quoted_row(self, number: int, line: str, delimiter: str, width: int) -> tuple[_Row | None, int]:
         """The row that starts with `line` if its quotes close, and how many more lines it has. None is used up."""
         extra: list[tuple[int, str]] = []
-        source, (cells, is_open), is_valid, has_closed = line, _split(line, delimiter), True, False
+        source = line
+        cells, is_open = _split(line, delimiter)
+        is_valid, has_closed = True, False
         while is_open and is_valid and number >= self._unclosed_to and len(extra) < _MAX_CELL_LINES:
-            if not (more := self.next_line()):
+            more = self.next_line()
+            if not more:
                 break
             extra.append(more)
             if '"' in more[1].replace('""', ""):
@@ -109,7 +114,9 @@ class _Rows:
         if extra and not has_closed:
             self._unclosed_to = extra[-1][0]
         self._unread.extendleft(reversed(extra))
-        return None if is_open or not is_valid else _Row(number, source, cells), len(extra)
+        if is_open or not is_valid:
+            return None, len(extra)
+        return _Row(number, source, cells), len(extra)
 
     def finish_row(self, number: int, line: str, delimiter: str, width: int) -> _Row:
         """A file without quoting, as many TSVs are, may have a cell that starts with a quotation mark."""
@@ -143,8 +150,11 @@ class _Rows:
 def _read_header(rows: _Rows, fields: Sequence[str]) -> tuple[str, list[str], str]:
     """All up to the header's end, its names and the delimiter. A title or comments may stand above it."""
     above, candidates, first_names = "", _DELIMITERS, None
-    while (numbered := rows.next_line()) and not (first_names and numbered[0] > HEADER_ROWS):
-        if declared := _EXCEL_DELIMITER.fullmatch(numbered[1]):
+    for numbered in iter(rows.next_line, None):
+        if first_names and numbered[0] > HEADER_ROWS:
+            break
+        declared = _EXCEL_DELIMITER.fullmatch(numbered[1])
+        if declared:
             above, candidates = above + numbered[1], declared[1]
             continue
         delimiter = rows.best_delimiter(*numbered, fields, candidates)
@@ -169,14 +179,19 @@ def _check_width(row: _Row, delimiter: str, width: int) -> None:
 def _read_rows(lines: Iterable[str], options: ReadOptions) -> Iterator[Block]:
     rows = _Rows(lines)
     above, names, delimiter = _read_header(rows, options.fields)
-    columns, width, names = require_columns(names, options.fields) if names else {}, len(names), distinct(names)
+    columns = require_columns(names, options.fields) if names else {}
+    width, names = len(names), distinct(names)
     yield Block(above)
-    while numbered := rows.next_line():
+    for numbered in iter(rows.next_line, None):
         _, source, cells = whole_row = rows.finish_row(*numbered, delimiter, width)
         _check_width(whole_row, delimiter, width)
         row = dict(zip(names, (cell.text for cell in cells), strict=False))
-        chosen = ((cells[column] if column < len(cells) else None, field) for column, field in columns.items())
-        yield Block(source, [cell_text(cell, row, field, options) for cell, field in chosen] if source.strip() else [])
+        texts = []
+        if source.strip():
+            for column, field in columns.items():
+                cell = cells[column] if column < len(cells) else None
+                texts.append(cell_text(cell, row, field, options))
+        yield Block(source, texts)
 
 
 def _find_layout(document: Document) -> tuple[str, int, int | None]:
@@ -207,11 +222,12 @@ def _header_block(source: str, delimiter: str, names: Sequence[str]) -> Block:
     rows = _Rows(re.findall(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]+", source))
     texts = []
     offset = 0
-    while numbered := rows.next_line():
+    for numbered in iter(rows.next_line, None):
         row = rows.finish_row(*numbered, delimiter, _WIDEST_HEADER)
         role = Role.KEY if [cell.text for cell in row.cells] == list(names) else Role.PROSE
-        for cell in () if _EXCEL_DELIMITER.fullmatch(row.source) else row.cells:
-            texts.append(string_text(cell._replace(start=cell.start + offset, end=cell.end + offset), role))
+        if not _EXCEL_DELIMITER.fullmatch(row.source):
+            for cell in row.cells:
+                texts.append(string_text(cell._replace(start=cell.start + offset, end=cell.end + offset), role))
         offset += len(row.source)
     return Block(source, texts)
 
@@ -227,13 +243,17 @@ def _all_rows(document: Document) -> Iterator[Block]:
         delimiter, width, header_index = _find_layout(document)
         rows = _Rows(document)
         above, filled = "", 0
-        while header_index is not None and filled <= header_index and (numbered := rows.next_line()):
-            above += numbered[1]
-            filled += bool(numbered[1].strip())
-            names = [cell.text for cell in _split(numbered[1], delimiter)[0]]
+        if header_index is not None:
+            for _, line in iter(rows.next_line, None):
+                above += line
+                if line.strip():
+                    filled += 1
+                if filled > header_index:
+                    names = [cell.text for cell in _split(line, delimiter)[0]]
+                    break
     chosen = require_columns(names, fields) if fields and names else {}
     yield _header_block(above, delimiter, names)
-    while numbered := rows.next_line():
+    for numbered in iter(rows.next_line, None):
         row = rows.finish_row(*numbered, delimiter, width)
         if fields:
             _check_width(row, delimiter, width)
@@ -256,6 +276,10 @@ def _is_table(document: Document) -> bool:
     return False
 
 
+def _whisper_seconds(time: str) -> float:
+    return float(time) if "." in time else int(time) / 1000
+
+
 def _read_whisper(document: Document) -> Iterator[Block]:
     """Whisper writes no quoting, and counts milliseconds."""
     lines, segments, offset = document.whole(), [], 0
@@ -264,11 +288,11 @@ def _read_whisper(document: Document) -> Iterator[Block]:
         if content.strip() and not _WHISPER_HEADER.fullmatch(content):
             start, end, text, *_ = [*content.split("\t", 2), "", ""]
             try:
-                times = tuple(float(time) if "." in time else int(time) / 1000 for time in (start, end))
+                times = _whisper_seconds(start), _whisper_seconds(end)
             except (ValueError, OverflowError):
                 raise LineError(number, "expected a start, an end and the text, with tabs between them") from None
             slot = Slot(offset + len(content) - len(text), offset + len(content), text, ONE_LINE)
-            segments.append(Segment([slot], times=(times[0], times[1])))
+            segments.append(Segment([slot], times=times))
         offset += len(line)
     yield Block("".join(lines), [Text(segments)])
 

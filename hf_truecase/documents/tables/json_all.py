@@ -8,7 +8,7 @@ from ...errors import LineError
 from ...text.edits import Role
 from ..base import Document, field_path, join_rows, unknown_field
 from ..blocks import Block, Copy, Text
-from ..json_strings import Value, is_piece, join_values, json_contents
+from ..json_strings import JsonValue, is_piece, join_values, json_contents
 from ..located_json import parse_values
 from ..plain import read_plain
 from ..recognisers.registry import find_recogniser
@@ -21,7 +21,7 @@ _MEASURE = re.compile(r"[\d.:,\[\] -]*s?|P[\dTHMS.]+")
 _MEASURE_KEY = re.compile(r"(?i)time|start|end|offset|duration|conf|score|prob|seconds|nanos")
 
 
-def _is_measure(value: Value) -> bool:
+def _is_measure(value: JsonValue) -> bool:
     return value.kind == "number" or bool(_MEASURE_KEY.search(value.label) and _MEASURE.fullmatch(value.slot.text))
 
 
@@ -31,7 +31,7 @@ def _transcript_block(source: str, texts: Sequence[Text]) -> Block:
     known_ids = {segment.token_ids for text in texts for segment in text.segments}
     contents = json_contents(source)
     others = []
-    pieces: dict[tuple[str, ...], list[Value]] = {}
+    pieces: dict[tuple[str, ...], list[JsonValue]] = {}
     for value in contents.values:
         if value.kind == "key":
             others.append(string_text(value.slot, Role.KEY))
@@ -62,7 +62,7 @@ class Rows:
         self._names: dict[str, None] = {}
         self._count = 0
 
-    def _is_left_out(self, value: Value) -> bool:
+    def _is_left_out(self, value: JsonValue) -> bool:
         path = value.path[1:] if value.path[:1] == ("[]",) else value.path
         self._names.update(dict.fromkeys(path[:1]))
         is_named = False
@@ -76,7 +76,7 @@ class Rows:
     def block(self, source: str) -> Block:
         contents = json_contents(source)
         texts = []
-        pieces: dict[tuple[int, tuple[str, ...]], list[Value]] = {}
+        pieces: dict[tuple[int, tuple[str, ...]], list[JsonValue]] = {}
         for value in contents.values:
             row = self._count + value.item
             is_left_out = self._is_left_out(value)
@@ -106,10 +106,12 @@ def _line_blocks(document: Document) -> Iterator[Block]:
 
 
 def read_all_lines(document: Document) -> Iterator[Block]:
+    """Every string of a JSONL file."""
     return join_rows(_line_blocks(document), document.options)
 
 
 def read_all(document: Document) -> Iterator[Block]:
+    """Every string of a JSON file."""
     has_fields = bool(document.options.fields)
     row = first_row(document)
     if isinstance(row, dict) and not find_recogniser([row], has_fields):

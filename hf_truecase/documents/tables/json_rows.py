@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from ...errors import InputError, LineError
@@ -20,11 +21,13 @@ def look_up(row: dict[str, Any], field: str, further: Sequence[str] = ()) -> lis
     found: list[tuple[dict[str, Any], Any]] = [(row, row)]
     key = field if field in row else split_style(field)[0]
     for step in [key, *further] if key in row else field_path(field):
-        if step == "[]":
-            items = (item for _, value in found if isinstance(value, list) for item in value)
-            found = [(item if isinstance(item, dict) else {}, item) for item in items]
-        else:
-            found = [(holder, value[step]) for holder, value in found if isinstance(value, dict) and step in value]
+        holders, found = found, []
+        for holder, value in holders:
+            if step == "[]" and isinstance(value, list):
+                for item in value:
+                    found.append((item if isinstance(item, dict) else {}, item))
+            elif step != "[]" and isinstance(value, dict) and step in value:
+                found.append((holder, value[step]))
     return found
 
 
@@ -56,7 +59,9 @@ def _read_lines(lines: Iterable[str], options: ReadOptions) -> Iterator[Block]:
             waiting.append(Block(line, [text for row in rows for text in _texts(row, options)]))
         except InputError as error:
             raise LineError(number, str(error)) from None
-        for row in rows if unseen else ():
+        for row in rows:
+            if not unseen:
+                break
             names |= row
             unseen = [field for field in unseen if not _is_there(row, field)]
         if not unseen:
@@ -72,15 +77,22 @@ def _read_lines(lines: Iterable[str], options: ReadOptions) -> Iterator[Block]:
 def _read_rows(source: str, rows: Sequence[Any], options: ReadOptions) -> Iterator[Block]:
     """Objects that span lines, or an array of them."""
     by_row = [list(_texts(row, options)) for row in rows]
-    unseen = [field for field in options.fields if not any(_is_there(row, field) for row in rows)]
-    if rows and (unseen or not options.fields):
-        raise unknown_field(next(iter(unseen), None), {name: None for row in rows for name in row})
+    if rows:
+        names = dict.fromkeys(chain.from_iterable(rows))
+        if not options.fields:
+            raise unknown_field(None, names)
+        for field in options.fields:
+            if not any(_is_there(row, field) for row in rows):
+                raise unknown_field(field, names)
     position = 0
     for texts in by_row:
-        end = max((slot.end for text in texts for _, slot in text.segments[0].slots()), default=position)
-        yield Block(
-            source[position:end], [replace(text, segments=[text.segments[0].moved(-position)]) for text in texts]
-        )
+        end, moved = position, []
+        for text in texts:
+            (segment,) = text.segments
+            moved.append(replace(text, segments=[segment.moved(-position)]))
+            for _, slot in segment.slots():
+                end = max(end, slot.end)
+        yield Block(source[position:end], moved)
         position = end
     yield Block(source[position:])
 
@@ -108,10 +120,12 @@ def top_level_items(values: Sequence[Any]) -> list[Any]:
 
 
 def read_lines(document: Document) -> Iterator[Block]:
+    """The chosen fields of a JSONL file."""
     return join_rows(_read_lines(document, document.options), document.options)
 
 
 def read(document: Document) -> Iterator[Block]:
+    """The chosen fields of a JSON file's rows, or the transcript of a recogniser's result."""
     options = document.options
     may_be_speech = options.fields in ((), ("text",))
     row = first_row(document)

@@ -29,11 +29,14 @@ class Relationship(NamedTuple):
 
 
 def relationships_name(part: str) -> str:
+    """The name of the part that lists what `part` refers to."""
     folder, name = posixpath.split(part)
     return posixpath.join(folder, "_rels", f"{name}.rels")
 
 
 class Package:
+    """The zip archive of an Office file, and the relationships between its parts."""
+
     def __init__(self, content: bytes) -> None:
         try:
             self._archive = zipfile.ZipFile(io.BytesIO(content))

@@ -124,6 +124,7 @@ def _with_new_values(
 
 
 def write(content: bytes, sources: Iterator[str], output: IO[bytes]) -> None:
+    """The file again, from the rewritten blocks of `read`."""
     import pyarrow
 
     with open_table(content) as table:
@@ -148,6 +149,7 @@ def write(content: bytes, sources: Iterator[str], output: IO[bytes]) -> None:
 
 
 def unpack(content: bytes) -> Iterator[tuple[str, str]]:
+    """All the text of a written file, each piece with the name of its place."""
     with open_table(content) as table:
         for holder in (table.schema, *table.schema):
             for key, value in (holder.metadata or {}).items():

@@ -63,6 +63,7 @@ class Header(NamedTuple):
 
 
 def inner_xml(source: str, element: Element) -> str:
+    """What is stored between an element's tags."""
     return source[element.inner_start : source.rfind("<", element.start, element.end)]
 
 
@@ -90,6 +91,7 @@ def _position(reference: str) -> tuple[int, int] | None:
 
 
 def header_of(rows: Sequence[Row], position: int, fields: Sequence[str] = ()) -> Header:
+    """The row at `position`, read as the names of the columns."""
     names = {column: cell.text for column, cell in rows[position].cells.items() if cell.text}
     columns = list(names)
     found = find_columns(list(names.values()), fields)
@@ -97,6 +99,8 @@ def header_of(rows: Sequence[Row], position: int, fields: Sequence[str] = ()) ->
 
 
 class Workbook:
+    """An XLSX file's sheets and shared strings."""
+
     def __init__(self, content: bytes) -> None:
         self.package = Package(content)
         main = next(iter(self.package.related("", "officeDocument")), "")

@@ -187,6 +187,7 @@ def _forget_parts(package: Package, parts: dict[str, str], dropped: set[str]) ->
 
 
 def write(workbook: Workbook, sources: Iterator[str], output: IO[bytes]) -> None:
+    """The workbook again, from the rewritten source of each part."""
     names, dropped = _sort_parts(workbook.package)
     parts = dict(zip(names, sources, strict=True))
     for name in workbook.shared_parts:
@@ -196,6 +197,7 @@ def write(workbook: Workbook, sources: Iterator[str], output: IO[bytes]) -> None
 
 
 def unpack(content: bytes) -> Iterator[tuple[str, str]]:
+    """The text of each part of a written workbook, with its name."""
     package = Package(content)
     for name in package.names:
         yield f"its part {name}", package.text(name)

@@ -102,6 +102,7 @@ def _attribute_role(element: Element, name: str, value: str) -> Role:
 
 
 def attribute_texts(source: str, element: Element, own_words: set[str]) -> Iterator[Text]:
+    """The strings of an element's attributes. The format's own words are added to `own_words`."""
     own_words.add(element.name)
     for name, slot in attribute_slots(source, element):
         own_words.add(name)

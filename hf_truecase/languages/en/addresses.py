@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ...text.finds import ID, Find
-from ...text.postal import REGIONS, is_zip_of
 from .digit_runs import is_amount_at
+from .postal import REGIONS, is_zip_of
 from .spoken_numbers import NUMBER_WORD, digit_count
 
 _STREET_KIND = r"street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|crescent|terrace|parkway|pkwy|highway|hwy"
@@ -37,6 +37,7 @@ _WORDS_LIKE_REGIONS = ("in", "or", "me", "hi", "ok", "as", "id", "oh", "act")
 
 
 def addresses(text: str) -> Iterator[Find]:
+    """Street addresses, with their house numbers and postcodes."""
     for street in _STREET.finditer(text):
         # `3 different ways` and `in 2019 wall street` are no addresses.
         is_doubtful = street["other"] or not street["typed"] or re.fullmatch(r"(?:19|20)\d\d", street["typed"])

@@ -75,7 +75,7 @@ def _digits(run: Run) -> str:
 
 def _shape(run: Run) -> tuple[int, ...]:
     """The length of each typed group, and 0 for one that is said."""
-    return tuple(len(number.digits) * (number.form is Form.TYPED) for number in run)
+    return tuple(len(number.digits) if number.form is Form.TYPED else 0 for number in run)
 
 
 def _is_round(number: Number) -> bool:
@@ -105,7 +105,8 @@ def _has_telling_shape(run: Run, kind: str) -> bool:
 def _is_valid_phone(digits: str, has_country_code: bool) -> bool:
     for region in _REGIONS:
         try:
-            if phonenumbers.is_valid_number(phonenumbers.parse("+" * has_country_code + digits, region)):
+            written = f"+{digits}" if has_country_code else digits
+            if phonenumbers.is_valid_number(phonenumbers.parse(written, region)):
                 return True
         except phonenumbers.NumberParseException:
             continue

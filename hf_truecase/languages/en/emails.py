@@ -56,6 +56,7 @@ def _name_start(text: str, at: regex.Match[str], is_written: bool) -> int | None
 
 
 def email_addresses(text: str) -> Iterator[Find]:
+    """Those that are written, spoken, or half of each."""
     for at in _AT.finditer(text):
         written = None if at["word"] else _WRITTEN_DOMAIN.match(text, at.end())
         domains = [domain for domain in (written, _SAID_DOMAIN.match(text, at.end())) if domain]

@@ -62,6 +62,7 @@ def _looks_random(token: str) -> bool:
 
 
 def secrets(text: str) -> Iterator[Find]:
+    """Keys, tokens and passwords, by their shape or by their label."""
     for match in _SURE_SECRET.finditer(text):
         start, end = match.span("key" if match["key"] else 0)
         yield Find(start, start + len(text[start:end].rstrip()), ID)

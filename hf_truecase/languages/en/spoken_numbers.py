@@ -23,6 +23,8 @@ _AFTER_REPEAT = re.compile(rf"(?i)[\s,.?-]{{1,3}}(?:{FILLER}[\s,.?]{{1,3}})?")
 
 
 class Form(Enum):
+    """How a number is typed or said."""
+
     TYPED = auto()  # `415`
     DIGITS = auto()  # `five`, `oh`, `double five`
     PAIR = auto()  # From `ten` to `ninety nine`.
@@ -30,6 +32,8 @@ class Form(Enum):
 
 
 class Number(NamedTuple):
+    """A number's place in a text, and its digits."""
+
     start: int
     end: int
     digits: str
@@ -120,4 +124,5 @@ def read_numbers(text: str) -> list[Number]:
 
 
 def digit_count(text: str) -> int:
+    """The digits of all the numbers in a text, typed or said."""
     return sum(len(number.digits) for number in read_numbers(text))

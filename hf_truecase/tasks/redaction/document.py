@@ -9,14 +9,13 @@ import regex
 
 from ...errors import InputError
 from ...languages.en.digit_runs import LEAST_DIGITS
-from ...models.case_counts import CaseCounts
+from ...languages.lexicon import Lexicon
 from ...text.edits import Edit, EditedText, Passage, Role
 from ...text.entities import NUMERIC_TYPES, PEOPLE
 from ...text.escapes import unescape
 from ...text.finds import CONTACT_TYPES, Find, merge_finds, outside
 from ...text.values import Value, Values, key_of
 from .finder import Finder
-from .names import is_common
 from .placeholders import Numbering, placeholder_edits
 
 _UNCHANGED_ROLES = (Role.MARKUP, Role.LEFT_OUT)
@@ -42,8 +41,8 @@ class Redaction:
         left_out_fields: Those that the user left out, and that hold something that was replaced.
     """
 
-    def __init__(self, finder: Finder, counts: CaseCounts, numbered: bool, kept: Iterable[str] = ()) -> None:
-        self._finder, self._counts, self._numbered = finder, counts, numbered
+    def __init__(self, finder: Finder, lexicon: Lexicon, numbered: bool, kept: Iterable[str] = ()) -> None:
+        self._finder, self._lexicon, self._numbered = finder, lexicon, numbered
         self.left_out_fields: dict[str, None] = {}
         self._finds: deque[tuple[int, Sequence[Find]]] = deque()  # For each passage, with the hash of its text.
         self._everywhere = Values()  # What may stand nowhere in the file.
@@ -77,7 +76,7 @@ class Redaction:
             text = unescape(passage.text[find.start : find.end]).text
             parts = _NAME_PART.findall(text)
             # Also `U.S.`, which would be found again as `us`.
-            if not find.is_sure or find.type in NUMERIC_TYPES or self._is_common(key_of(text)):
+            if not find.is_sure or find.type in NUMERIC_TYPES or self._lexicon.is_common(key_of(text)):
                 continue
             if find.type in CONTACT_TYPES or find.is_street:
                 if len(key_of(text)) >= _SHORTEST_IDENTIFIER:
@@ -88,7 +87,7 @@ class Redaction:
                 yield text, find.type, False
 
     def _forms_of_name(self, name: str, parts: Sequence[str], kind: str) -> Iterator[tuple[str, str, bool]]:
-        rare_parts = [part for part in parts if not self._is_common(part)]
+        rare_parts = [part for part in parts if not self._lexicon.is_common(part)]
         if parts or (len(key_of(name)) > 2 and not name.isascii()):
             yield name, kind, len(parts) > 1 and bool(rare_parts)
         for part in rare_parts:
@@ -96,11 +95,8 @@ class Redaction:
         if len(parts) > 1 and rare_parts:  # As user names have it.
             first, last = parts[0], parts[-1]
             for glued in (first + last, last + first, first[0] + last):
-                if len(glued) > 5 and not any(self._counts.levels_of(glued.lower())):
+                if len(glued) > 5 and not self._lexicon.is_known(glued):
                     yield glued, kind, False
-
-    def _is_common(self, word: str) -> bool:
-        return is_common(word, self._counts)
 
     def _learn(self, document: _Document, passage: Passage, finds: Sequence[Find]) -> None:
         for text, kind, _ in self._values_to_spread(passage, finds):

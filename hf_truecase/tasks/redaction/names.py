@@ -10,7 +10,7 @@ import numpy as np
 import regex
 
 from ...languages.en.people import NO_NAMES, is_name_field, is_persons_field, spelled_words, user_names
-from ...models.case_counts import LOWER_WORD, TITLE_WORD, UPPER_WORD, CaseCounts
+from ...languages.lexicon import Lexicon
 from ...models.letter_case import lower
 from ...models.words import Span
 from ...text.edits import Edit, EditedText, Passage, Role
@@ -20,8 +20,6 @@ from ..tagger import Tagger
 from .chances import ChanceReader, WordChances
 from .thresholds import Thresholds
 
-_COMMON_LEVEL = 7  # Written in lower case ten times.
-_PROPER_LEAD = 8  # Written with a capital sixteen times as often as without.
 _ORGANISATIONS = ("ORG", "corporation", "group")
 _TOKEN = re.compile(r"\S+")
 _JOINED_WORDS = re.compile(r"[_/\\@=<>`|]|[^\W\d_]{2}\.[^\W\d_]{2}|[a-z]{3}\d")
@@ -36,12 +34,6 @@ _WORD_END = regex.compile(r"[\p{Cased}\p{M}]{0,64}(?:(?<=\b\p{L})['’]\p{L}{3,6
 _INNER_STOP = regex.compile(r"(?<=\.\p{L})\.(?=,| \p{Ll})")  # As in `the U.S. is`.
 _USER_NAME_END = re.compile(r"_?\d{1,4}(?![^\W_])")
 _LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
-
-
-def is_common(word: str, counts: CaseCounts) -> bool:
-    """Whether it is an everyday word, which is mostly written in lower case."""
-    small = lower(word)
-    return small.isalpha() and counts.levels_of(small)[LOWER_WORD] >= _COMMON_LEVEL and counts.is_mostly_lower(small)
 
 
 class _View(NamedTuple):
@@ -70,12 +62,12 @@ def _view(passage: Passage) -> _View:
 
 
 class NameFinder:
-    """Finds the names of `types`. `counts` tell common words from the rest."""
+    """Finds the names of `types`. `lexicon` tells common words from the rest."""
 
-    def __init__(self, tagger: Tagger, types: frozenset[str], counts: CaseCounts) -> None:
+    def __init__(self, tagger: Tagger, types: frozenset[str], lexicon: Lexicon) -> None:
         self.thresholds = Thresholds.of_checkpoint(tagger.model.name, tagger.model.config)
         self.reader = ChanceReader(tagger)
-        self._counts = counts
+        self._lexicon = lexicon
         label_types = [re.sub("^[BIESLU]-", "", label) for label in tagger.labels]
         self._types = sorted(types.intersection(label_types))
         self._type_of_label = np.array([[own == kind for kind in self._types] for own in label_types], np.float32)
@@ -89,7 +81,7 @@ class NameFinder:
             return False
         if passage.role is Role.PROSE:
             return True
-        return any(len(word) > 2 and not is_common(word, self._counts) for word in _LETTERS.findall(view.edited.text))
+        return any(len(word) > 2 and not self._lexicon.is_common(word) for word in _LETTERS.findall(view.edited.text))
 
     def find(self, passages: Sequence[Passage]) -> list[list[Find]]:
         """Where two overlap, the first is the better reading."""
@@ -115,23 +107,19 @@ class NameFinder:
         if not self.person_type or passage.role is not Role.PROSE or not is_name_field(passage.label, passage.text):
             return []
         words = list(_LETTERS.finditer(passage.text))
-        if not words or any(is_common(word[0], self._counts) for word in words):
+        if not words or any(self._lexicon.is_common(word[0]) for word in words):
             return []
         return [Find(words[0].start(), words[-1].end(), self.person_type, is_sure=False)]
 
     def _stands_out(self, find: Find, passage: Passage) -> bool:
         """Links, keys and code are full of rare words, so there only a clear name of a person or a place counts."""
         words = _LETTERS.findall(passage.text[find.start : find.end])
-        has_proper_name = any(len(word) > 2 and self._is_proper_name(word) for word in words)
+        has_proper_name = any(len(word) > 2 and self._lexicon.is_proper_name(word) for word in words)
         if find.type in PEOPLE and len(words) > 1:
-            are_all_rare = not any(is_common(word, self._counts) for word in words)
+            are_all_rare = not any(self._lexicon.is_common(word) for word in words)
             return has_proper_name or (find.is_sure and are_all_rare and passage.role is not Role.KEY)
         is_named_in_words = find.type in _ORGANISATIONS and " " in passage.text[find.start : find.end]
         return find.is_sure and has_proper_name and (find.type in (*PEOPLE, *PLACES) or is_named_in_words)
-
-    def _is_proper_name(self, word: str) -> bool:
-        levels = self._counts.levels_of(lower(word))
-        return levels[TITLE_WORD] - max(levels[LOWER_WORD], levels[UPPER_WORD]) >= _PROPER_LEAD
 
     def _by_rule(self, passage: Passage) -> Iterator[Find]:
         text, kind = passage.text, self.person_type
@@ -139,18 +127,18 @@ class NameFinder:
             return
         if is_persons_field(passage.label, text):
             words = list(_LETTERS.finditer(text))
-            is_rare = not all(is_common(word[0], self._counts) for word in words)
+            is_rare = not all(self._lexicon.is_common(word[0]) for word in words)
             yield Find(words[0].start(), len(text.rstrip()), kind, is_sure=is_rare)
         for (start, end), word, is_announced in spelled_words(text):
             if is_announced:
-                yield Find(start, end, kind, is_sure=not is_common(word, self._counts))
+                yield Find(start, end, kind, is_sure=not self._lexicon.is_common(word))
         for start, end in user_names(text) if passage.role is not Role.KEY else ():
-            if not is_common(text[start:end], self._counts):
+            if not self._lexicon.is_common(text[start:end]):
                 yield Find(start, end, kind)
 
     def _word_type(self, word: str, by_type: np.ndarray, on_best_path: np.ndarray) -> int | None:
         """The index of the type that a word is replaced as, if any. All that `tag` would give goes, and more."""
-        limits, is_plain = self.thresholds, is_common(word, self._counts) or not word[0].isalpha()
+        limits, is_plain = self.thresholds, self._lexicon.is_common(word) or not word[0].isalpha()
         if lower(word) in NO_NAMES:
             return None
         if on_best_path.any():

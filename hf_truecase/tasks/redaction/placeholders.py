@@ -16,6 +16,7 @@ _NATIONAL_DIGITS = 10
 
 
 def placeholder_edits(text: str, find: Find, placeholder: str) -> Iterator[Edit]:
+    """The edits that replace a find, and leave the markup within it."""
     start = find.start
     for low, high in [*(kept.span() for kept in _KEPT.finditer(text, find.start, find.end)), (find.end, find.end)]:
         piece = text[start:low]

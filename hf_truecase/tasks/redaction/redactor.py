@@ -1,35 +1,32 @@
 """The object that users call."""
 
-import re
 from collections.abc import Iterable, Sequence
-from typing import Self
+from typing import Any, Self
 
 from ...errors import InputError
-from ...models.case_counts import CaseCounts
+from ...languages.lexicon import Lexicon
 from ...models.letter_case import lower
-from ...runtime.checkpoints import DEFAULT_TAGGER, DEFAULT_TRUECASER, ModelName
-from ...runtime.loading import open_truecaser
+from ...runtime.checkpoints import DEFAULT_TAGGER, ModelName
+from ...runtime.loading import open_lexicon
 from ...text.edits import Edit, Passage
 from ...text.finds import CONTACT_TYPES
-from ..base import EditingTask
-from ..tagger import KnownNames, Tagger
-from ..truecaser import Words, load_terms
+from ..base import DEFAULT_ACCESS, EditingTask, HubAccess
+from ..options import RedactOptions, TagOptions, load_terms, shows_options
+from ..tagger import Tagger
 from .document import Redaction
 from .finder import Finder
 from .names import NameFinder
 
-Types = Iterable[str] | str | None
 
-
-def _wanted_types(tagger: Tagger, types: Types) -> frozenset[str]:
+def _wanted_types(tagger: Tagger, types: Iterable[str] | None) -> frozenset[str]:
     known = {lower(kind): kind for kind in (*tagger.types_found, *CONTACT_TYPES)}
-    if isinstance(types, str):
-        types = re.findall(r"[^,;\s]+", types)
     asked = list(known if types is None else types)
-    unknown = [kind for kind in asked if lower(kind) not in known]
-    if unknown or not asked:
-        cause = f"{unknown[0]!r} is not found by this model" if unknown else "types is empty"
-        raise InputError(f"{cause}; the types are {', '.join(known.values())}")
+    choices = f"the types are {', '.join(known.values())}"
+    if not asked:
+        raise InputError(f"types is empty; {choices}")
+    for kind in asked:
+        if lower(kind) not in known:
+            raise InputError(f"{kind!r} is not found by this model; {choices}")
     return frozenset(known[lower(kind)] for kind in asked)
 
 
@@ -39,47 +36,44 @@ class Redactor(EditingTask):
     Call it on a text or a list. Each text of a call is a document of its own.
     """
 
-    def __init__(
-        self, tagger: Tagger, counts: CaseCounts, types: Types = None, keep: Words = None, numbered: bool = False
-    ) -> None:
+    def __init__(self, tagger: Tagger, lexicon: Lexicon, options: RedactOptions) -> None:
         if not tagger.marks_spans:
             raise InputError(f"{tagger.model.name}: it marks no entities, so it cannot redact")
-        self.tagger, self.counts, self.numbered = tagger, counts, numbered
-        self.keep = load_terms(keep)
-        wanted = _wanted_types(tagger, types)
-        self.names = NameFinder(tagger, wanted, counts)
-        self._finder = Finder(tagger, self.names, wanted, self.keep)
+        self.tagger, self.lexicon, self.options = tagger, lexicon, options
+        self._keep = load_terms(options.keep)
+        wanted = _wanted_types(tagger, options.types)
+        self.names = NameFinder(tagger, wanted, lexicon)
+        self._finder = Finder(tagger, self.names, wanted, self._keep)
 
     @classmethod
+    @shows_options(RedactOptions)
     def from_pretrained(
         cls,
         model: ModelName = DEFAULT_TAGGER,
         *,
-        types: Types = None,
-        terms: KnownNames = None,
-        keep: Words = None,
-        numbered: bool = False,
-        backend: str | None = None,
-        device: str = "cpu",
         revision: str | None = None,
         token: str | bool | None = None,
         cache_dir: ModelName | None = None,
+        **options: Any,
     ) -> Self:
-        """
-        Args:
-            types: Those to replace. By default the model's, those of `terms`, and EMAIL, PHONE, CARD and ID.
-            keep: Words and names that always stay: a list, or the path of a file with one on each line.
-            numbered: Write `[PER_1]`, with one number for all mentions of a person in a document.
-                The other options are those of `Tagger.from_pretrained`.
-        """
-        tagger = Tagger.from_pretrained(
-            model, backend=backend, device=device, terms=terms, revision=revision, token=token, cache_dir=cache_dir
+        """Takes the options of `redact`. `revision`, `token` and `cache_dir` are as in Transformers."""
+        return cls.from_options(RedactOptions(model=model, **options), HubAccess(revision, token, cache_dir))
+
+    @classmethod
+    def from_options(cls, options: RedactOptions, hub: HubAccess = DEFAULT_ACCESS) -> Self:
+        """Opens the models that `options` name."""
+        tagging = TagOptions(
+            model=options.model,
+            truecaser=options.truecaser,
+            terms=options.terms,
+            backend=options.backend,
+            device=options.device,
         )
-        return cls(tagger, open_truecaser(DEFAULT_TRUECASER).featuriser.counts, types, keep, numbered)
+        return cls(Tagger.from_options(tagging, hub), open_lexicon(hub.other_model(options.truecaser)), options)
 
     def start_file(self) -> Redaction:
         """For one file's passages."""
-        return Redaction(self._finder, self.counts, self.numbered, self.keep.spellings)
+        return Redaction(self._finder, self.lexicon, self.options.numbered, self._keep.spellings)
 
     def edits(self, passages: Sequence[Passage]) -> list[list[Edit]]:
         self.tagger.threads = self.threads

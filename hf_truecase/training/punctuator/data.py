@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple, NotRequired, TypedDict
 
 import torch
@@ -15,7 +16,7 @@ from ...models.layers import IGNORED
 from ...models.letter_case import lower
 from ...storage.reading import read_lines
 from ...text.marks import FULL_STOP, NO_MARK, mark_of, written_words
-from ..runs import cached_dataset, file_stamps
+from ..rows import cached_dataset, file_stamps
 from .noise import Example, SpeechNoise
 
 # A transcript may not mark its turns, so a line often runs on into the next.
@@ -26,7 +27,7 @@ _WORDS_PER_PIECE = 0.8
 _OPEN_AFTER_CUT, _OPEN_BEFORE_CUT = 1, 3
 
 
-class Passage(TypedDict):
+class PassageRow(TypedDict):
     """Punctuated text. Only training rows say whether they were cut within a sentence, and only they get noise."""
 
     text: str
@@ -49,7 +50,7 @@ def _runs_of_lines(lines: Iterable[str], rng: random.Random) -> Iterator[list[st
         yield words
 
 
-def cut_passages(lines: Iterable[str], max_words: int, rng: random.Random) -> Iterator[Passage]:
+def cut_passages(lines: Iterable[str], max_words: int, rng: random.Random) -> Iterator[PassageRow]:
     """Some are whole sentences, as short texts are. The rest are cut anywhere, as the windows of a long text are."""
     for words in _runs_of_lines(lines, rng):
         start = 0
@@ -58,7 +59,7 @@ def cut_passages(lines: Iterable[str], max_words: int, rng: random.Random) -> It
             if rng.random() < _WHOLE_SENTENCES:
                 ends = range(start + rng.randint(1, max_words), limit)
                 end = next((end for end in ends if _ends_sentence(words[end - 1])), limit)
-            yield Passage(
+            yield PassageRow(
                 text=" ".join(words[start:end]),
                 cut_start=start > 0 and not _ends_sentence(words[start - 1]),
                 cut_end=end < len(words) and not _ends_sentence(words[end - 1]),
@@ -68,7 +69,7 @@ def cut_passages(lines: Iterable[str], max_words: int, rng: random.Random) -> It
 
 def _passage_rows(
     stamps: tuple[tuple[str, int, int], ...], quotas: tuple[int, ...], max_words: int, seed: int
-) -> Iterator[Passage]:
+) -> Iterator[PassageRow]:
     rng = random.Random(seed)
     for (path, *_), quota in zip(stamps, quotas, strict=True):
         while True:
@@ -115,7 +116,7 @@ class PunctuatorCollator:
     max_length: int
     packs: bool = False
 
-    def __call__(self, rows: Sequence[Passage]) -> dict[str, torch.Tensor]:
+    def __call__(self, rows: Sequence[PassageRow]) -> dict[str, torch.Tensor]:
         encoded = [self._encode(row) for row in rows]
         if self.packs and "cut_start" in rows[0]:
             return self._pack(encoded)
@@ -126,7 +127,7 @@ class PunctuatorCollator:
         }
         return {name: torch.from_numpy(values) for name, values in batch.items()}
 
-    def _encode(self, row: Passage) -> _Encoded:
+    def _encode(self, row: PassageRow) -> _Encoded:
         if "cut_start" in row:
             examples = self.noise.apply(row["text"])
         else:
@@ -137,18 +138,24 @@ class PunctuatorCollator:
         read = max((owner + 1 for owner in owners if owner is not None), default=0)
         first = _OPEN_AFTER_CUT if row.get("cut_start") else 0
         last = read - _OPEN_BEFORE_CUT if row.get("cut_end") or len(owners) == self.max_length else read
-        labels = [
-            IGNORED if owner is None or not first <= owner < last else NO_MARK if owner == after else examples[owner][1]
-            for owner, after in zip(owners, [*owners[1:], None], strict=True)
-        ]
+        labels = []
+        for owner, next_owner in pairwise([*owners, None]):
+            if owner is None or not first <= owner < last:
+                labels.append(IGNORED)
+            elif owner == next_owner:  # A word's mark is on its last piece.
+                labels.append(NO_MARK)
+            else:
+                labels.append(examples[owner].label)
         return _Encoded(encoding["input_ids"], labels)
 
     def _pack(self, encoded: Sequence[_Encoded]) -> dict[str, torch.Tensor]:
         rows: list[list[_Encoded]] = []
         for passage in sorted(encoded, key=lambda passage: -len(passage.ids)):
             room = self.max_length - len(passage.ids)
-            if row := next((row for row in rows if sum(len(held.ids) for held in row) <= room), None):
-                row.append(passage)
+            for row in rows:
+                if sum(len(held.ids) for held in row) <= room:
+                    row.append(passage)
+                    break
             else:
                 rows.append([passage])
         shape = len(rows), self.max_length

@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from ...errors import InputError
 from ...models.layers import IGNORED
 from ...scripting import option
 from ...text.marks import COMMA, FULL_STOP, NO_MARK, WrittenWord, mark_of, written_words
-from ..corpus.spoken import number_words
+from .number_words import number_words
 
 _ASIDE = re.compile(r" ?(?:\([^()]*\)|\[[^\[\]]*\])")
 _JOINING_DASH = re.compile(r"(?<=\w)(—|--|\.\.\.|…)(?=\w)")
@@ -34,12 +35,18 @@ def _as_written(word: WrittenWord) -> Example:
     return Example("".join(word), IGNORED if _spoken_mark(word.after) else NO_MARK)
 
 
-def _split(example: Example, words: list[str]) -> list[Example]:
-    return [*(Example(word, NO_MARK) for word in words[:-1]), Example(words[-1], example.label)]
+def _as_spoken(word: WrittenWord) -> Example:
+    return Example(word.word, _spoken_mark(word.after))
 
 
-def _spell_number(example: Example) -> list[Example]:
-    return _split(example, number_words(example.word) or [example.word])
+def _split_each(examples: list[Example], split: Callable[[str], list[str]]) -> list[Example]:
+    """A word's mark goes to the last of its parts."""
+    parts = []
+    for word, label in examples:
+        *others, last = split(word)
+        parts += [Example(other, NO_MARK) for other in others]
+        parts.append(Example(last, label))
+    return parts
 
 
 def _mishear(examples: list[Example]) -> list[Example]:
@@ -59,6 +66,8 @@ def _mishear(examples: list[Example]) -> list[Example]:
 
 @dataclass
 class SpeechNoise:
+    """How often training text is changed in each way that a recogniser changes speech."""
+
     punctuated: float = option(0.05, "Share of passages that keep all their marks, so that none is to be added.")
     partly_punctuated: float = option(0.04, "Share of passages that keep some of their marks.")
     misheard: float = option(0.1, "Share of the other passages with dropped, swapped and inserted words.")
@@ -79,24 +88,19 @@ class SpeechNoise:
         words = written_words(_ASIDE.sub("", text))
         if chance < self.punctuated + self.partly_punctuated:
             kept = random.uniform(0.1, 0.6)
-            return [
-                _as_written(word) if random.random() < kept else Example(word.word, _spoken_mark(word.after))
-                for word in words
-            ]
+            return [_as_written(word) if random.random() < kept else _as_spoken(word) for word in words]
         # Recognisers differ in whether they write the dot of `u.s.` and the dash of a broken-off word.
         keeps_signs = random.random() < 0.4
-        examples = [
-            _as_written(word)
-            if keeps_signs and (word.after == "-" or (word.after == "." and _ABBREVIATION.fullmatch(word.word)))
-            else Example(word.word, _spoken_mark(word.after))
-            for word in words
-        ]
+        examples = []
+        for word in words:
+            has_sign = word.after == "-" or (word.after == "." and _ABBREVIATION.fullmatch(word.word))
+            examples.append(_as_written(word) if keeps_signs and has_sign else _as_spoken(word))
         if random.random() < self.fluent:
             examples = self._drop_fillers(examples)
         if random.random() < self.spelled_numbers:
-            examples = [part for example in examples for part in _spell_number(example)]
+            examples = _split_each(examples, lambda word: number_words(word) or [word])
         if random.random() < self.unhyphenated:
-            examples = [part for old in examples for part in _split(old, old.word.replace("-", " ").split())]
+            examples = _split_each(examples, lambda word: word.replace("-", " ").split())
         return _mishear(examples) if random.random() < self.misheard else examples
 
     def _drop_fillers(self, examples: list[Example]) -> list[Example]:

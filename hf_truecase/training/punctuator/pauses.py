@@ -17,16 +17,15 @@ _WEIGHT_DECAY = 1.0
 
 def fit_pause_weights(punctuator: Punctuator, transcripts: Sequence[Transcript]) -> list[list[float]]:
     """A logistic regression on top of the model's own scores, best fitted on text that the model has not seen."""
-    marks_at = [
-        {end: MARKS.index(mark) for (_, end), mark in zip(joined_spans(text.tokens), text.tags, strict=True)}
-        for text in transcripts
-    ]
-    rows = [
-        (scores[at], pauses[at], marks_at[index][word.end])
-        for index, run, scores, pauses in punctuator.score_runs([text.passage() for text in transcripts])
-        for at, word in enumerate(run.words[:-1])  # A turn's last word ends its sentence whatever the pause.
-        if pauses[at].any() and word.end in marks_at[index]
-    ]
+    marks_at = []  # For each transcript, the mark at each word's end.
+    for text in transcripts:
+        ends = [end for _, end in joined_spans(text.tokens)]
+        marks_at.append(dict(zip(ends, map(MARKS.index, text.tags), strict=True)))
+    rows = []
+    for index, run, chances, pauses in punctuator.score_runs([text.passage() for text in transcripts]):
+        for at, word in enumerate(run.words[:-1]):  # A turn's last word ends its sentence whatever the pause.
+            if pauses[at].any() and word.end in marks_at[index]:
+                rows.append((chances[at], pauses[at], marks_at[index][word.end]))
     if not rows:
         raise InputError("timed_files hold no words with times")
     scores, features, gold = (torch.from_numpy(np.array(column)) for column in zip(*rows, strict=True))

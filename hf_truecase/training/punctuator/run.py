@@ -19,24 +19,18 @@ from ...corpora.transcripts import Transcript, read_transcripts
 from ...errors import InputError
 from ...models.checkpoint_files import FORMAT_VERSION
 from ...models.layers import IGNORED
-from ...runtime.checkpoints import PUNCTUATION_SETTINGS, load_part, piece_limit
+from ...runtime.identity import PUNCTUATION_SETTINGS, Kind, state_identity
 from ...runtime.torch_backend import torch_classifier
+from ...runtime.torch_models import load_part, piece_limit
 from ...scripting import option
 from ...tasks.punctuator import Punctuator
 from ...text.marks import NO_MARK
 from ...text.scores import set_scores
+from ..initialising import label_maps, set_dropout
 from ..optimisers import make_optimiser
 from ..publishing import CardAndUpload
-from ..runs import (
-    SavingArguments,
-    check_quotas,
-    hold_out,
-    label_maps,
-    sample_rows,
-    set_dropout,
-    start_run,
-    train_and_save,
-)
+from ..rows import check_quotas, hold_out, sample_rows
+from ..runs import SavingArguments, start_run, train_and_save
 from .data import PunctuatorCollator, load_passages
 from .noise import SpeechNoise
 from .pauses import fit_pause_weights
@@ -47,6 +41,8 @@ LABELS = ("O", "COMMA", "PERIOD", "QUESTION")
 
 @dataclass
 class PunctuatorArguments:
+    """The data and the model of a punctuator's run."""
+
     train_files: list[str] = option(MISSING, "Punctuated text, with a paragraph or a speaker's turn on each line.")
     train_words: list[int] = option([], "Words to draw from each file, which may be more than it has. Default: all.")
     validation_files: list[str] = option([], "Held-out text in the same form.")
@@ -54,6 +50,9 @@ class PunctuatorArguments:
     timed_files: list[str] = option([], "Held-out words with marks and times, to fit the weight of pauses on.")
     encoder: str = option(
         "sentence-transformers/all-MiniLM-L6-v2", "A BERT-family model, or a punctuator to go on from."
+    )
+    language: str | None = option(
+        None, "The text's language, such as en. Default: that of the model that it starts from."
     )
     max_length: int = option(128, "The most pieces in a passage.")
     dropout: float | None = option(None, "The encoder's dropout. 0 is quicker, and suits text that is seen only once.")
@@ -98,6 +97,7 @@ def _build(arguments: PunctuatorArguments, training: TrainingArguments) -> tuple
     model.accepts_loss_kwargs = False  # Its loss is a mean, which the Trainer must divide among accumulated batches.
     settings = {"format_version": FORMAT_VERSION, "mark_biases": arguments.mark_biases}
     setattr(model.config, PUNCTUATION_SETTINGS, getattr(config, PUNCTUATION_SETTINGS, {}) | settings)
+    state_identity(model.config, Kind.PUNCTUATOR, arguments.language)
     tokenizer = load_part(AutoTokenizer, arguments.encoder, add_prefix_space=True)
     tokenizer.model_max_length = piece_limit(model, tokenizer)
     return model, tokenizer
@@ -106,6 +106,7 @@ def _build(arguments: PunctuatorArguments, training: TrainingArguments) -> tuple
 def train_punctuator(
     arguments: PunctuatorArguments, noise: SpeechNoise, saving: SavingArguments, training: TrainingArguments
 ) -> dict[str, float]:
+    """Train, save and score it. Gives the scores."""
     card_and_upload = CardAndUpload(training, saving, "punctuation", arguments.train_files)
     start_run(training)
     timed, held_out = (

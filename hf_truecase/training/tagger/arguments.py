@@ -11,10 +11,15 @@ from ...text.casings import CASINGS, LOWER_CASE, TEST_CASINGS
 
 @dataclass
 class TaggerDataArguments:
+    """The data of a tagger's run, and its casing."""
+
     task: str = option("ner", "What the tags are.", choices=["ner", "pos"])
     train_files: list[str] = option([], "Tagged files or patterns. Name one twice to train on it twice as often.")
     validation_files: list[str] = option([], "Tagged files to choose a model by.")
     test_files: list[str] = option([], "Tagged files to score once, at the end.")
+    language: str | None = option(
+        None, "The text's language, such as en. Default: that of the model that it starts from."
+    )
     dataset_name: str | None = option(None, "A `datasets` name or folder, in place of the files.")
     dataset_config_name: str | None = option(None, "That data set's configuration.")
     streaming: bool = option(False, "Stream that data set's train split. Needs --max_steps.")
@@ -48,6 +53,8 @@ class TaggerDataArguments:
 
 @dataclass
 class TaggerModelArguments:
+    """The parts of the tagger that is trained."""
+
     init_from: str | None = option(None, "Go on from this tagger. It may gain types, static_vectors or case_vectors.")
     drop_unused_types: bool = option(False, "Drop those of its types that the data lacks.")
     encoder: str | None = option(None, "A BERT-family model that gives word vectors.")

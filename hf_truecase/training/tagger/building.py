@@ -19,10 +19,11 @@ from ...models.modeling_truecaser import TruecaserForCharClassification
 from ...models.tag_labels import kin
 from ...models.tokenization_bert_with_truecaser import BertWithTruecaserTokenizer
 from ...models.words import split_words
-from ...runtime.checkpoints import Kind, load_model, load_part, piece_limit
+from ...runtime.identity import Kind
+from ...runtime.torch_models import load_model, load_part, piece_limit
 from ...text.tags import is_span_scheme
-from ..corpus.merging import pruned
-from ..runs import inherit_weights, label_maps, set_dropout, shared_settings
+from ..initialising import inherit_weights, label_maps, set_dropout, shared_settings
+from ..truecaser.merging import pruned
 from .arguments import TaggerModelArguments
 
 _READING_TRUE_CASE = ("gold", *WITH_CASE_LOSS)
@@ -32,6 +33,7 @@ _Built = tuple[Any, TokenizersBackend]  # Our tagger or a stock one, whose parts
 
 
 def build_stock_tagger(arguments: TaggerModelArguments, labels: Sequence[str], lowercase: bool) -> _Built:
+    """An encoder with Transformers' own linear head, and its tokenizer."""
     name = str(arguments.encoder)
     options = {"dtype": torch.float32, "ignore_mismatched_sizes": True, **label_maps(labels)}
     model = load_part(AutoModelForTokenClassification, name, **options)
@@ -76,6 +78,7 @@ def _set_static_vectors(model: BertWithTruecaserForTokenClassification, vectors:
 
 
 def continue_tagger(arguments: TaggerModelArguments, labels: Sequence[str]) -> _Built:
+    """The tagger `init_from`, with new types and any new parts, and its tokenizer."""
     name = str(arguments.init_from)
     trained, tokenizer = load_model(name, Kind.TAGGER)
     if trained.config.model_type != BertWithTruecaserConfig.model_type:
@@ -111,6 +114,7 @@ def continue_tagger(arguments: TaggerModelArguments, labels: Sequence[str]) -> _
 
 
 def build_tagger(arguments: TaggerModelArguments, labels: Sequence[str], characters: str, lowercase: bool) -> _Built:
+    """A new tagger with a CRF, and its tokenizer."""
     encoder = encoder_tokenizer = None
     if arguments.encoder:
         settings = set_dropout(load_part(AutoConfig, arguments.encoder), arguments.encoder_dropout)

@@ -13,7 +13,8 @@ from transformers import TrainerCallback, TrainerState, TrainingArguments
 
 from ...models.checkpoint_files import INPUT_TRUECASER_FOLDER
 from ...models.layers import IGNORED
-from ...runtime.checkpoints import Kind, load_model
+from ...runtime.identity import Kind
+from ...runtime.torch_models import load_model
 from ...text.scores import set_scores
 from ...text.tags import OUTSIDE, Mention, mentions
 from ..runs import moved

@@ -21,7 +21,7 @@ from ...models.tokenization_bert_with_truecaser import BertWithTruecaserTokenize
 from ...models.words import align_pieces, first_pieces, joined_spans, word_spans
 from ...text.tags import OUTSIDE, UNKNOWN_TYPE, continuation, to_iob2
 from ..augmentation import Batch, CasingDraw
-from ..runs import cached_dataset, file_stamps, matching_files
+from ..rows import cached_dataset, file_stamps, matching_files
 
 Split: TypeAlias = Dataset | IterableDataset
 # `source` numbers the file or pattern that a row came from.
@@ -34,7 +34,9 @@ def _file_rows(
     for source, stamps in enumerate(sources):
         for path, *_ in stamps:
             sentences = read_tagged(path, selection)
-            for sentence in with_context(sentences, context_words) if context_words else sentences:
+            if context_words:
+                sentences = list(with_context(sentences, context_words))
+            for sentence in sentences:
                 yield {"tokens": sentence.tokens, "tags": sentence.tags, "source": source}
 
 
@@ -76,6 +78,7 @@ def standard_split(dataset: Split, selection: Selection, name: str) -> Split:
 
 
 def tags_by_source(dataset: Split) -> dict[int, set[str]]:
+    """The tags that occur in each file or pattern."""
     found: dict[int, set[str]] = {}
     for batch in dataset.iter(1000):
         for source, tags in zip(batch["source"], batch["tags"], strict=True):
@@ -84,6 +87,7 @@ def tags_by_source(dataset: Split) -> dict[int, set[str]]:
 
 
 def label_list(tags: Iterable[str], task: str) -> list[str]:
+    """A model's labels: the POS tags, or `O` and both IOB2 tags of each type."""
     if task == "pos":
         return sorted(set(tags))
     types = sorted({to_iob2([tag])[0][2:] for tag in tags if tag != OUTSIDE} - {UNKNOWN_TYPE})
@@ -95,9 +99,11 @@ def _cuts(tokens: Sequence[str], tags: Sequence[str], tokenizer: TokenizersBacke
     if len(" ".join(tokens).encode()) * 2 <= room:
         yield slice(len(tokens))
         return
-    forms = [[f" {change(token)}" for token in tokens] for change in (str, lower, upper)]
-    encoded = (tokenizer.backend_tokenizer.encode_batch(form, add_special_tokens=False) for form in forms)
-    costs = [max(sum(piece.attention_mask) for piece in pieces) for pieces in zip(*encoded, strict=True)]
+    costs = [0] * len(tokens)
+    for recase in (str, lower, upper):
+        spellings = [f" {recase(token)}" for token in tokens]
+        for index, pieces in enumerate(tokenizer.backend_tokenizer.encode_batch(spellings, add_special_tokens=False)):
+            costs[index] = max(costs[index], sum(pieces.attention_mask))
     start = 0
     for index in range(1, len(tokens)):
         if sum(costs[start : index + 1]) > room:
@@ -111,7 +117,9 @@ def _cut_batch(batch: Batch, tokenizer: TokenizersBackend, task: str) -> Batch:
     room = tokenizer.model_max_length - tokenizer.num_special_tokens_to_add()
     rows: Batch = {name: [] for name in _FEATURES}
     for tokens, tags, source in zip(batch["tokens"], batch["tags"], batch["source"], strict=True):
-        for cut in _cuts(tokens, tags, tokenizer, room) if tokens else ():
+        if not tokens:
+            continue
+        for cut in _cuts(tokens, tags, tokenizer, room):
             rows["tokens"].append(tokens[cut])
             rows["tags"].append(to_iob2(tags[cut]) if task == "ner" else tags[cut])
             rows["source"].append(source)

@@ -14,18 +14,20 @@ from ...errors import InputError
 from ...models.configuration_bert_with_truecaser import WITH_CASE_LOSS
 from ...models.layers import IGNORED
 from ...models.letter_case import apply_case
+from ...runtime.identity import Kind, state_identity
 from ...text.casings import LOWER_CASE, TEST_CASINGS, TRUECASED
 from ..augmentation import augment_casing, training_draws
-from ..corpus.synthetic import with_swapped_names
 from ..metrics import CharacterF1, SpanF1
 from ..optimisers import make_optimiser
 from ..publishing import CardAndUpload
-from ..runs import SavingArguments, hold_out, start_run, train_and_save, with_whole_columns
+from ..rows import hold_out, with_whole_columns
+from ..runs import SavingArguments, start_run, train_and_save
 from ..truecaser.data import common_characters
 from .arguments import TaggerDataArguments, TaggerModelArguments
 from .building import build_stock_tagger, build_tagger, continue_tagger, encoder_of, freeze_lowest_layers
 from .callbacks import Blending, Calibration, InputTruecaserSaver, RecallTuning
 from .data import Split, TaggerCollator, cut_to_length, label_list, load_files, load_named, tags_by_source
+from .swapping import with_swapped_names
 
 _SENTENCES_FOR_CHARACTERS = 100_000
 _SHUFFLE_BUFFER = 10_000
@@ -51,20 +53,31 @@ def _load_splits(data: TaggerDataArguments) -> dict[str, Split]:
 
 def _find_labels(data: TaggerDataArguments, splits: dict[str, Split]) -> tuple[list[str], dict[int, list[str]]]:
     """All tags, and those of each train source that is to leave the others open."""
-    is_skipped = data.streaming and bool(data.labels)
-    found = {name: tags_by_source(split) for name, split in splits.items() if not (is_skipped and name == "train")}
-    tags = [tag for by_source in found.values() for tags in by_source.values() for tag in tags]
-    labels = label_list([*data.labels, *tags], data.task)
+    tags, train_sources = list(data.labels), {}
+    for name, split in splits.items():
+        if name == "train" and data.streaming and data.labels:
+            continue
+        for source, own in tags_by_source(split).items():
+            tags += own
+            if name == "train" and data.open_missing_types:
+                train_sources[source] = label_list(own, "ner")
+    labels = label_list(tags, data.task)
     if len(labels) < 2:
         raise InputError(f"the data has no tag but {labels[0]}, so there is nothing to learn")
-    sources = found.get("train", {}) if data.open_missing_types else {}
-    return labels, {source: label_list(tags, "ner") for source, tags in sources.items()}
+    return labels, train_sources
 
 
 def _number_rows(batch: object, indices: list[int], copies: int, size: int | None) -> dict[str, list[int]]:
     """Each row's number in the source, and its copy. Copies follow each other; in a stream they take turns."""
-    pairs = [divmod(index, size) if size else divmod(index, copies)[::-1] for index in indices]
-    return {"copy": [copy for copy, _ in pairs], "row": [row for _, row in pairs]}
+    numbers: dict[str, list[int]] = {"copy": [], "row": []}
+    for index in indices:
+        if size:
+            copy, row = divmod(index, size)
+        else:
+            row, copy = divmod(index, copies)
+        numbers["copy"].append(copy)
+        numbers["row"].append(row)
+    return numbers
 
 
 def _apply_scenario(data: TaggerDataArguments, dataset: Split, is_train: bool, seed: int) -> Split:
@@ -80,28 +93,36 @@ def _apply_scenario(data: TaggerDataArguments, dataset: Split, is_train: bool, s
 
 
 def _best_choices(outputs: torch.Tensor | tuple[torch.Tensor, ...], _: object) -> Any:
-    return tuple(part.argmax(-1) for part in outputs) if isinstance(outputs, tuple) else outputs.argmax(-1)
+    if isinstance(outputs, tuple):
+        return tuple(part.argmax(-1) for part in outputs)
+    return outputs.argmax(-1)
+
+
+def _tag_scores(predicted: np.ndarray, gold: np.ndarray, labels: Sequence[str], task: str) -> dict[str, float]:
+    is_scored = gold != IGNORED
+    if task == "pos":
+        return {"accuracy": float((predicted == gold)[is_scored].mean())}
+    names, predictions, references = np.array(labels), [], []
+    for predicted_row, gold_row, kept in zip(predicted, gold, is_scored, strict=True):
+        predictions.append(names[predicted_row[kept]].tolist())
+        references.append(names[gold_row[kept]].tolist())
+    return SpanF1().compute(predictions=predictions, references=references)
+
+
+def _character_f1(predicted: np.ndarray, gold: np.ndarray) -> float:
+    """`gold` is 0 for padding, 1 for lower case and 2 for a capital."""
+    is_char = gold > 0
+    letters = "x" * np.count_nonzero(is_char)
+    guess, truth = apply_case(letters, predicted[is_char]), apply_case(letters, gold[is_char] - 1)
+    return CharacterF1().compute(predictions=[guess], references=[truth])["f1"]
 
 
 def _scorer(labels: Sequence[str], task: str) -> Callable[[EvalPrediction], dict[str, float]]:
     def score(outputs: Any) -> dict[str, float]:
-        sides = (part if isinstance(part, tuple) else [part] for part in (outputs.predictions, outputs.label_ids))
-        (predicted, *predicted_case), (gold, *gold_case) = sides
-        kept = gold != IGNORED
-        if task == "pos":
-            scores = {"accuracy": float((predicted == gold)[kept].mean())}
-        else:
-            predictions, references = (
-                [[labels[tag] for tag in row[keep]] for row, keep in zip(tags, kept, strict=True)]
-                for tags in (predicted, gold)
-            )
-            scores = SpanF1().compute(predictions=predictions, references=references)
-        if gold_case:
-            is_char = gold_case[0] > 0
-            letters = "x" * np.count_nonzero(is_char)
-            guess, truth = (apply_case(letters, case[is_char]) for case in (predicted_case[0], gold_case[0] - 1))
-            scores["char_f1"] = CharacterF1().compute(predictions=[guess], references=[truth])["f1"]
-        return scores
+        if not isinstance(outputs.label_ids, tuple):
+            return _tag_scores(outputs.predictions, outputs.label_ids, labels, task)
+        (predicted, predicted_case), (gold, gold_case) = outputs.predictions, outputs.label_ids
+        return _tag_scores(predicted, gold, labels, task) | {"char_f1": _character_f1(predicted_case, gold_case)}
 
     return score
 
@@ -141,6 +162,7 @@ def build_trainer(
             for name, split in splits.items()
         }
     model.config.casing_scenario = data.scenario
+    state_identity(model.config, Kind.TAGGER, data.language)
     if arguments.frozen_layers:
         freeze_lowest_layers(encoder_of(model), arguments.frozen_layers)
     if arguments.tune_recall and (data.task != "ner" or "eval" not in splits):
@@ -168,8 +190,10 @@ def build_trainer(
         compute_metrics=_scorer(labels, data.task),
         preprocess_logits_for_metrics=_best_choices,
         optimizers=(make_optimiser(model, training, False, arguments.head_learning_rate, encoder_of(model)), None),
-        callbacks=[collator, *([InputTruecaserSaver(data.input_truecaser)] if test_casing == TRUECASED else [])],
+        callbacks=[collator],
     )
+    if test_casing == TRUECASED:
+        trainer.add_callback(InputTruecaserSaver(data.input_truecaser))
     if arguments.start_share:
         trainer.add_callback(Blending(model, arguments.start_share))
     if arguments.tune_recall:
@@ -182,9 +206,13 @@ def build_trainer(
 def train_tagger(
     data: TaggerDataArguments, arguments: TaggerModelArguments, saving: SavingArguments, training: TrainingArguments
 ) -> dict[str, float]:
+    """Train, save and score it. Gives the scores."""
     card_and_upload = CardAndUpload(training, saving, data.task, data.train_files or [str(data.dataset_name)])
     trainer, held_out = build_trainer(data, arguments, training, saving.dev_share)
     metrics = train_and_save(trainer, saving, held_out)
-    rows = {name: [Sentence(row["original_tokens"], row["tags"]) for row in held_out[name]] for name in held_out}
-    card_and_upload.finish({"Validation" if name == "eval" else "Test": part for name, part in rows.items()})
+    scored = {}
+    for name, split in held_out.items():
+        title = "Validation" if name == "eval" else "Test"
+        scored[title] = [Sentence(row["original_tokens"], row["tags"]) for row in split]
+    card_and_upload.finish(scored)
     return metrics

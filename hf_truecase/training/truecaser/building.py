@@ -11,13 +11,15 @@ from ...errors import InputError
 from ...models.configuration_truecaser import TruecaserConfig
 from ...models.featurisers import RESERVED_IDS, TruecaserFeaturiser
 from ...models.modeling_truecaser import TruecaserForCharClassification
-from ...runtime.checkpoints import Kind, load_model
+from ...runtime.identity import Kind, identity_of, infer_language, state_identity
+from ...runtime.torch_models import load_model
 from ...scripting import option
-from ..corpus.counting import FOLDS, MOST_PHRASES, CountedCorpus
-from ..corpus.embeddings import corpus_pieces, pretrained_pieces
-from ..corpus.merging import with_counts
-from ..runs import check_quotas, inherit_weights, shared_settings
+from ..initialising import inherit_weights, shared_settings
+from ..rows import check_quotas
+from .counting import FOLDS, MOST_PHRASES, CountedCorpus
 from .data import common_characters
+from .embeddings import corpus_pieces, pretrained_pieces
+from .merging import with_counts
 
 _PASSAGES_FOR_CHARACTERS = 200_000
 
@@ -27,10 +29,14 @@ _PAPER_PASS_THROUGH = 0.2
 
 @dataclass
 class TruecaserArguments:
+    """The data and the model of a truecaser's run."""
+
     train_files: list[str] = option(MISSING, "Well-cased text, a paragraph or a sentence a line; or tagged corpora.")
     train_words: list[int] = option([], "Words to draw from each file, which may be more than it has. Default: all.")
     validation_files: list[str] = option([], "Held-out text in the same form.")
-    language: str = option("en", "Language code, for splitting sentences.")
+    language: str | None = option(
+        None, "The text's language, such as de. It says how sentences are split, and which rules hold."
+    )
     max_words: int = option(80, "The longest training passage.")
     max_train_samples: int | None = option(None, "Train on this many passages. Casing counts still use them all.")
     max_eval_samples: int | None = option(None, "Score this many passages.")
@@ -124,5 +130,13 @@ def _continued_model(arguments: TruecaserArguments, passages: Dataset, name: str
 
 
 def build_truecaser(arguments: TruecaserArguments, passages: Dataset) -> _Built:
-    name = arguments.init_from
-    return _continued_model(arguments, passages, name) if name else _new_model(arguments, passages)
+    """The model, its own featuriser, and then the one to train each fold with."""
+    if arguments.init_from:
+        model, featurisers = _continued_model(arguments, passages, arguments.init_from)
+    else:
+        model, featurisers = _new_model(arguments, passages)
+    inherited = identity_of(model.config.to_dict(), arguments.init_from).language
+    state_identity(
+        model.config, Kind.TRUECASER, arguments.language or inherited or infer_language(featurisers[0].counts)
+    )
+    return model, featurisers

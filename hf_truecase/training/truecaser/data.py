@@ -22,9 +22,9 @@ from ...models.words import split_words
 from ...scripting import option
 from ...storage.reading import read_lines
 from ...text.marks import strip_punctuation
-from ..corpus.counting import FOLDS
-from ..corpus.passages import split_passages
-from ..runs import cached_dataset, file_stamps
+from ..passages import split_passages
+from ..rows import cached_dataset, file_stamps
+from .counting import FOLDS
 
 # A file without blank lines is taken as documents of this many lines.
 _MAX_DOCUMENT_LINES = 50
@@ -44,6 +44,8 @@ def tokenise(text: str, token_splits: Sequence[str] = ()) -> str:
 
 @dataclass
 class TextNoise:
+    """How often training text is changed in each way that users' text differs from it."""
+
     spaced: float = option(0.0, "Share of passages with a space around every punctuation mark.")
     tokenised: float = option(0.0, "Share of passages split into tokens, as treebanks do.")
     token_splits: list[str] = option([], "Words that those passages write in two parts, such as `gon na`.")
@@ -65,7 +67,8 @@ class TextNoise:
             text = strip_punctuation(self._hide_starts(text, is_common))
             if random.random() < self.stumbling:
                 text = self._stumble(text)
-        if is_headline := random.random() < self.headlines:
+        is_headline = random.random() < self.headlines
+        if is_headline:
             text = _ARTICLE.sub("", text)
         if is_headline or random.random() < self.unfinished:
             text = _FINAL_PUNCTUATION.sub("", text)

@@ -7,6 +7,7 @@ from transformers import EvalPrediction, Trainer, TrainingArguments
 
 from ...corpora.sentences import Sentence
 from ...errors import InputError
+from ...languages.lexicon import ENGLISH
 from ...models.featurisers import RESERVED_IDS
 from ...models.layers import IGNORED
 from ...models.letter_case import apply_case
@@ -14,7 +15,8 @@ from ...models.tokenization_truecaser import TruecaserTokenizer
 from ...text.scores import character_scores, word_scores
 from ..optimisers import make_optimiser
 from ..publishing import CardAndUpload
-from ..runs import SavingArguments, hold_out, sample_rows, start_run, train_and_save, with_whole_columns
+from ..rows import hold_out, sample_rows, with_whole_columns
+from ..runs import SavingArguments, start_run, train_and_save
 from .building import TruecaserArguments, build_truecaser
 from .data import TextNoise, TruecaserCollator, draw_passages, load_passages
 
@@ -39,12 +41,13 @@ def _scorer(characters: str) -> Callable[[EvalPrediction], dict[str, float]]:
 def train_truecaser(
     arguments: TruecaserArguments, noise: TextNoise, saving: SavingArguments, training: TrainingArguments
 ) -> dict[str, float]:
+    """Train, save and score it. Gives the scores."""
     if noise.hidden_starts and arguments.encoder_type == "char":
         raise InputError("hidden_starts needs the word encoder's casing counts")
     card_and_upload = CardAndUpload(training, saving, "truecase", arguments.train_files)
     start_run(training)
     training.include_for_metrics = ["inputs"]
-    splitting = arguments.language, arguments.max_words, training.seed
+    splitting = arguments.language or ENGLISH, arguments.max_words, training.seed
     validation = None
     with training.main_process_first():
         passages = load_passages(arguments.train_files, *splitting)

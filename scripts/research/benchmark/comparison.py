@@ -225,7 +225,10 @@ class PeerArguments:
 
 
 def score_peer(arguments: PeerArguments) -> None:
-    """The `truecase` package rewrites spacing and quotation marks. Only its case is taken, so that costs it nothing."""
+    """Score the `truecase` package, or a spaCy pipeline, on lower-cased text.
+
+    The `truecase` package rewrites spacing and quotation marks. Only its case is taken, so that costs it nothing.
+    """
     if arguments.spacy_python:
         from .entities import spacy_scores
 

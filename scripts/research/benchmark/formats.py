@@ -11,7 +11,7 @@ from hf_truecase.documents.base import ReadOptions
 from hf_truecase.documents.conversion import Rewriting
 from hf_truecase.storage.reading import Source
 from hf_truecase.text.casings import title
-from hf_truecase.text.edits import Edit, Passage, combine_edits
+from hf_truecase.text.edits import Edit, Passage, case_edits, compose
 
 Maker = Callable[[Sequence[str]], str | bytes]
 
@@ -105,10 +105,11 @@ FILES: dict[str, tuple[str, bool, Maker]] = {
 
 def _edit(passages: Sequence[Passage]) -> list[list[Edit]]:
     """As many edits as a punctuator makes."""
-    return [
-        combine_edits(title(text), [Edit(word.end(), word.end(), ",") for word in re.finditer(r"\w{8,}(?=\s)", text)])
-        for text, *_ in passages
-    ]
+    edits = []
+    for text, *_ in passages:
+        marks = [Edit(word.end(), word.end(), ",") for word in re.finditer(r"\w{8,}(?=\s)", text)]
+        edits.append(compose(text, case_edits(text, title(text)), marks))
+    return edits
 
 
 def seconds_to_rewrite(name: str, lines: Sequence[str], rounds: int) -> float:
@@ -121,6 +122,6 @@ def seconds_to_rewrite(name: str, lines: Sequence[str], rounds: int) -> float:
     )
     for _ in range(rounds):
         start = time.process_time()
-        Rewriting(_edit).run(Source(io.BytesIO(content), name), options, io.BytesIO(), lambda: None)
+        Rewriting(_edit, recases=True).run(Source(io.BytesIO(content), name), options, io.BytesIO(), lambda: None)
         times.append(time.process_time() - start)
     return min(times)

@@ -62,6 +62,7 @@ def _peers() -> dict[str, Callable[[str], str]]:
 
 
 def score_records(arguments: RecordArguments) -> None:
+    """Score the styles `name` and `address`, beside `titlecase` and `nameparser`."""
     people, split, size = list(_people(arguments.people)), arguments.split, arguments.size
     offices = draw((address for _, own in people for address in own), split, size // 2)
     sets = {

@@ -17,7 +17,7 @@ from transformers.modeling_outputs import BaseModelOutput
 from hf_truecase.models.featurisers import PAD_ID, pad_rows
 from hf_truecase.models.layers import IGNORED
 from hf_truecase.runtime.backend import length_batches
-from hf_truecase.runtime.checkpoints import load_part, without_progress_bar
+from hf_truecase.runtime.torch_models import load_part, without_progress_bar
 
 from .fitting import Batch
 

@@ -13,9 +13,9 @@ from transformers import BertConfig, BertModel, BertTokenizer
 from hf_truecase.corpora.sentences import Selection, Sentence
 from hf_truecase.errors import InputError
 from hf_truecase.evaluation.scoring import read_sentences
-from hf_truecase.runtime.checkpoints import without_progress_bar
+from hf_truecase.runtime.torch_models import without_progress_bar
 from hf_truecase.scripting import option
-from hf_truecase.training.runs import file_stamps, matching_files
+from hf_truecase.training.rows import file_stamps, matching_files
 
 from .experiments import LARGEST_STATIC_SIZE
 from .tables import GENRES

@@ -14,7 +14,7 @@ from torch import Tensor
 from hf_truecase.corpora.sentences import Sentence
 from hf_truecase.models.letter_case import UPPER
 from hf_truecase.runtime.backend import length_batches
-from hf_truecase.runtime.checkpoints import without_progress_bar
+from hf_truecase.runtime.torch_models import without_progress_bar
 from hf_truecase.text.casings import AS_WRITTEN, LOWER_CASE, TEST_CASINGS, TRUECASED
 from hf_truecase.text.scores import set_scores
 from hf_truecase.text.tags import mentions

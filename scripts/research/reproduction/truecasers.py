@@ -12,8 +12,8 @@ from hf_truecase.models.modeling_truecaser import TruecaserForCharClassification
 from hf_truecase.models.tokenization_truecaser import TruecaserTokenizer
 from hf_truecase.models.words import split_words
 from hf_truecase.runtime.backend import length_batches
-from hf_truecase.runtime.checkpoints import without_progress_bar
 from hf_truecase.runtime.torch_backend import torch_truecaser
+from hf_truecase.runtime.torch_models import without_progress_bar
 from hf_truecase.tasks.truecaser import Truecaser
 from hf_truecase.text.scores import character_scores, word_scores
 from hf_truecase.training.truecaser.data import TextNoise, TruecaserCollator, common_characters

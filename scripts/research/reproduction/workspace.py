@@ -12,14 +12,14 @@ from filelock import FileLock
 
 from hf_truecase.corpora.tagged import read_cased_lines
 from hf_truecase.storage.reading import read_json_object, read_lines
-from hf_truecase.training.corpus.embeddings import VectorArguments, export_vectors
-from hf_truecase.training.corpus.entity_corpus import CorpusArguments, prepare_corpus
-from hf_truecase.training.corpus.passages import split_sentences
+from hf_truecase.training.passages import split_sentences
 from hf_truecase.training.truecaser.data import tokenise
+from hf_truecase.training.truecaser.entity_corpus import CorpusArguments, prepare_corpus
 
 from .experiments import BIASED, LARGE_WIKI, RecipeRun, Run, Schedule, TruecaserRun
 from .frozen import EncoderStore
 from .sources import Sources
+from .vectors import VectorArguments, export_vectors
 
 # The entity-biased corpus is dealt out in runs of lines, so that few documents lie in two splits.
 _BLOCK_LINES, _HELD_OUT_EVERY = 100, 200

@@ -1,0 +1,93 @@
+"""Loading a checkpoint through Transformers, with errors that name the cause."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InputError
+from ..models.checkpoint_files import ADAPTER_FILE
+from .adapters import adapter_base, adapter_labels
+from .checkpoints import ModelName, first_line, locate, pinned, unreachable
+from .identity import Kind, check_kind
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedModel, PreTrainedTokenizerBase
+
+_USUAL_PIECE_LIMIT = 512
+
+
+def load_part(auto_class: Any, name: ModelName, **options: object) -> Any:
+    """`from_pretrained` for a config, a tokenizer or a model."""
+    location = locate(name)
+    # Without this, Transformers would stop to ask about a model's own code, and read the answer from the user's pipe.
+    options.setdefault("trust_remote_code", False)
+    if auto_class.__name__.startswith("AutoModel"):
+        # On a GPU it would fetch kernels from the Hub at each change of mode, and fail without a network.
+        options.setdefault("use_kernels", False)
+    try:
+        return auto_class.from_pretrained(location, **options)
+    except Exception as error:  # A damaged file can raise anything, and `tokenizers` raises a bare Exception.
+        if os.path.exists(location):
+            raise InputError(f"{name}: cannot load this checkpoint: {first_line(error)}") from error
+        raise unreachable(name, error) from error
+
+
+@contextmanager
+def without_progress_bar() -> Iterator[None]:
+    """Transformers draws one for loading and saving weights, however small they are. Downloads keep theirs."""
+    from transformers.utils import logging
+
+    previous = logging.set_tqdm_hook(lambda factory, args, kwargs: factory(*args, **kwargs | {"disable": True}))
+    try:
+        yield
+    finally:
+        logging.set_tqdm_hook(previous)
+
+
+def _load_adapter(folder: Path, kind: Kind, dtype: str) -> tuple[Any, Any]:
+    """Its base, with the adapter merged in."""
+    if not find_spec("peft"):
+        raise InputError(f"{folder}: a PEFT adapter, so it needs peft: pip install peft")
+    from peft import PeftModel
+
+    base, labels = adapter_base(folder), adapter_labels(folder)
+    options = {"id2label": dict(enumerate(labels)), "ignore_mismatched_sizes": True} if labels else {}
+    model, tokenizer = load_model(base, kind, dtype, "", **options)
+    try:
+        return PeftModel.from_pretrained(model, folder).merge_and_unload().eval(), tokenizer
+    except (RuntimeError, OSError, ValueError) as error:
+        raise InputError(f"{folder}: this adapter does not fit {base}: {first_line(error)}") from error
+
+
+def load_model(
+    name: ModelName, kind: Kind, dtype: str = "float32", subfolder: str = "", **options: object
+) -> tuple[Any, Any]:
+    """A model with its tokenizer. Their classes depend on the checkpoint."""
+    from transformers import AutoConfig, AutoModelForTokenClassification, AutoTokenizer
+
+    name = pinned(name)
+    if Path(locate(name), subfolder, ADAPTER_FILE).is_file():
+        return _load_adapter(Path(name, subfolder), kind, dtype)
+    check_kind(load_part(AutoConfig, name, subfolder=subfolder).to_dict(), name, kind)
+    with without_progress_bar():
+        model, report = load_part(
+            AutoModelForTokenClassification, name, dtype=dtype, output_loading_info=True, subfolder=subfolder, **options
+        )
+    missing = sorted(report["missing_keys"])
+    if missing:
+        raise InputError(f"{name}: the checkpoint lacks {len(missing)} of its weights, such as {missing[0]}")
+    return model, load_part(AutoTokenizer, name, subfolder=subfolder)
+
+
+def piece_limit(model: "PreTrainedModel", tokenizer: "PreTrainedTokenizerBase") -> int:
+    """The most pieces that a model reads at once. Many tokenizers do not know it."""
+    positions = getattr(model.config, "max_position_embeddings", None) or _USUAL_PIECE_LIMIT
+    # RoBERTa's family counts positions from after its padding index.
+    table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", None)
+    padding_index = getattr(table, "padding_idx", None)
+    if padding_index is not None:
+        positions -= padding_index + 1
+    return min(tokenizer.model_max_length, positions)

@@ -1,0 +1,202 @@
+"""Each task's options, once. Calls, objects, pipelines, batch callables, commands and Ray take them from here."""
+
+import inspect
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypedDict, TypeVar
+
+from ..errors import InputError
+from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRUECASER, ModelName
+from ..storage.reading import read_lines
+from ..text.casings import PROSE, STYLES
+from ..text.terms import Terms, TypedTerms
+
+Words = Iterable[str] | str | os.PathLike[str] | Terms | None
+KnownNames = Mapping[str, str] | str | os.PathLike[str] | TypedTerms | None
+Types = Iterable[str] | str | None
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+MODEL_HELP = "a bundled name, a folder or a Hub id"
+# The `metavar` of an option that names a word list, and of one that names a model.
+FILE, MODEL = "FILE", "MODEL"
+
+
+def load_terms(words: Words) -> Terms:
+    """Terms from a list, or from the file that a string or a path names."""
+    if isinstance(words, Terms):
+        return words
+    if words is None:
+        return Terms()
+    if isinstance(words, str | os.PathLike):
+        return Terms(read_lines(os.fspath(words)))
+    return Terms(words)
+
+
+def load_typed_terms(terms: KnownNames) -> TypedTerms:
+    """Names with their types, from a mapping or from the file that a string or a path names."""
+    if isinstance(terms, TypedTerms):
+        return terms
+    if isinstance(terms, str | os.PathLike):
+        from ..corpora.term_lists import read_typed_terms  # Here, to keep it out of every command's start-up.
+
+        terms = read_typed_terms(os.fspath(terms))
+    if not isinstance(terms, Mapping | None):
+        raise InputError(f"terms must map each name to a type, or be the path of a file, not a {type(terms).__name__}")
+    return TypedTerms(terms)
+
+
+def _load_types(types: Types) -> tuple[str, ...] | None:
+    if isinstance(types, str):
+        types = re.findall(r"[^,;\s]+", types)
+    return None if types is None else tuple(sorted(types))
+
+
+def _option(default: Any, help: str, **metadata: Any) -> Any:
+    """`metavar` and `choices` are those of its flag. `load` turns what the user gave into what the task uses."""
+    return field(default=default, metadata={"help": help, **metadata})
+
+
+def _model(default: str, help: str = MODEL_HELP) -> Any:
+    return _option(default, help, metavar=MODEL)
+
+
+def _word_list(help: str) -> Any:
+    return _option(None, f"{help}, one on each line", metavar=FILE, load=load_terms)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """What every task takes. Word lists are read as the options are made, so that a copy of them needs no file.
+
+    Attributes:
+        model: A bundled name, a folder or a Hub id.
+        backend: `"onnx"` or `"torch"`. By default ONNX Runtime on a CPU, if a model has an export.
+        device: A torch device, such as `"cuda"`. It and `backend` hold for every model of the task.
+    """
+
+    model: ModelName
+    backend: str | None = _option(None, "(default: onnx on a CPU, if there is an export)", choices=("onnx", "torch"))
+    device: str = _option("cpu", "a torch device, such as cuda")
+
+    def __post_init__(self) -> None:
+        for name, option in self.__dataclass_fields__.items():
+            if "load" in option.metadata:
+                object.__setattr__(self, name, option.metadata["load"](getattr(self, name)))
+
+    @classmethod
+    def names_of(cls, metavar: str) -> list[str]:
+        """The options that name a `FILE`, or a `MODEL`."""
+        return [name for name, option in cls.__dataclass_fields__.items() if option.metadata.get("metavar") == metavar]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TruecaseOptions(Options):
+    """The options of `truecase`. A word list is an iterable, or the path of a file with an entry on each line."""
+
+    model: ModelName = _model(DEFAULT_TRUECASER)
+    keep_case: bool = _option(False, "leave words that hold a capital as they are")
+    only_caps: bool = _option(False, "recase just the lines that are wholly in capitals")
+    style: str = _option(PROSE, "the kind of text", choices=STYLES)
+    words: Words = _word_list("terms to spell just so")
+    hints: Words = _word_list("spellings to prefer where the context agrees")
+    tagger: ModelName = _model(DEFAULT_TAGGER, "with hints, the model that judges where a name fits")
+
+    def __post_init__(self) -> None:
+        if self.style not in STYLES:
+            raise InputError(f"style must be one of {', '.join(STYLES)}, not {self.style!r}")
+        super().__post_init__()
+
+
+@dataclass(frozen=True, kw_only=True)
+class PunctuateOptions(Options):
+    """The options of `punctuate`. `model` may be any token classifier whose labels are marks."""
+
+    model: ModelName = _model(DEFAULT_PUNCTUATOR)
+    truecaser: ModelName = _model(DEFAULT_TRUECASER, "the model that restores case")
+    case: bool = _option(True, "restore case too")
+    words: Words = _word_list("terms to spell just so")
+
+
+@dataclass(frozen=True, kw_only=True)
+class EntityOptions(Options):
+    """What `tag` and `redact` share. `model` may be any token classifier, or a PEFT adapter for one."""
+
+    model: ModelName = _model(DEFAULT_TAGGER)
+    truecaser: ModelName = _model(
+        DEFAULT_TRUECASER, "the model whose counts know acronyms and common words, and which recases for a cased tagger"
+    )
+    terms: KnownNames = _option(
+        None, "known names with their types, such as zyrtec,PRODUCT", metavar=FILE, load=load_typed_terms
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class TagOptions(EntityOptions):
+    """The options of `tag`."""
+
+    contacts: bool = _option(False, "also give EMAIL, PHONE, CARD and ID, as redact finds them")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RedactOptions(EntityOptions):
+    """The options of `redact`."""
+
+    types: Types = _option(
+        None, "(default: all of the model's, and EMAIL, PHONE, CARD and ID)", metavar="A,B", load=_load_types
+    )
+    keep: Words = _word_list("words and names that always stay")
+    numbered: bool = _option(False, "write [PER_1], with one number for each person in a document")
+
+
+def shows_options(options: type[Options]) -> Callable[[Function], Function]:
+    """Spell out a function's `**options` in its signature, for `help` and a notebook's completion."""
+
+    def decorate(function: Function) -> Function:
+        signature = inspect.signature(function)
+        *named, _ = signature.parameters.values()
+        for name, parameter in inspect.signature(options).parameters.items():
+            if name not in signature.parameters:
+                named.append(parameter)
+        function.__signature__ = signature.replace(parameters=named)  # type: ignore[attr-defined]
+        return function
+
+    return decorate
+
+
+# Type checkers take keywords only from a TypedDict. A test keeps these in step with the classes above.
+class _Keywords(TypedDict, total=False):
+    model: ModelName
+    backend: str | None
+    device: str
+
+
+class TruecaseKeywords(_Keywords, total=False):
+    keep_case: bool
+    only_caps: bool
+    style: str
+    words: Words
+    hints: Words
+    tagger: ModelName
+
+
+class PunctuateKeywords(_Keywords, total=False):
+    truecaser: ModelName
+    case: bool
+    words: Words
+
+
+class _EntityKeywords(_Keywords, total=False):
+    truecaser: ModelName
+    terms: KnownNames
+
+
+class TagKeywords(_EntityKeywords, total=False):
+    contacts: bool
+
+
+class RedactKeywords(_EntityKeywords, total=False):
+    types: Types
+    keep: Words
+    numbered: bool

@@ -1,1 +1,0 @@
-"""Preparing and labelling training data."""

@@ -1,0 +1,48 @@
+"""That the benchmark runs. Its figures are no test's business."""
+
+import os
+import shutil
+
+import pytest
+
+from hf_truecase.documents.registry import FORMATS
+from research.benchmark import formats
+from research.benchmark.comparison import BenchmarkArguments, run_benchmark
+from research.benchmark.contenders import time_contender
+from research.benchmark.records import draw
+from research.benchmark.redaction import RedactionArguments, score_redaction
+
+from ..tiny import CONLL
+
+
+def test_each_round_gives_a_rate():
+    result = time_contender("truecase", [["warm up"], ["we left rome"], ["we left oslo"]], ["a sentence"], [])
+    assert len(result["rates"]) == len(result["latency"]) == 2
+
+
+@pytest.mark.skipif(not shutil.which("time") or len(os.sched_getaffinity(0)) < 2, reason="needs GNU time and 2 cores")
+def test_the_table_has_a_row_for_each_measure(models, capsys):
+    run_benchmark(BenchmarkArguments(str(models.text), str(models.conll), ["accuracy", "files"], megabytes=0.01))
+    rows = [line.split(" | ") for line in capsys.readouterr().out.splitlines()[4:]]
+    assert [len(row) for row in rows] == [4] * 6
+    assert rows[0][0] == "| truecase: word F1, lower-cased" and rows[0][3] == "+0.00 |"
+
+
+def test_the_stream_and_every_format_are_timed(models, capsys):
+    run_benchmark(BenchmarkArguments(str(models.text), parts=["stream", "formats"], rounds=1, format_lines=20))
+    names = [line.split(": ")[0] for line in capsys.readouterr().out.splitlines()[4:]]
+    assert names == ["| stream"] * 2 + [f"| {name}" for name in formats.FILES]
+    assert {form for form, _, _ in formats.FILES.values()} == FORMATS.keys()
+
+
+def test_redaction_is_scored_by_the_words_that_it_covers(models, write):
+    corpus = write("a.conll", CONLL + "flew\tVERB\tB-PER\nto\tADP\tO\nOslo\tPROPN\tB-LOC\n.\tPUNCT\tO\n")
+    model = models.trained_tagger(scenario="uncased")
+    shares = score_redaction(RedactionArguments([str(corpus)], model, ["PER"], by_sentence=True))
+    assert shares == {"people's names": 48 / 49, "other entities": 0, "no entity": 0}
+
+
+def test_the_records_of_dev_and_test_share_no_street():
+    streets = [f"{number} {name} St" for number in (1, 2) for name in ("Oak", "Elm", "Ash", "Fir", "Yew", "Bay")]
+    dev, test = ({record[2:] for record in draw([*streets, "3 IN CAPITALS"], split, 9)} for split in ("dev", "test"))
+    assert dev and test and not dev & test and len(dev | test) == 6
