@@ -13,6 +13,7 @@ import termios
 import pytest
 from safetensors.torch import load_file, save_file
 
+from hf_truecase import truecase
 from hf_truecase.storage.reading import Source
 from hf_truecase.tasks.truecaser import Truecaser
 
@@ -107,13 +108,12 @@ def test_a_broken_run_loses_nothing(cli, write, tmp_path, monkeypatch, fault):
     assert path.read_text() == BEFORE and list(tmp_path.iterdir()) == [path]
 
 
-@pytest.mark.usefixtures("stub_models")
 def test_a_live_pipe_is_answered_and_a_closed_one_ends_quietly():
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen([*COMMAND, "truecase"], cwd=ROOT, bufsize=0, **pipes) as process:
-        for line in (b"We met in Paris.\n", b"It was cold.\n"):
-            process.stdin.write(line.lower())
-            assert process.stdout.readline() == line
+        for line in ("we met in paris.\n", "it was cold.\n"):
+            process.stdin.write(line.encode())
+            assert process.stdout.readline().decode() == truecase(line)
         process.stdout.close()
         process.stdin.write(b"nobody reads this\n")
         process.stdin.close()

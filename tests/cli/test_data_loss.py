@@ -8,6 +8,8 @@ import time
 
 import pytest
 
+from hf_truecase import truecase
+
 from ..tiny import ROOT
 
 COMMAND = [sys.executable, "-m", "hf_truecase"]
@@ -28,12 +30,11 @@ def test_an_output_never_replaces_an_input_of_another_kind(cli, write, tmp_path)
     assert (source.read_text(), words.read_text()) == (BEFORE, "Oslo\n")
 
 
-@pytest.mark.usefixtures("stub_models")
 def test_a_log_is_added_to_and_an_input_is_not(write):
     source, log = write("a.txt", BEFORE), write("log", "first\n")
     with open(log, "a") as appended:
         assert run("truecase", source, "-o", "/dev/stdout", stdout=appended).returncode == 0
-    assert log.read_text() == f"first\n{AFTER}"
+    assert log.read_text() == f"first\n{truecase(BEFORE)}"
     with open(source, "a") as appended, open(source) as piped:
         for done in (run("truecase", source, stdout=appended), run("truecase", stdin=piped, stdout=appended)):
             assert done.returncode == 1 and "standard output goes into this input" in done.stderr

@@ -22,6 +22,7 @@ from hf_truecase import InputError, PunctuateBatch, TagBatch, TruecaseBatch, pun
 from hf_truecase.integrations.ray_cluster import ClusterArguments, connected, convert_on_ray
 from hf_truecase.integrations.shards import ShardedJob, convert_shard, plan_shards
 from hf_truecase.runtime import loading
+from hf_truecase.runtime.exporting import export
 
 from ..tiny import ROOT, flags
 
@@ -102,17 +103,30 @@ def test_misuse_is_named():
         TagBatch("body")({"text": []})
 
 
+@pytest.fixture(scope="module")
+def exported(models, tmp_path_factory):
+    """Tiny models that a worker runs without torch."""
+    folder = tmp_path_factory.mktemp("exported")
+    export(models.truecaser(), folder / "truecase")
+    export(models.trained_tagger(scenario="uncased"), folder / "tag", int8=False)
+    return {task: str(folder / task) for task in ("truecase", "tag")}
+
+
 @pytest.mark.filterwarnings("ignore:`\\w+` is deprecated:DeprecationWarning:ray.data.context")  # Ray's own defaults.
-def test_ray_data_map_batches():
+def test_ray_data_map_batches(exported):
+    calls = TruecaseBatch(model=exported["truecase"]), TagBatch(model=exported["tag"])
+    expected = pyarrow.Table.from_pylist(ROWS)
+    for call in calls:
+        expected = call(expected)
     with connected(ClusterArguments(workers=2)) as ray:
         assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]
         assert not any("dashboard.py" in " ".join(child.cmdline()) for child in psutil.Process().children())
         for batch_format in ("numpy", "pyarrow", "pandas"):
             dataset = ray.data.from_items(ROWS, override_num_blocks=4)
-            for call in (TruecaseBatch(), TagBatch()):
+            for call in calls:
                 dataset = dataset.map_batches(call, batch_size=2, batch_format=batch_format)
             rows = [row | {"entities": list(row["entities"])} for row in dataset.take_all()]
-            assert sorted(rows, key=lambda row: row["id"]) == expected_rows()
+            assert sorted(rows, key=lambda row: row["id"]) == expected.to_pylist()
 
 
 @pytest.fixture
@@ -125,12 +139,12 @@ def folder(write, tmp_path):
     return tmp_path / "in"
 
 
-def assert_same_as_one_process(cli, task, folder, output):
+def assert_same_as_one_process(cli, task, folder, output, **options):
     for name, field in (("a.txt", []), ("wide.txt", []), ("deep/b.jsonl", ["--field", "text"])):
         shards = b"".join(file.read_bytes() for file in sorted(output.glob(f"{name}-*")))
-        assert shards == cli(task, folder / name, *field).output
+        assert shards == cli(task, folder / name, *field, *flags(**options)).output
     shards = pyarrow.concat_tables(map(parquet.read_table, sorted(output.glob("c.parquet-*"))))
-    call = {"tag": TagBatch, "truecase": TruecaseBatch, "punctuate": PunctuateBatch}[task]()
+    call = {"tag": TagBatch, "truecase": TruecaseBatch, "punctuate": PunctuateBatch}[task](**options)
     assert shards.to_pylist() == call(parquet.read_table(folder / "c.parquet")).to_pylist()
 
 
@@ -160,17 +174,18 @@ def kill_a_writer(driver, output):
     return False
 
 
-def test_the_script_survives_a_killed_worker(cli, folder, tmp_path):
+def test_the_script_survives_a_killed_worker(cli, folder, tmp_path, exported):
     with open(folder / "a.txt", "a") as file:
         file.write("we met anna berg in oslo before she went home to sweden\n" * 800)
     options = flags(task="tag", input_dir=folder, output_dir=tmp_path / "out", workers=2, shard_megabytes=0.001)
+    options += flags(model=exported["tag"])
     with (
         open(tmp_path / "log", "w") as log,
         subprocess.Popen([sys.executable, "scripts/run_on_ray.py", *options], cwd=ROOT, stderr=log) as driver,
     ):
         was_killed = kill_a_writer(driver, tmp_path / "out")
     assert (was_killed, driver.returncode) == (True, 0), (tmp_path / "log").read_text()
-    assert_same_as_one_process(cli, "tag", folder, tmp_path / "out")
+    assert_same_as_one_process(cli, "tag", folder, tmp_path / "out", model=exported["tag"])
     assert not list((tmp_path / "out").rglob(".*"))
 
 

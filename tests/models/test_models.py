@@ -6,6 +6,7 @@ import torch
 from transformers import AutoConfig, AutoModel, AutoModelForTokenClassification, AutoTokenizer, pipeline
 
 import hf_truecase
+from hf_truecase import truecase
 from hf_truecase.models.checkpoint_files import FORMAT_VERSION
 from hf_truecase.models.layers import Dropout
 from hf_truecase.models.words import word_spans
@@ -119,12 +120,12 @@ def test_stock_pipeline_reads_long_text_with_a_stride(models):
 @pytest.mark.parametrize(
     "imports", ["import hf_truecase, transformers", "import transformers, hf_truecase"], ids=["first", "last"]
 )
-@pytest.mark.usefixtures("stub_models")
 def test_registration_works_in_either_import_order(models, imports):
     code = f"""{imports}
 print(type(transformers.AutoModel.from_pretrained({models.tagger()!r})).__name__)
 print(transformers.pipeline("truecasing")("we met in paris."))"""
-    assert python("-c", code).stdout.splitlines() == ["BertWithTruecaserForTokenClassification", "We met in Paris."]
+    cased = truecase("we met in paris.", backend="torch")
+    assert python("-c", code).stdout.splitlines() == ["BertWithTruecaserForTokenClassification", cased]
 
 
 def test_importing_the_package_is_light():

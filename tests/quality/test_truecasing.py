@@ -2,8 +2,10 @@
 
 import pytest
 
-from hf_truecase import truecase
+from hf_truecase import pretrained, truecase
 from hf_truecase.text.casings import recase
+
+from ..runtime.test_backends import assert_gives_the_argmax
 
 WELL_CASED = {
     "spacing": ["We  won't ,and I   can't see O'Neill's car", "\tI don’t think O’Connor’s son is in Dublin .  "],
@@ -64,3 +66,7 @@ def test_every_casing_gives_one_result(casing):
 def test_a_sentence_goes_on_past_a_long_run_of_data():
     blob = "ab" * 100_000
     assert truecase(f"we left paris {blob} for london") == f"We left Paris {blob} for London"
+
+
+def test_it_gives_the_argmax_of_the_models_logits():
+    assert_gives_the_argmax(pretrained("truecaser-en"))

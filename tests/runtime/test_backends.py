@@ -13,7 +13,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from hf_truecase import InputError, pretrained, tag, truecase
+from hf_truecase import InputError, tag, truecase
 from hf_truecase.models.letter_case import apply_case
 from hf_truecase.runtime import backend as backends
 from hf_truecase.runtime import exporting
@@ -77,10 +77,12 @@ print(sorted({{"torch", "transformers"}} & set(sys.modules)))"""
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("name", ["truecaser-en", "word", "char"])
-@pytest.mark.usefixtures("stub_models")
+@pytest.mark.parametrize("name", ["word", "char"])
 def test_the_flow_gives_the_argmax_of_the_models_logits(models, name):
-    path = pretrained(name) if name == "truecaser-en" else models.truecaser(name)
+    assert_gives_the_argmax(models.truecaser(name))
+
+
+def assert_gives_the_argmax(path):
     model, tokenizer = AutoModel.from_pretrained(path), AutoTokenizer.from_pretrained(path)
     texts = [*TEXTS[:3], TEXTS[3][:300].strip()]
     logits = [model(**tokenizer(text, return_tensors="pt")).logits[0] for text in texts]

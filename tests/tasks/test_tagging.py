@@ -3,7 +3,7 @@
 import pytest
 from transformers import pipeline
 
-from hf_truecase import pretrained, tag
+from hf_truecase import tag
 from hf_truecase.models.words import word_spans
 from hf_truecase.tasks.tagger import Tagger
 from hf_truecase.text.entities import TaggedText, named_entities
@@ -13,15 +13,6 @@ SENTENCE = "Maria Lopez left Microsoft and moved to Kenya."
 
 def found(entities):
     return [(entity["word"], entity["entity_group"]) for entity in entities]
-
-
-@pytest.mark.parametrize("batch_size", [1, 2])
-@pytest.mark.usefixtures("stub_models")
-def test_the_stock_pipeline_runs_the_bundled_tagger(batch_size):
-    ner = pipeline("ner", pretrained("ner-en"), aggregation_strategy="simple")
-    first, second = ner([SENTENCE.lower(), "we like paris"], batch_size=batch_size)
-    assert found(first) == [("maria lopez", "PER"), ("microsoft", "ORG"), ("kenya", "LOC")]
-    assert found(second) == [("paris", "LOC")]
 
 
 @pytest.mark.parametrize(

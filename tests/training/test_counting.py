@@ -73,13 +73,13 @@ def test_going_on_with_phrases_starts_from_the_same_model(models, tmp_path, cli,
     assert "has no phrase_counts.npz" in cli("truecase", "--model", tmp_path, stdin=b"hi").errors
 
 
-@pytest.mark.usefixtures("stub_models")
 def test_a_tagger_carries_its_truecasers_phrases(models, tmp_path):
-    trainer, _ = models.trainer(tmp_path, truecaser="truecaser-en")
+    run_truecaser(train_files=models.text, output_dir=tmp_path / "caser", max_phrases=50, max_steps=1)
+    trainer, _ = models.trainer(tmp_path, truecaser=tmp_path / "caser")
     trainer.save_model()
     loaded = AutoTokenizer.from_pretrained(tmp_path)
     assert loaded("to new york") == trainer.processing_class("to new york")
-    assert len(loaded.featuriser.phrases.keys) > 1000
+    assert len(loaded.featuriser.phrases.keys) > 0
     assert isinstance(hf_truecase.tag("to new york", model=tmp_path), list)
 
 

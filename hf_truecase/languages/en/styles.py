@@ -162,6 +162,7 @@ def _name_word(text: _Words, index: int) -> str:
     # Up to three words that are mostly names may well be a person's, and few of those are acronyms.
     others = (text.counts.levels_of(other) for other in words[:4] if other != word)
     is_person = len(words) < 4 and not any(levels[LOWER_WORD] > levels[TITLE_WORD] for levels in others)
+    is_person |= len(words) < 4 and "," in text.gaps[1]  # A family name comes first.
     is_company = words[-1] in ("inc", "corp", "ltd", "llc", "plc", "co", "corporation")
     if is_company or not is_person:
         return text.spell(index, _ACRONYM_LEAD)
