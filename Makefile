@@ -12,7 +12,7 @@ demo: $(VENV)/core-installed
 	$(BIN)/hf-truecase tag docs/sample.txt
 
 test: $(VENV)/dev-installed
-	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadscope
 
 lint: $(VENV)/dev-installed
 	$(BIN)/ruff check .

@@ -12,7 +12,7 @@ from hf_truecase.models.phrase_counts import PhraseCounts, phrase_keys, word_has
 from hf_truecase.training.truecaser.counting import CountedCorpus
 from hf_truecase.training.truecaser.data import TextNoise
 
-from ..tiny import TEXTS, run_truecaser
+from ..tiny import ROOT, TEXTS, run_truecaser
 
 PASSAGES = [("we saw the Red Sea today", 0)] * 3 + [("we saw a red car at sea", 1), ("Red sea. Red", 2)]
 
@@ -74,8 +74,7 @@ def test_going_on_with_phrases_starts_from_the_same_model(models, tmp_path, cli,
 
 
 def test_a_tagger_carries_its_truecasers_phrases(models, tmp_path):
-    run_truecaser(train_files=models.text, output_dir=tmp_path / "caser", max_phrases=50, max_steps=1)
-    trainer, _ = models.trainer(tmp_path, truecaser=tmp_path / "caser")
+    trainer, _ = models.trainer(tmp_path, truecaser=ROOT / "tests" / "fixtures" / "format-1" / "truecaser-word")
     trainer.save_model()
     loaded = AutoTokenizer.from_pretrained(tmp_path)
     assert loaded("to new york") == trainer.processing_class("to new york")
