@@ -1,7 +1,7 @@
 """The one-line calls. Each takes the options of its class in `tasks.options`, and keeps its model loaded."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Unpack, overload
 
 from .errors import missing_module, require_transformers
@@ -22,15 +22,33 @@ from .tasks.tagger import Tagger
 from .tasks.truecaser import Truecaser
 from .text.entities import Entity
 
+Result = Mapping[str, Any]
+
 
 @overload
 def punctuate(text: str, **options: Unpack[PunctuateKeywords]) -> str: ...  # type: ignore[overload-overlap]
 @overload
+def punctuate(text: Result, **options: Unpack[PunctuateKeywords]) -> dict[str, Any]: ...  # type: ignore[overload-overlap]
+@overload
 def punctuate(text: Iterable[str], **options: Unpack[PunctuateKeywords]) -> list[str]: ...
+@overload
+def punctuate(text: list[dict[str, Any]], **options: Unpack[PunctuateKeywords]) -> list[dict[str, Any]]: ...
 @shows_options(PunctuateOptions)
-def punctuate(text: str | Iterable[str], **options: Any) -> str | list[str]:
-    """Add `,` `.` and `?` to a text, or to each in a list, and restore its case."""
-    return Punctuator.from_options(PunctuateOptions(**options))(text)
+def punctuate(text: Any, **options: Any) -> Any:
+    """Add `,` `.` and `?` to a text, or to each in a list, and restore its case.
+
+    A recogniser's result, given as a dict, comes back in the same shape, with its times.
+    """
+    chosen = PunctuateOptions(**options)
+    punctuator = Punctuator.from_options(chosen)
+    results = text if isinstance(text, list) else [text]
+    if not results or not all(isinstance(result, Mapping) for result in results):
+        return punctuator(text)
+    from .documents.conversion import Rewriting  # Here, to keep the formats out of every call's start-up.
+    from .documents.recognisers.results import rewrite_result
+
+    written = [rewrite_result(result, Rewriting(punctuator.edits, chosen.case)) for result in results]
+    return written if isinstance(text, list) else written[0]
 
 
 @overload

@@ -1,9 +1,9 @@
 """Add commas, full stops and question marks to raw speech, and restore its case."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import PurePath
 
 from ..documents.conversion import Conversion, LiveRewriting, Rewriting
+from ..documents.registry import OUTPUT_FORMATS
 from ..errors import InputError
 from ..tasks.options import PunctuateOptions
 from ..tasks.punctuator import Punctuator
@@ -15,13 +15,14 @@ def add_options(parser: ArgumentParser) -> None:
     add_file_options(parser, PunctuateOptions)
     add = parser.add_argument
     add("--live", action="store_true", help="read one running text, and give each word once 12 more have arrived")
+    add("--to", choices=list(OUTPUT_FORMATS), help="make subtitles or a transcript of a timed file (default: by -o)")
     add("--resegment", action="store_true", help="cut new SRT or WebVTT cues, which end where sentences do")
     add("--line-length", type=int, default=42, metavar="N", help="the longest line of a new cue (default: 42)")
 
 
 def run(options: Namespace) -> int:
-    if options.live and (options.field or options.resegment or options.read_as not in (None, "text")):
-        raise InputError("--live reads plain text; leave out --field, --as and --resegment")
+    if options.live and (options.field or options.resegment or options.to or options.read_as not in (None, "text")):
+        raise InputError("--live reads plain text; leave out --field, --as, --to and --resegment")
     if options.line_length < 1:
         raise InputError("--line-length must be at least 1")
 
@@ -29,15 +30,11 @@ def run(options: Namespace) -> int:
         punctuator = Punctuator.from_options(task_options(options, PunctuateOptions))
         if options.live:
             stream = punctuator.stream()
-            return LiveRewriting(stream.feed, stream.finish)
-        if options.resegment:
-            from ..documents.subtitles.resegmenting import (  # Here, to keep start-up quick.
-                STANDARD_OUTPUT,
-                Resegmenting,
-            )
+            return LiveRewriting(stream.feed, stream.flush, stream.finish)
+        if options.to or options.resegment or options.output:
+            from ..documents.publishing.converting import Converting  # Here, to keep start-up quick.
 
-            suffix = STANDARD_OUTPUT if options.output in (None, "-") else PurePath(options.output).suffix.lower()
-            return Resegmenting(punctuator.edits, options.case, options.line_length, suffix)
+            return Converting(punctuator.edits, options.case, options.to, options.resegment, options.line_length)
         return Rewriting(punctuator.edits, recases=options.case)
 
-    return convert_files(options, load)
+    return convert_files(options, load, OUTPUT_FORMATS.get(options.to, ""))

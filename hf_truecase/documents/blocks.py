@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from ..text.alignment import Match, follow, match_words
 from ..text.edits import Edit, Passage, Role, Timed, apply_edits, is_recasing, separate_edits, split_edits
+from .entries import Layout, Outcome
+from .sharing import fit_to_spans
 
 Times = tuple[float, float]
 
@@ -203,6 +205,7 @@ class Text:
     role: Role = Role.PROSE
     label: str = ""
     row: int | None = None
+    layout: Layout | None = None  # Where its segments or words are entries with times.
 
     def __post_init__(self) -> None:
         lines = []
@@ -282,16 +285,18 @@ class Text:
             for _, slot in segment.slots():
                 yield slot
 
-    def slot_edits(self, answers: Iterator[Sequence[Edit]], recases: bool) -> Iterator[SlotEdits]:
+    def slot_edits(self, answers: Iterator[Sequence[Edit]], recases: bool, outcome: Outcome) -> Iterator[SlotEdits]:
         """Takes the edits of each of `passages`, and shares them out. With `recases`, copies take the text's case."""
         edits = next(answers)
         slots: list[tuple[int, Slot]] = []
         for segment, start in zip(self.segments, self.starts, strict=False):
             slots += segment.slots(start)
-        yield from _share_out(self.text, edits, slots)
+        yield from _share_out(self.text, edits, slots, outcome)
         if not self.copies and not any(segment.token_ids for segment in self.segments):
             return
         cased, others = separate_edits(self.text, edits)
+        if len(slots) > 1:  # A mark goes with a word that merges, in the copies too.
+            others, _ = fit_to_spans(cased, others, _spans_of(slots), trims=False)
         for index in {bisect_right(self.starts, start) - 1 for start, end, _ in others if start < end}:
             span = self.segments[index].token_ids
             if span:
@@ -300,21 +305,58 @@ class Text:
             first = bisect_left(others, (self.starts[of.start],))
             last = bisect_left(others, (self.starts[of.stop],))
             own = next(answers) if differs else ()
-            followed = follow(cased, others[max(first - 1, 0) : last], copy.text, matches, own, recases)
-            yield from _share_out(copy.text, followed, list(copy.slots()))
+            within = others[first:last]
+            if first and others[first - 1].end > self.starts[of.start]:  # Its new text is in an earlier segment.
+                within.insert(0, others[first - 1]._replace(text=""))
+            followed = follow(cased, within, copy.text, matches, own, recases)
+            yield from _share_out(copy.text, followed, list(copy.slots()), outcome)
 
 
-def _share_out(text: str, edits: Sequence[Edit], slots: Sequence[tuple[int, Slot]]) -> Iterator[SlotEdits]:
-    spans = [(position, position + len(slot.text)) for position, slot in slots]
-    for (_, slot), own in zip(slots, split_edits(text, edits, spans), strict=True):
-        if own:
-            yield slot, own
+def _spans_of(slots: Sequence[tuple[int, Slot]]) -> list[tuple[int, int]]:
+    return [(position, position + len(slot.text)) for position, slot in slots]
+
+
+def _share_out(
+    text: str, edits: Sequence[Edit], slots: Sequence[tuple[int, Slot]], outcome: Outcome
+) -> Iterator[SlotEdits]:
+    spans = _spans_of(slots)
+    if len(slots) > 1:
+        edits, merges = fit_to_spans(text, edits, spans)
+        outcome.merges.update((slots[first][1].start, slots[last][1].start) for first, last in merges)
+    for (position, slot), own in zip(slots, split_edits(text, edits, spans), strict=True):
+        if not own:
+            continue
+        yield slot, own
+        if any(edit.text.strip() for edit in own):
+            continue
+        new = apply_edits(slot.text, own)
+        # A token that lost a stutter still holds the space before its word.
+        if not new or (
+            new.isspace() and not slot.text.isspace() and not _cuts_word(text, edits, position + own[-1].start)
+        ):
+            outcome.emptied.add(slot.start)
+
+
+def _cuts_word(text: str, edits: Sequence[Edit], position: int) -> bool:
+    """Whether the edit at `position` ends within a word."""
+    end = edits[bisect_right(edits, position, key=lambda edit: edit.start) - 1].end
+    return text[end : end + 1].isalnum() and not text[end - 1].isspace()
+
+
+@dataclass
+class _Structure(Syntax):
+    """A new time, or nothing in place of an entry. Whatever lay within it goes too."""
+
+    stored: str
+
+    def write(self, raw: str, text: str, edits: Sequence[Edit], inner: Sequence[Edit] = ()) -> str:
+        return self.stored
 
 
 class _TokenIds(Syntax):
     def write(self, raw: str, text: str, edits: Sequence[Edit], inner: Sequence[Edit] = ()) -> str:
-        zeros = [Edit(*found.span(1), "0") for found in _TOKEN_ID.finditer(raw) if found[1]]
-        return apply_edits(raw, {*zeros, *inner})
+        rest = apply_edits(raw, inner)
+        return apply_edits(rest, [Edit(*found.span(1), "0") for found in _TOKEN_ID.finditer(rest) if found[1]])
 
 
 def _zeroed(span: tuple[int, int]) -> SlotEdits:
@@ -342,10 +384,14 @@ class Block:
     def rewrite(self, answers: Iterator[Sequence[Edit]], recases: bool) -> str:
         """A slot may lie within another's markup, so they are written from the last, and the inner before the outer."""
         edited: list[SlotEdits] = []
+        outcome = Outcome()
         for text in self.texts:
-            edited += text.slot_edits(answers, recases)
+            edited += text.slot_edits(answers, recases, outcome)
         if edited:
             edited += map(_zeroed, self.token_ids)
+        if outcome.emptied or outcome.merges:
+            for start, end, stored in self._restructure(outcome):
+                edited.append((Slot(start, end, "", _Structure(stored)), []))
         written: list[Edit] = []
         for slot, edits in sorted(edited, key=_outer_first, reverse=True):
             inner = []
@@ -358,6 +404,20 @@ class Block:
                 new = slot.syntax.write(self.source[slot.start : slot.end], slot.text, edits, inner)
             written.append(Edit(slot.start, slot.end, new))
         return apply_edits(self.source, written)
+
+    def _restructure(self, outcome: Outcome) -> Iterator[Edit]:
+        """A block has at most one layout, which its timed texts share."""
+        timed = [text for text in self.texts if text.layout]
+        starts = set()
+        for text in timed:
+            for slot in text.slots():
+                starts.add(slot.start)
+                if slot.text.strip() and slot.start not in outcome.emptied:
+                    outcome.filled.add(slot.start)
+        outcome.emptied &= starts
+        outcome.merges = {merge for merge in outcome.merges if merge[0] in starts}
+        if timed and timed[0].layout:
+            yield from timed[0].layout.restructure(self.source, outcome)
 
 
 def join_blocks(blocks: Sequence[Block]) -> Block:

@@ -115,10 +115,25 @@ class Rewriting(Conversion):
 
 @dataclass
 class LiveRewriting(Conversion):
-    """Gives plain text back as a task's stream does, without waiting for the end of a line."""
+    """Gives plain text back as a task's stream does, without waiting for the end of a line.
+
+    An empty line ends an utterance, as the end of the input does.
+    """
 
     feed: Callable[[str], str]
+    flush: Callable[[], str]
     finish: Callable[[], str]
+    _line_ends: int = 0  # Since the last word.
+
+    def _fed(self, text: str) -> Iterator[str]:
+        for line in text.splitlines(keepends=True):
+            yield self.feed(line)
+            if line.strip():
+                self._line_ends = 0
+            if line.endswith("\n"):
+                self._line_ends += 1
+                if self._line_ends > 1:
+                    yield self.flush()
 
     def read(self, source: Source, options: ReadOptions) -> Iterator[Block]:
         """An empty block is the end."""
@@ -135,10 +150,10 @@ class LiveRewriting(Conversion):
         yield Block("")
 
     def convert(self, source: Source, blocks: Sequence[Block]) -> bytes:
-        written = []
+        written: list[str] = []
         for block in blocks:
             if block.source:
-                written.append(self.feed(block.source))
+                written += self._fed(block.source)
             else:
                 written.append(self.finish())
         return source.encode("".join(written))

@@ -68,6 +68,8 @@ FORMATS = {
         Format("text", "plain.TEXT", _PLAIN, _NEVER, other_suffixes=(".md", ".markdown")),
     )
 }
+# What `--to` makes of a timed file, each with its suffix.
+OUTPUT_FORMATS = {"srt": ".srt", "vtt": ".vtt", "text": ".txt"}
 # What users may well type for `--as`.
 ALIASES = {"txt": "text", "webvtt": "vtt", "ssa": "ass", "md": "markdown", "jsonl": "json"}
 ALIASES |= {"csv": "table", "tsv": "table"}

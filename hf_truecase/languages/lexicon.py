@@ -11,6 +11,11 @@ _COMMON_LEVEL = 7  # Written in lower case ten times.
 _PROPER_LEAD = 8  # Written with a capital sixteen times as often as without.
 
 
+def is_english(language: str) -> bool:
+    """True for codes such as `en` and `en-GB`."""
+    return language.lower().replace("_", "-").partition("-")[0] == ENGLISH
+
+
 class Lexicon:
     """A truecaser's casing counts, without its network. They are read when first needed, as most texts need none."""
 
@@ -24,8 +29,8 @@ class Lexicon:
 
     @property
     def is_english(self) -> bool:
-        """Whether the rules of `languages.en` hold, as for `en` and `en-GB`."""
-        return (self.language or "").lower().replace("_", "-").partition("-")[0] == ENGLISH
+        """Whether the rules of `languages.en` hold."""
+        return is_english(self.language or "")
 
     def is_known(self, word: str) -> bool:
         """Whether it was seen at all."""

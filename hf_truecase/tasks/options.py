@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypedDict, TypeVar
 
 from ..errors import InputError
-from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRUECASER, ModelName
+from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRUECASER, ENTITIES_TAGGER, ModelName
 from ..storage.reading import read_lines
 from ..text.casings import PROSE, STYLES
 from ..text.terms import Terms, TypedTerms
@@ -117,6 +117,9 @@ class PunctuateOptions(Options):
     truecaser: ModelName = _model(DEFAULT_TRUECASER, "the model that restores case")
     case: bool = _option(True, "restore case too")
     words: Words = _word_list("terms to spell just so")
+    numbers: bool = _option(False, "write spoken numbers in digits")
+    clean: bool = _option(False, "take out fillers, stutters and repeats, and join spelled letters and addresses")
+    tagger: ModelName = _model(ENTITIES_TAGGER, "with numbers, the model that tells a time from an amount")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -185,6 +188,9 @@ class PunctuateKeywords(_Keywords, total=False):
     truecaser: ModelName
     case: bool
     words: Words
+    numbers: bool
+    clean: bool
+    tagger: ModelName
 
 
 class _EntityKeywords(_Keywords, total=False):

@@ -2,25 +2,31 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import cache
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from ..errors import InputError
+from ..languages.lexicon import Lexicon, is_english
 from ..models.checkpoint_files import check_format_version
 from ..models.words import first_pieces, joined_spans, last_pieces
 from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, ModelName
 from ..runtime.classifiers import Reading, ScoredText, TokenClassifier, score_words
-from ..runtime.identity import PUNCTUATION_SETTINGS, Kind, labels_of
-from ..runtime.loading import open_classifier
-from ..text.edits import Edit, EditedText, Passage, compose
+from ..runtime.identity import PUNCTUATION_SETTINGS, Kind, identity_of, labels_of
+from ..runtime.loading import open_classifier, open_lexicon
+from ..text.edits import Edit, EditedText, Passage, case_edits, compose
 from ..text.marks import FULL_STOP, MARKS, NO_MARK, QUESTION, mark_of_label, strip_punctuation
 from ..text.pauses import FEATURES, pause_features
 from ..text.speech import Run, spoken_runs
 from .base import DEFAULT_ACCESS, EditingTask, HubAccess
-from .options import PunctuateOptions, TruecaseOptions, shows_options
-from .stream import Stream
+from .options import PunctuateOptions, TagOptions, TruecaseOptions, shows_options
+from .stream import Draft, Stream
+from .tagger import Tagger
 from .truecaser import Truecaser
+
+if TYPE_CHECKING:
+    from .written_form import WrittenForm
 
 _WINDOW_WORDS = 96
 
@@ -31,6 +37,7 @@ class Punctuator(EditingTask):
 
     model: TokenClassifier
     truecaser: Truecaser | None = None
+    written_form: "WrittenForm | None" = None
     threads: int | None = None
 
     def __post_init__(self) -> None:
@@ -72,27 +79,65 @@ class Punctuator(EditingTask):
     @classmethod
     def with_model(cls, model: TokenClassifier, options: PunctuateOptions, hub: HubAccess = DEFAULT_ACCESS) -> Self:
         """For a main model that is open already."""
-        if not options.case:
-            return cls(model)
-        casing = TruecaseOptions(
-            model=hub.other_model(options.truecaser),
-            words=options.words,
-            backend=options.backend,
-            device=options.device,
-        )
-        return cls(model, Truecaser.from_options(casing))
+        punctuator = cls(model)
+        running: dict[str, Any] = {"backend": options.backend, "device": options.device}
+        if options.case:
+            casing = TruecaseOptions(model=hub.other_model(options.truecaser), words=options.words, **running)
+            punctuator.truecaser = Truecaser.from_options(casing)
+        if options.numbers or options.clean:
+            from .written_form import WrittenForm  # Here, to keep it out of every command's start-up.
+
+            lexicon = punctuator._english_lexicon(hub.other_model(options.truecaser))
+
+            @cache
+            def open_tagger() -> Tagger:
+                tagging = TagOptions(model=hub.other_model(options.tagger), truecaser=options.truecaser, **running)
+                return Tagger.from_options(tagging, hub._replace(revision=None))
+
+            punctuator.written_form = WrittenForm(lexicon, options.clean, options.numbers, open_tagger)
+        return punctuator
+
+    def _english_lexicon(self, truecaser: ModelName) -> Lexicon:
+        lexicon = self.truecaser.model.lexicon if self.truecaser else open_lexicon(truecaser)
+        own = identity_of(self.model.config, self.model.name).language
+        for name, language in ((self.model.name, own), (truecaser, lexicon.language)):
+            if language and not is_english(language):
+                raise InputError(f"numbers and clean are for English only, but {name} is for the language {language}")
+        return lexicon
 
     def stream(self) -> Stream:
         """For live speech, in chunks that may be cut anywhere."""
-        return Stream(lambda passage: self.marks([passage])[0], self.truecaser)
+        return Stream(lambda passage, start: self._drafts([passage], start)[0], self.truecaser)
 
     def edits(self, passages: Sequence[Passage]) -> list[list[Edit]]:
-        marks = self.marks(passages)
+        drafts = self._drafts(passages)
         if self.truecaser is None:
-            return marks
+            return [draft.edits for draft in drafts]
         self.truecaser.threads = self.threads
-        capitals = self.truecaser.edits(list(map(_with_marks, passages, marks)))
-        return list(map(compose, (passage.text for passage in passages), marks, capitals))
+        written = [
+            passage._replace(times=()).edited(draft.edits) for passage, draft in zip(passages, drafts, strict=True)
+        ]
+        edits = []
+        for passage, draft, before, cased in zip(
+            passages, drafts, written, self.truecaser.answers(written), strict=True
+        ):
+            edits.append(compose(passage.text, draft.edits, case_edits(before.text, draft.with_acronyms(cased))))
+        return edits
+
+    def _drafts(self, passages: Sequence[Passage], start: int = 0) -> list[Draft]:
+        """Every step but case. The text before `start` is context, and keeps its words."""
+        form = self.written_form
+        if form is None:
+            return [Draft(marks) for marks in self.marks(passages)]
+        cleanings = [form.clean(passage, start) for passage in passages]
+        cleaned = list(map(Passage.edited, passages, cleanings))
+        drafts = []
+        for passage, cleaning, clean, marks in zip(passages, cleanings, cleaned, self.marks(cleaned), strict=True):
+            edits = compose(passage.text, cleaning, form.with_numbers(clean, marks, start))
+            written = EditedText(passage.text, edits)
+            acronyms = [written.new_span(edit.start, edit.end) for edit in cleaning if edit.text.isupper()]
+            drafts.append(Draft(edits, acronyms))
+        return drafts
 
     def marks(self, passages: Sequence[Passage]) -> list[list[Edit]]:
         """For each passage, the marks to insert."""
@@ -135,8 +180,3 @@ class Punctuator(EditingTask):
             weights = np.exp(text.scores - text.scores.max(1, keepdims=True)) @ self._label_marks
             weights[~text.is_read] = np.arange(len(MARKS)) == NO_MARK
             yield index, run, np.log(weights / weights.sum(1, keepdims=True) + 1e-30), pauses
-
-
-def _with_marks(passage: Passage, marks: Sequence[Edit]) -> Passage:
-    marked = EditedText(passage.text, marks)
-    return Passage(marked.text, list(map(marked.new_offset, passage.turns)))

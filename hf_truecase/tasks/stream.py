@@ -2,16 +2,42 @@
 
 import re
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from typing import NamedTuple
 
-from ..text.edits import Edit, Passage, apply_edits
+from ..models.letter_case import upper
+from ..models.words import Span
+from ..text.edits import Edit, EditedText, Passage, apply_edits
 
-# A word with the space before it. Marks and case never move these edges.
+# A word with the space before it.
 _WORD = re.compile(r"\s*+\S+")
 DELAY_WORDS = 12
 # One reading settles several words, the last of which has less of the delay to look ahead in.
 _SETTLED_TOGETHER = 3
 _CONTEXT_WORDS = 48
+_LEAST_LOOK_AHEAD = 4  # A number that is still being said waits until so many words have followed it.
+
+
+class Draft(NamedTuple):
+    """A text's edits but for those of case, and the spans of the edited text that are in capitals in any context."""
+
+    edits: list[Edit]
+    acronyms: Sequence[Span] = ()
+
+    def with_acronyms(self, cased: str, offset: int = 0) -> str:
+        """`offset` is how much further on `cased` has them."""
+        capitals = []
+        for start, end in self.acronyms:
+            capitals.append(Edit(start + offset, end + offset, upper(cased[start + offset : end + offset])))
+        return apply_edits(cased, capitals)
+
+
+class _Written(NamedTuple):
+    """What a word has become. Of words that merge, the last has all their text, and the others have None."""
+
+    marked: str
+    cased: str
 
 
 class Stream:
@@ -20,8 +46,8 @@ class Stream:
     What is read depends on the words alone, so the result does not depend on how they were cut into chunks.
     """
 
-    def __init__(self, marks: Callable[[Passage], list[Edit]], truecase: Callable[[str], str] | None) -> None:
-        self._marks, self._truecase = marks, truecase
+    def __init__(self, draft: Callable[[Passage, int], Draft], truecase: Callable[[str], str] | None) -> None:
+        self._draft, self._truecase = draft, truecase
         self._unfinished: list[str] = []  # The chunks since the last whole word.
         self._unsettled: deque[str] = deque()
         self._settled: deque[str] = deque()  # They wait out their delay.
@@ -41,14 +67,28 @@ class Stream:
         self._unfinished = [space or words.pop()]
         return "".join(map(self._arrive, words))
 
-    def finish(self) -> str:
-        """The rest. The stream may then be used for another text."""
+    @property
+    def pending(self) -> str:
+        """All that was fed and is not final yet, as it would be written now. It may still change."""
+        words, _ = _split("".join(self._unfinished))
+        written = self._read([*self._unsettled, *words], is_end=False)
+        return "".join([*self._settled, *(word.cased for word in written if word)])
+
+    def flush(self) -> str:
+        """The rest, as the end of an utterance. What follows starts a new sentence, and is read in its context."""
         words, space = _split("".join(self._unfinished))
         self._unsettled += words
-        self._settle(len(self._unsettled), is_end=True)
+        self._settle(self._read(self._unsettled, is_end=True))
         rest = "".join(self._settled) + space
-        for held in (self._unfinished, self._settled, self._heard, self._marked):
-            held.clear()
+        self._settled.clear()
+        self._unfinished.clear()
+        return rest
+
+    def finish(self) -> str:
+        """The rest. The stream may then be used for another text."""
+        rest = self.flush()
+        self._heard.clear()
+        self._marked.clear()
         return rest
 
     def _arrive(self, word: str) -> str:
@@ -56,20 +96,56 @@ class Stream:
         if len(self._settled) + len(self._unsettled) <= DELAY_WORDS:
             return ""
         if not self._settled:
-            self._settle(_SETTLED_TOGETHER, is_end=False)
-        return self._settled.popleft()
+            written = self._read(self._unsettled, is_end=False)
+            count = _SETTLED_TOGETHER
+            while written[count - 1] is None:
+                count += 1
+            if len(written) - count < _LEAST_LOOK_AHEAD and len(written) < _CONTEXT_WORDS:
+                return ""
+            self._settle(written[:count])
+        final = self._settled.popleft()
+        while self._settled and len(self._settled) + len(self._unsettled) > DELAY_WORDS:
+            final += self._settled.popleft()
+        return final
 
-    def _settle(self, count: int, is_end: bool) -> None:
+    def _read(self, words: Sequence[str], is_end: bool) -> list[_Written | None]:
         """The model gets the context as it came: marks of its own would make it take the text for punctuated."""
-        text, known = "".join([*self._heard, *self._unsettled]), len(self._heard)
-        marked = _WORD.findall(apply_edits(text, self._marks(Passage(text, is_fragment=not is_end))))[known:]
-        cased = marked
+        if not words:
+            return []
+        heard, marked_context = "".join(self._heard), "".join(self._marked)
+        start = len(heard)
+        if heard and not words[0][0].isspace():  # After a flush.
+            heard, marked_context = f"{heard} ", f"{marked_context} "
+        text = heard + "".join(words)
+        draft = self._draft(Passage(text, is_fragment=not is_end), start)
+        new = EditedText(text, draft.edits)
+        ends = list(accumulate(map(len, words), initial=len(heard)))
+        first = new.new_offset(len(heard)) if heard else 0
+        marked = cased = new.text[first:]
         if self._truecase:
-            cased = _WORD.findall(self._truecase("".join([*self._marked, *marked])))[known:]
-        for _ in range(count):
-            self._heard.append(self._unsettled.popleft())
-        self._marked += marked[:count]
-        self._settled += cased[:count]
+            shift = len(marked_context) - first
+            cased = draft.with_acronyms(self._truecase(marked_context + marked), shift)[len(marked_context) :]
+        written: list[_Written | None] = []
+        position = 0
+        for end in ends[1:]:
+            if end < len(text) and any(edit.start < end < edit.end for edit in draft.edits):
+                written.append(None)
+                continue
+            stop = new.new_offset(end) - first
+            written.append(_Written(marked[position:stop], cased[position:stop]))
+            position = stop
+        return written
+
+    def _settle(self, written: Sequence[_Written | None]) -> None:
+        for word in written:
+            heard = self._unsettled.popleft()
+            marked, cased = word or ("", "")
+            if self._heard and not heard[0].isspace():  # After a flush.
+                heard = f" {heard}"
+                self._marked[-1] += " "
+            self._heard.append(heard)
+            self._marked.append(marked)
+            self._settled.append(cased)
 
 
 def _split(text: str) -> tuple[list[str], str]:

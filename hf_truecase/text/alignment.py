@@ -67,22 +67,45 @@ def match_words(original: str, start: int, end: int, copy: str) -> tuple[list[Ma
     return matches, len(matches) < len(copy_words)
 
 
+def _with_one_gap(copy: str, start: int, end: int) -> Span:
+    """Removed words take their comma and one space along, however the original had those."""
+    if copy[end - 1].isalnum() and copy[start].isalnum() and copy.startswith(",", end):
+        end += 1
+    if copy[start].isspace() or copy[end - 1].isspace():
+        return start, end
+    if copy.startswith(" ", end) and not copy[start - 1 : start].strip():
+        return start, end + 1
+    if copy.endswith(" ", 0, start) and not copy[end : end + 1].isalnum():
+        return start - 1, end
+    return start, end
+
+
 def _moved(edit: Edit, original: str, copy: str, matches: Sequence[Match]) -> Edit | None:
     """The same edit in the copy. It may reach past its words, as for the `%` of `12%`, if the copy agrees that far."""
     last = bisect_left(matches, edit.end, key=lambda match: match.start) - 1
     first = bisect_right(matches, edit.start, key=lambda match: match.end)
-    if last < 0 or (edit.start < edit.end and first > last):
+    if last < 0:
         return None
+    if (
+        edit.start < edit.end and first > last
+    ):  # It holds no word, and is followed only if it is the mark of the one before.
+        start = edit.start + matches[last].shift
+        is_shared = edit.start == matches[last].end and copy.startswith(original[edit.start : edit.end], start)
+        return Edit(start, edit.end + matches[last].shift, edit.text) if is_shared else None
     tail, end = original[matches[last].end : edit.end], min(matches[last].end, edit.end) + matches[last].shift
     if copy.startswith(tail, end):
         end += len(tail)
     if edit.start == edit.end:
+        if edit.end < matches[last].end:  # Within a word, as an apostrophe is.
+            return Edit(end, end, edit.text)
         is_at_word_end = not any(map(str.isalnum, tail)) and not copy[end : end + 1].strip()
         return Edit(end, end, edit.text) if is_at_word_end else None
     head = original[edit.start : matches[first].start]
     start = max(matches[first].start, edit.start) + matches[first].shift
     if copy.endswith(head, 0, start):
         start -= len(head)
+    if not edit.text:
+        start, end = _with_one_gap(copy, start, end)
     return Edit(start, end, edit.text)
 
 

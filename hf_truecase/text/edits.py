@@ -1,5 +1,6 @@
 """What a task reads, and the edits that it gives back."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
@@ -54,6 +55,22 @@ class Passage(NamedTuple):
     role: Role = Role.PROSE
     label: str = ""
     row: int | None = None
+
+    def edited(self, edits: "Sequence[Edit]") -> "Passage":
+        """After `edits`, with its turns and times moved along. Words that merge share one time."""
+        if not edits:
+            return self
+        new = EditedText(self.text, edits)
+        times: list[Timed] = []
+        for timed in self.times:
+            start, end = new.new_span(timed.start, timed.end)
+            if not new.text[start:end].strip():
+                continue
+            if times and start < times[-1].end:
+                times[-1] = times[-1]._replace(end=end, ends=timed.ends)
+            else:
+                times.append(timed._replace(start=start, end=end))
+        return self._replace(text=new.text, turns=list(map(new.new_offset, self.turns)), times=times)
 
 
 class Edit(NamedTuple):
@@ -129,11 +146,23 @@ class EditedText:
         """Where a place of the original has gone. It moves past what is inserted at it, or replaced around it."""
         if self._earlier:
             offset = self._earlier.new_offset(offset)
-        index = bisect_right(self._edits, (offset, offset), key=itemgetter(0, 1)) - 1
+        return self._moved(offset, is_start=False)
+
+    def _moved(self, offset: int, is_start: bool) -> int:
+        last_end = math.inf if is_start else offset
+        index = bisect_right(self._edits, (offset, last_end), key=itemgetter(0, 1)) - 1
         if index < 0:
             return offset
         edit = self._edits[index]
+        if is_start and offset < edit.end:
+            return self._starts[index]
         return self._starts[index] + len(edit.text) + max(offset - edit.end, 0)
+
+    def new_span(self, start: int, end: int) -> Span:
+        """Where a span of the original has gone. An edge within an edit moves out to the edge of its new text."""
+        if self._earlier:
+            start, end = self._earlier.new_span(start, end)
+        return self._moved(start, is_start=True), self._moved(end, is_start=False)
 
     def original_span(self, start: int, end: int) -> Span:
         """An edge that falls within an edit's new text moves out to the edge of all that the edit replaced."""
@@ -162,7 +191,8 @@ def _overlapping(changes: Iterable[_Change]) -> Iterator[tuple[Span, list[_Chang
     """Groups of changes that overlap, each with the span that it covers."""
     group: list[_Change] = []
     end = 0
-    for change in sorted(changes, key=itemgetter(0, 1)):
+    # What is inserted where something was deleted, such as a mark, stays with the text before it.
+    for change in sorted(changes, key=lambda change: (change.start, change.end, not change.is_second)):
         if group and change.start >= end:
             yield (group[0].start, end), group
             group = []

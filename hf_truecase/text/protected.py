@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import regex
 
+from ..models.letter_case import lower
 from ..models.words import Span, word_spans
+from .edits import Edit, apply_edits
 
 LONGEST_RUN = 10_000
 
@@ -263,3 +265,9 @@ def readable_words(text: str) -> list[Span]:
         words += word_spans(text, position, match.start())
         position = match.end()
     return words + word_spans(text, position)
+
+
+def without_protected(text: str) -> str:
+    """In lower case, with bars over its protected spans, for rules that read words."""
+    bars = [Edit(start, end, "|" * (end - start)) for start, end, _ in protected_spans(text)]
+    return apply_edits(lower(text), bars)

@@ -216,7 +216,7 @@ def test_a_recognisers_speakers_take_turns(name):
     ("command", "name", "output"),
     [
         (["truecase"], "a.srt", "out.vtt"),
-        (["punctuate", "--resegment"], "a.srt", "out.vtt"),
+        (["punctuate", "--resegment"], "a.srt", "out.ass"),
         (["redact"], "a.csv", "out.tsv"),
         (["redact"], "a.xlsx", "out.csv"),
         (["truecase"], "a.txt", "out.docx"),

@@ -214,7 +214,7 @@ def test_resegmenting_uses_word_times_and_keeps_to_the_line_length(cli, write, t
     source = write("a.json", json.dumps({"result": words, "text": text}))
     cli("punctuate", source, "--resegment", "--no-case", "--line-length", "20", "-o", tmp_path / "a.vtt")
     events = pysubs2.load(str(tmp_path / "a.vtt"))
-    assert (events[0].text, events[0].end, events[1].start, events[-1].end) == ("It rained.", 500, 500, 9000)
+    assert (events[0].text, events[0].end, events[1].start, events[-1].end) == ("It rained.", 834, 834, 9334)
     assert " ".join(event.plaintext for event in events).split() == text.split()
     assert all(re.fullmatch(r".{1,20}(\n.{1,20})?", event.plaintext) for event in events)
     assert "ends in .srt or .vtt" in cli("punctuate", source, "--resegment", "-o", source).errors

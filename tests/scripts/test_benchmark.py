@@ -9,6 +9,8 @@ from hf_truecase.documents.registry import FORMATS
 from research.benchmark import formats
 from research.benchmark.comparison import BenchmarkArguments, run_benchmark
 from research.benchmark.contenders import time_contender
+from research.benchmark.cues import CueArguments, score_cues
+from research.benchmark.numbers import SentencePair, number_scores, sentence_pairs
 from research.benchmark.records import draw
 from research.benchmark.redaction import RedactionArguments, score_redaction
 
@@ -46,3 +48,25 @@ def test_the_records_of_dev_and_test_share_no_street():
     streets = [f"{number} {name} St" for number in (1, 2) for name in ("Oak", "Elm", "Ash", "Fir", "Yew", "Bay")]
     dev, test = ({record[2:] for record in draw([*streets, "3 IN CAPITALS"], split, 9)} for split in ("dev", "test"))
     assert dev and test and not dev & test and len(dev | test) == 6
+
+
+def test_numbers_are_scored_on_the_sentences_that_spell_them_out(write):
+    written = write("a.txt", "So we sold 1,200 of them to our old friends. Then 30 more. We did. The end.\n")
+    words = "So we sold twelve hundred of them to our old friends. Then 30 more. We did. The end."
+    timed = write("a.tsv", "".join(f"{word.rstrip('.')}\t{'.' * word.count('.')}\n" for word in words.split()))
+    first, second = sentence_pairs(str(written), str(timed))
+    assert first == SentencePair(
+        "so we sold twelve hundred of them to our old friends", "So we sold 1,200 of them to our old friends"
+    )
+    assert number_scores(["sold 1200 to 5", "we 2.5"], [first, second]) == {
+        "precision": 0.5,
+        "recall": 1,
+        "f1": 2 / 3,
+        "numbers": 1,
+    }
+
+
+@pytest.mark.usefixtures("stub_models")
+def test_cues_are_counted(write):
+    timed = write("a.tsv", "we\t\t0.0\t0.2\ta\nleft\t.\t0.2\t0.4\ta\ngood\t.\t5.0\t5.2\tb\n")
+    assert score_cues(CueArguments(str(timed))) == {"cues": 2, "short": 0, "quick": 0, "overlapping": 0}

@@ -95,7 +95,7 @@ def test_no_copy_in_a_recognisers_file_keeps_a_name(cli, write):
     tokens = [{"text": text, "id": 50 + at} for at, text in enumerate([" call", " an", "na", ",000"])]
     stored = {"transcription": [{"text": " call anna,000", "tokens": tokens}]}
     tokens = json.loads(cli("redact", write("b.json", json.dumps(stored))).output)["transcription"][0]["tokens"]
-    assert [(token["text"], token["id"]) for token in tokens] == [(" call", 0), (" [PER]", 0), ("", 0), (",000", 0)]
+    assert [(token["text"], token["id"]) for token in tokens] == [(" call", 0), (" [PER]", 0), (",000", 0)]
 
 
 def test_a_copy_that_spells_a_name_differently_loses_all_of_it():

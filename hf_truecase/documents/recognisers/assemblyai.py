@@ -11,10 +11,18 @@ def has_words(value: Json) -> bool:
     return "text" in value and (is_timed or {"audio_url", "words"} <= value.keys())
 
 
+def _counts_milliseconds(value: Json) -> bool:
+    return all(isinstance(entry.get("start"), int) for entry in objects(value, "words"))
+
+
+def _matches(value: Json) -> bool:
+    """Its lists of sentences and paragraphs look like Whisper's segments, but for their whole numbers."""
+    return has_words(value) and (not is_segment(value) or ("confidence" in value and _counts_milliseconds(value)))
+
+
 def _read(document: Json) -> list[Text]:
     entries = objects(document, "words")
-    per_second = 1000 if all(isinstance(entry.get("start"), int) for entry in entries) else 1
-    words = words_of(entries, "text", per_second=per_second)
+    words = words_of(entries, "text", per_second=1000 if _counts_milliseconds(document) else 1)
     if not words:
         return [Text([Segment(slots([document], "text"))])]
     utterances = objects(document, "utterances")
@@ -25,4 +33,4 @@ def _read(document: Json) -> list[Text]:
     return [with_copies(join_turns(words), *copies, [word.slot for word in by_utterance])]
 
 
-ASSEMBLYAI = Recogniser(lambda value: has_words(value) and not is_segment(value), one_by_one(_read))
+ASSEMBLYAI = Recogniser(_matches, one_by_one(_read))

@@ -7,15 +7,23 @@ from typing import Any, NamedTuple
 from ...text.edits import Timed
 from ..blocks import Copy, Segment, Slot, Text, Times, Word, join_words
 from ..located_json import LocatedString
+from .layout import JSON_LAYOUT
 
 Json = dict[str, Any]
 
 
 class Recogniser(NamedTuple):
-    """`matches` tells one of a file's top-level objects, and `read` gives the texts of them all."""
+    """`matches` tells one of a file's top-level objects, and `read_texts` gives the texts of them all."""
 
     matches: Callable[[Json], object]
-    read: Callable[[Sequence[Json]], list[Text]]
+    read_texts: Callable[[Sequence[Json]], list[Text]]
+
+    def read(self, documents: Sequence[Json]) -> list[Text]:
+        """Its texts, whose words and segments are entries of the file."""
+        texts = self.read_texts(documents)
+        for text in texts:
+            text.layout = JSON_LAYOUT
+        return texts
 
 
 def one_by_one(read: Callable[[Json], list[Text]]) -> Callable[[Sequence[Json]], list[Text]]:
@@ -87,7 +95,8 @@ def times_of(holder: Json, per_second: int = 1) -> Times | None:
         return in_seconds(offsets.get("from"), offsets.get("to"), 1000)
     pair = holder.get("timestamp")
     if isinstance(pair, list) and len(pair) == 2:
-        return in_seconds(pair[0], pair[1], per_second)
+        # Transformers gives no end where the sound stops within a chunk.
+        return in_seconds(pair[0], pair[0] if pair[1] is None else pair[1], per_second)
     return in_seconds(first_value(holder, "start", "start_time"), first_value(holder, "end", "end_time"), per_second)
 
 

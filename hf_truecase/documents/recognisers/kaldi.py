@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from decimal import Decimal
+from functools import partial
 from itertools import groupby
 
 from ...errors import LineError
@@ -10,6 +12,7 @@ from ...storage.reading import without_line_end
 from ...text.edits import Edit, Role
 from ..base import Document, Reader, join_rows
 from ..blocks import ONE_LINE, VERBATIM, Block, Segment, Syntax, Text, Word, join_turns
+from ..entries import Entries, Entry, line_entries
 from ..strings import string_text
 
 _UTTERANCE = re.compile(r"\s*(\S+)\s*")
@@ -83,6 +86,15 @@ def _rows(lines: Iterable[str]) -> Iterator[tuple[str, str, re.Match[str] | None
         yield recording, line, row
 
 
+class _CtmRows(Entries):
+    """A row stores a duration in place of an end."""
+
+    def extended(self, source: str, entry: Entry, last: Entry) -> Iterator[Edit]:
+        row, last_row = _CTM_ROW.match(source, *entry.span), _CTM_ROW.match(source, *last.span)
+        if row and last_row and "*" not in (row[3], *last_row.group(3, 4)):
+            yield Edit(*row.span(4), str(Decimal(last_row[3]) + Decimal(last_row[4]) - Decimal(row[3])))
+
+
 def _read_ctm(document: Document) -> Iterator[Block]:
     """Each channel of a recording is a text."""
     for recording, rows in groupby(_rows(document), lambda row: row[0]):
@@ -96,10 +108,10 @@ def _read_ctm(document: Document) -> Iterator[Block]:
                 channels.setdefault(row[2], []).append(Word(slot, times, row[6]))
             lines.append(line)
             offset += len(line)
-        texts = []
+        texts, layout = [], _CtmRows(partial(line_entries, lines))
         for channel, words in channels.items():
             fields = {"id": recording, "channel": channel}
-            texts.append(Text([replace(turn, fields=fields) for turn in join_turns(words)]))
+            texts.append(Text([replace(turn, fields=fields) for turn in join_turns(words)], layout=layout))
         yield Block("".join(lines), texts)
 
 

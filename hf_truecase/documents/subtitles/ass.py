@@ -10,6 +10,7 @@ from ...storage.reading import without_line_end
 from ...text.edits import Role
 from ..base import Document, Reader
 from ..blocks import VERBATIM, Block, Segment, Slot, Syntax, Text
+from ..entries import Entries, Entry
 from ..strings import SPEAKER, markup_text, string_text
 from .cues import seconds
 
@@ -91,10 +92,23 @@ def _segment(source: str, event: _Line) -> Segment:
     return Segment([_Event().slot(source, *event.fields["text"])], {}, (begins, ends), [(0, speaker)])
 
 
+def _layout(lines: list[str]) -> Entries:
+    def list_entries() -> list[Entry]:
+        entries = []
+        for line, parsed in zip(lines, _lines(lines), strict=True):
+            start = parsed.span[0]
+            entries.append(Entry((start, start + len(line)), parsed.fields.get("end")))
+        return entries
+
+    return Entries(list_entries)
+
+
 def _read(document: Document) -> Iterator[Block]:
     lines = document.whole()
     source = "".join(lines)
-    yield Block(source, [Text([_segment(source, line) for line in _lines(lines) if line.is_dialogue])])
+    yield Block(
+        source, [Text([_segment(source, line) for line in _lines(lines) if line.is_dialogue], layout=_layout(lines))]
+    )
 
 
 def _texts_in_braces(source: str, text: Slot) -> Iterator[Text]:
@@ -148,7 +162,7 @@ def _read_all(document: Document) -> Iterator[Block]:
             value_start = start + setting.end() if setting else start
             texts.append(string_text(VERBATIM.slot(source, start, value_start), Role.KEY))
             texts.append(string_text(VERBATIM.slot(source, value_start, end), label=line.kind if setting else ""))
-    yield Block(source, [Text(segments), *texts, markup_text(own_words)])
+    yield Block(source, [Text(segments, layout=_layout(lines)), *texts, markup_text(own_words)])
 
 
 ASS = Reader(_read, _read_all)

@@ -13,6 +13,7 @@ from ...storage.reading import without_line_end
 from ...text.edits import Edit, Role, Timed
 from ..base import Document, Reader
 from ..blocks import VERBATIM, Block, Copy, Segment, Slot, Syntax, Text, Times
+from ..entries import Entries, Entry
 from ..json_strings import json_texts
 from ..strings import SPEAKER, code_texts, gaps_between, line_slots, markup_text, string_text
 
@@ -20,6 +21,8 @@ _TIME = r"(?:(\d{1,4}):)?(\d{1,3}):(\d{1,2})(?:[,.:](\d{1,3}))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-{{1,2}}>\s*{_TIME}")
 _SBV_TIME = r"(\d{1,4}):(\d\d):(\d\d)\.(\d{1,3})"
 _SBV_TIMING = re.compile(rf"\s*{_SBV_TIME},{_SBV_TIME}\s*$")
+_LAST_TIME = re.compile(r"(?:>\s*|,(?=\d+:))([\d:.,]+)$")
+_EMPTY_TIMED_WORDS = re.compile(r"((?:<\d[\d:.]*>(?:<c[^<>]*>\s*</c>|(?=<\d)))+)(<\d[\d:.]*><c[^<>]*>|)")
 NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]*)>")
 WORD_TIME = re.compile(rf"<{_TIME}>")
@@ -31,6 +34,11 @@ _TAG_NAME = re.compile(r"</?(?:b|i|u|s|c|v|br|font|ruby|rt|lang)\b")
 _PICTURE = re.compile(r"(?i)\S+\.(?:jpe?g|png|gif|webp|avif|bmp|svg)(?:[?#]\S*)?|\S*#xywh=\S+")
 # Between two rolling cues, YouTube holds the finished line for a hundredth of a second.
 _LONGEST_ROLL = 0.05
+
+
+def _next_word_with_space(empty_words: re.Match[str]) -> str:
+    """The space that they were left with goes to the word after them."""
+    return empty_words[2] + " " if " </c>" in empty_words[1] else empty_words[2]
 
 
 class CueSyntax(Syntax):
@@ -54,7 +62,9 @@ class CueSyntax(Syntax):
         return html.escape(re.sub(r"[\r\n]+", " ", text), quote=False)
 
     def finish(self, stored: str, edits: Sequence[Edit]) -> str:
-        """A line that lost all its text goes, as an empty one would end the cue."""
+        """A line that lost all its text goes, as an empty one would end the cue. So does a word's time."""
+        if "<" in stored:
+            stored = _EMPTY_TIMED_WORDS.sub(_next_word_with_space, stored)
         if all(edit.text.strip() for edit in edits):
             return stored
         lines = re.findall(r"[^\r\n]*+(?:\r\n|\r|\n)?", stored)
@@ -176,7 +186,27 @@ class Subtitles:
                     segments.append(Segment([], {}, cue.times))
                 self.settings.append(cue.settings)
                 shown = segments[-1].text.split()
-        self.text = Text(segments, copies)
+        self.text = Text(segments, copies, layout=Entries(self._entries))
+
+    def _entries(self) -> list[Entry]:
+        """Each cue with its number or name, and with the empty lines after it."""
+        entries = []
+        for cue in self.cues:
+            first, stop, number = cue.line, max([cue.line, *cue.lines]) + 1, None
+            above = self.contents[first - 1].strip() if first else ""
+            if above and (above.isdecimal() or (self.is_vtt and first > 1 and not self.contents[first - 2])):
+                first -= 1
+                if above.isascii() and above.isdecimal() and len(above) < 10:
+                    start = self.source.index(above, self.offsets[first])
+                    number = start, start + len(above)
+            while stop < len(self.contents) and not self.contents[stop].strip():
+                stop += 1
+            timing_end = self.offsets[cue.line] + len(self.contents[cue.line].removesuffix(cue.settings).rstrip())
+            end_time = _LAST_TIME.search(self.source, self.offsets[cue.line], timing_end)
+            entries.append(
+                Entry((self.offsets[first], self.offsets[stop]), end_time.span(1) if end_time else None, number)
+            )
+        return entries
 
     def _slot(self, lines: Sequence[int]) -> Slot:
         end = self.offsets[lines[-1]] + len(self.contents[lines[-1]])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 
 from ...errors import InputError
@@ -9,6 +10,7 @@ from ...storage.reading import without_line_end
 from ...text.edits import Role
 from ..base import Document, Reader
 from ..blocks import VERBATIM, Block, Segment, Syntax, Text
+from ..entries import Entries, line_entries
 from ..strings import gaps_between, line_slots, markup_text, string_text
 from .cues import seconds
 
@@ -41,7 +43,7 @@ def _read(document: Document) -> Iterator[Block]:
     segments = []
     for (slot, begins), (_, ends) in pairwise([*lyrics, lyrics[-1]]):
         segments.append(Segment([slot], times=(begins, max(begins, ends))))
-    yield Block(source, [Text(segments)])
+    yield Block(source, [Text(segments, layout=Entries(partial(line_entries, lines)))])
 
 
 def _read_all(document: Document) -> Iterator[Block]:

@@ -1,5 +1,6 @@
 """TTML subtitles, also called DFXP. Their prose is the text of each `p` in the body."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 
@@ -7,6 +8,7 @@ from ...errors import InputError
 from ...text.edits import Role
 from ..base import Document, Reader
 from ..blocks import Block, Segment, Text, Times
+from ..entries import Entries, Entry
 from ..located_xml import Element, XmlSyntax, parse_xml
 from ..strings import SPEAKER, is_phrase, markup_text, string_text
 from ..xml_strings import attribute_slots, comment_slots, content_slots
@@ -14,6 +16,7 @@ from ..xml_strings import attribute_slots, comment_slots, content_slots
 _NUMBER = r"\d{1,15}(?:\.\d{1,9})?"
 _CLOCK_TIME = re.compile(rf"(\d{{1,9}}):(\d\d):({_NUMBER})(?::({_NUMBER}))?")
 _OFFSET_TIME = re.compile(rf"({_NUMBER})(h|ms|m|s|f|t)")
+_END_ATTRIBUTE = re.compile(r"""\send\s*=\s*["']([^"']*)""")
 _ROOT = re.compile(r"<(?:\w+:)?tt(?:\s|>|$)")
 _LINES_BEFORE_ROOT = 20
 _ASIDES = ("metadata", "desc", "image", "audio")
@@ -59,22 +62,57 @@ def _seconds(element: Element, name: str, units: Mapping[str, float]) -> float |
     return float(offset[1]) * units[offset[2]] if offset else None
 
 
-def _segments(source: str, root: Element) -> Iterator[Segment]:
-    """An element's times count from its parent's beginning, and it inherits its parent's speaker."""
-    units, waiting = _units(root), [(body, 0.0, None) for body in root.find_all("body")]
-    while waiting:
-        element, origin, agent = waiting.pop()
-        begin, end, duration = (_seconds(element, name, units) for name in ("begin", "end", "dur"))
+class _Timeline:
+    """When each paragraph is shown, by TTML's rules for `par` and `seq` containers."""
+
+    def __init__(self, root: Element) -> None:
+        self._units = _units(root)
+        self.paragraphs: list[tuple[Element, Times | None, str | None]] = []  # Each with its times and speaker.
+        for body in root.find_all("body"):
+            self._visit(body, 0.0, math.inf, None)
+
+    def _visit(self, element: Element, origin: float, limit: float, agent: str | None) -> Times:
+        """Its times count from `origin`, and its parent ends at `limit`. Gives its own, which may have no end."""
+        begin, end, duration = (_seconds(element, name, self._units) for name in ("begin", "end", "dur"))
         begins, speaker = origin + (begin or 0), element.attributes.get("agent", agent)
+        ends = limit
+        if end is not None:
+            ends = min(ends, origin + end)
+        if duration is not None:
+            ends = min(ends, begins + duration)
+        inner: list[Times] = []
+        for child in element.children:
+            if child.name in ("div", "p", "span"):
+                follows = inner and element.attributes.get("timeContainer") == "seq" and inner[-1][1] < math.inf
+                inner.append(self._visit(child, inner[-1][1] if follows else begins, ends, speaker))
+        if inner and end is None and duration is None:  # It lasts as long as what it holds.
+            ends = max(child_ends for _, child_ends in inner)
+            if begin is None:
+                begins = min(child_begins for child_begins, _ in inner)
         if element.name == "p":
-            times: Times | None = None
-            if end is not None:
-                times = round(begins, 3), round(origin + end, 3)
-            elif duration is not None:
-                times = round(begins, 3), round(begins + duration, 3)
-            yield Segment([_PARAGRAPH.slot(source, element.start, element.end)], {}, times, [(0, speaker)])
-        elif element.name != "metadata":
-            waiting += [(child, begins, speaker) for child in reversed(element.children)]  # type: ignore[misc]
+            times = (round(begins, 3), round(ends, 3)) if ends < math.inf else None
+            self.paragraphs.append((element, times, speaker))
+        return begins, ends
+
+
+def _entry(source: str, paragraph: Element) -> Entry:
+    """It goes with the space before it. In a `seq` container it would take its time along, and so move the rest."""
+    start = paragraph.start
+    while start and source[start - 1].isspace():
+        start -= 1
+    if paragraph.parent and paragraph.parent.attributes.get("timeContainer") == "seq":
+        return Entry((start, start))
+    end = _END_ATTRIBUTE.search(source, paragraph.start, paragraph.inner_start)
+    is_absolute = paragraph.parent and "begin" not in paragraph.parent.attributes
+    return Entry((start, paragraph.end), end.span(1) if end and is_absolute else None)
+
+
+def _spoken_text(source: str, root: Element) -> Text:
+    paragraphs = _Timeline(root).paragraphs
+    segments = []
+    for element, times, speaker in paragraphs:
+        segments.append(Segment([_PARAGRAPH.slot(source, element.inner_start, element.end)], {}, times, [(0, speaker)]))
+    return Text(segments, layout=Entries(lambda: [_entry(source, element) for element, _, _ in paragraphs]))
 
 
 def _parse(document: Document) -> tuple[str, Element]:
@@ -87,13 +125,13 @@ def _parse(document: Document) -> tuple[str, Element]:
 
 def _read(document: Document) -> Iterator[Block]:
     source, root = _parse(document)
-    yield Block(source, [Text(list(_segments(source, root)))])
+    yield Block(source, [_spoken_text(source, root)])
 
 
 def _is_spoken(element: Element | None, paragraph_starts: set[int]) -> bool:
     """Whether the text straight in it is part of a paragraph's."""
     while element and element.name not in _ASIDES:
-        if element.start in paragraph_starts:
+        if element.inner_start in paragraph_starts:
             return True
         element = element.parent
     return False
@@ -101,7 +139,7 @@ def _is_spoken(element: Element | None, paragraph_starts: set[int]) -> bool:
 
 def _read_all(document: Document) -> Iterator[Block]:
     source, root = _parse(document)
-    spoken = Text(list(_segments(source, root)))
+    spoken = _spoken_text(source, root)
     paragraph_starts = {slot.start for slot in spoken.slots()}
     texts = [spoken, *map(string_text, comment_slots(source))]
     own_words = set()

@@ -4,6 +4,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from ..base import (
     unknown_field,
 )
 from ..blocks import ONE_LINE, Block, Segment, Slot, Syntax, Text
+from ..entries import Entries, line_entries
 from ..strings import cell_texts, looks_like_header, string_text
 
 _DELIMITERS, _NO_DELIMITER = "\t,;|", "\0"
@@ -294,7 +296,8 @@ def _read_whisper(document: Document) -> Iterator[Block]:
             slot = Slot(offset + len(content) - len(text), offset + len(content), text, ONE_LINE)
             segments.append(Segment([slot], times=times))
         offset += len(line)
-    yield Block("".join(lines), [Text(segments)])
+    layout = Entries(partial(line_entries, lines, re.compile(r"[^\t]*\t([^\t]*)")))
+    yield Block("".join(lines), [Text(segments, layout=layout)])
 
 
 def _is_whisper(document: Document) -> bool:

@@ -19,10 +19,15 @@ AMBIGUOUS_NAME = "rose"
 SENTENCE_OPENING = "so, "
 
 _LONGEST_ACRONYM = 12
+_WELL_KNOWN_LEVEL = 20  # Some thousand times.
 _STREETS = "ave|blvd|hwy|ln|pkwy|rd"
 _VOICE_NOTE = re.compile(r"(?i)\((?:v\.o|o\.[cs])\.\)")
 # One quick search spares most text all the others.
-_SIGN = re.compile(rf" (?:[a-z] [a-z]\b|mc|\([ov]\.|\d{{5}}|(?:{_STREETS}|(?<=\d )[ap]m)\b)")
+_SIGN = re.compile(rf"[?!][\"”’'] | (?:[a-z] [a-z]\b|mc|\([ov]\.|\d{{5}}|(?:{_STREETS}|(?<=\d )[ap]m)\b)")
+_REPORTING_VERBS = "said|says|asked|asks|shouted|cried|replied|whispered|yelled|called|wondered|added|demanded|screamed"
+_AFTER_QUOTATION = re.compile(
+    rf"""(?<=[?!]["”’'] )(?:(?:He|She|They|We|You) (?:{_REPORTING_VERBS})(?=[.,])|Said|Asked)\b"""
+)
 _HALF_OF_DAY = re.compile(r"\b(?:1[0-2]|0?[1-9])(?:[:.]\d\d)? [AP]m\b(?! I\b)")
 _MC = re.compile(r"(?i)\bmc([a-z]{3,})\b")
 _LETTERS = re.compile(r"(?i)(?<![^\s(\"“])[a-z](?: [a-z])+(?: (?:and|&)(?: [a-z])+)?(?![\w'’*/&-]|\.\w)")
@@ -44,6 +49,12 @@ def _acronym_level(letters: list[str], counts: CaseCounts) -> int:
     """How often the letters are written as one word in capitals; 0 if it is commoner in another case."""
     levels = counts.levels_of("".join(letters))
     return levels[UPPER_WORD] if levels[UPPER_WORD] == max(levels) else 0
+
+
+def _is_short_acronym(letters: list[str], counts: CaseCounts) -> bool:
+    """`u s` is one, though `us` is the commoner word: nobody spells that out."""
+    is_well_known = counts.levels_of("".join(letters))[UPPER_WORD] >= _WELL_KNOWN_LEVEL
+    return bool(_acronym_level(letters, counts)) or (is_well_known and {"a", "i"}.isdisjoint(letters))
 
 
 def _acronym_within(letters: list[str], counts: CaseCounts) -> tuple[int, list[str]]:
@@ -76,7 +87,7 @@ def spelled_letters(text: str, lexicon: Lexicon) -> Iterator[Span]:
         if set(letters) <= {"a", "i", "and"}:
             continue
         # Two letters are often a stumble, or the variables of a formula.
-        if len(letters) > 2 or (len(letters) == 2 and _acronym_level(letters, lexicon.counts)):
+        if len(letters) > 2 or (len(letters) == 2 and _is_short_acronym(letters, lexicon.counts)):
             yield start, start + len(" ".join(letters))
 
 
@@ -100,6 +111,7 @@ def apply_conventions(cased: str, lexicon: Lexicon) -> str:
     cased = _MC.sub(lambda match: _mc_name(match, lexicon.counts), cased)
     cased = _STREET.sub(lambda match: title(match[0]), cased)
     cased = _STATE.sub(_state, cased)
+    cased = _AFTER_QUOTATION.sub(lambda match: match[0].lower(), cased)
     for pattern in (_VOICE_NOTE, _HALF_OF_DAY):
         cased = pattern.sub(lambda match: upper(match[0]), cased)
     acronyms = []

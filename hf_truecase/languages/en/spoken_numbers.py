@@ -14,6 +14,12 @@ _VALUES |= {"oh": 0, "o": 0, "nought": 0, "naught": 0, "niner": 9}
 _SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _REPEATS = {"double": 2, "triple": 3, "treble": 3, "quadruple": 4}
 
+_SMALL_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+ORDINALS = {word: value for value, word in enumerate(_SMALL_ORDINALS.split(), 1)}
+ORDINALS |= {f"{word}th": _VALUES[word] for word in _TEENS.split()[3:]}
+ORDINALS |= {f"{word[:-1]}ieth": _VALUES[word] for word in _TENS.split()}
+DECADES = {f"{word[:-1]}ies": _VALUES[word] for word in _TENS.split()} | {"tens": 10, "hundreds": 0}
+
 NUMBER_WORD = rf"(?:{'|'.join([*_VALUES, 'hundred', *_SCALES, *_REPEATS])})(?![^\W\d_]|['’]\w)"
 FILLER = r"(?:u+[hm]+|e+r+m*|a+h+|e+h+|h*m{2,}|hm|mhm)\b"
 _TOKEN = re.compile(rf"(?i)(?<![^\W\d_])(?<!\w['’])(?:{NUMBER_WORD}|a(?= (?:hundred|thousand|[mb]illion)\b))|\d+")

@@ -1,0 +1,1 @@
+"""Any timed file as subtitles or as a transcript."""
