@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ..languages.en.clean_read import disfluencies
+from ..languages.en.numbers.writing import may_part_numbers, written_numbers
 from ..languages.en.spellings import written_spellings
-from ..languages.en.written_numbers import may_part_numbers, written_numbers
 from ..languages.lexicon import Lexicon
 from ..text.edits import Edit, Passage, compose
 from .tagger import Tagger

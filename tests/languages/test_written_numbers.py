@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from num2words import num2words
 
-from hf_truecase.languages.en.number_grammar import RULES
-from hf_truecase.languages.en.written_numbers import may_part_numbers, written_numbers
+from hf_truecase.languages.en.numbers.grammar import RULES
+from hf_truecase.languages.en.numbers.writing import may_part_numbers, written_numbers
 from hf_truecase.text.edits import apply_edits
 
 DIGITS = ["oh", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]

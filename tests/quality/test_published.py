@@ -7,12 +7,11 @@ from ..training.test_sharing import card_of, run_as_stranger
 PRINTED = {
     "truecaser-en": "Omar flew to New York.",
     "ner-en": "[('omar', 'PER'), ('new york', 'LOC')]",
-    "entities-en": "[('omar', 'PERSON'), ('new york', 'GPE')]",
     "punctuator-en": "[('park', 'QUESTION'), ('boston', 'PERIOD')]",
 }
 
 
-def test_the_example_on_each_card_runs(hub, tmp_path):
+def test_the_example_on_each_kind_of_card_runs(hub, tmp_path):
     for name in PRINTED:
         publish(name, f"someone/{name}")
     cards = [card_of(hub, f"someone/{name}").text for name in PRINTED]

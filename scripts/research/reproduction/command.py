@@ -34,7 +34,9 @@ class ReproductionArguments:
     workers: int | None = option(None, "Runs at a time. Default: one on each core.")
     device: str | None = option(None, "Where to train. Default: cuda, if there is a GPU.", choices=["cpu", "cuda"])
     page_only: bool = option(False, "Build the page from the stored results, and run nothing.")
-    smoke: bool = option(False, "Run every row on made-up data, in a temporary folder unless results_dir is given.")
+    smoke: bool = option(
+        False, "Run every row once on made-up data, in a temporary folder unless results_dir is given."
+    )
 
     def __post_init__(self) -> None:
         if self.workers is not None and self.workers < 1:
@@ -72,6 +74,9 @@ def reproduce(arguments: ReproductionArguments, sources: Sources, clone: Path) -
             page = results / page.name
         if not arguments.page_only:
             workspace = Workspace(work, sources, clone / "scripts" / "recipes", arguments.smoke, str(arguments.device))
-            _run_all(Worker(workspace, results), runs_of(arguments.tables), arguments.workers)
+            runs = runs_of(arguments.tables)
+            if arguments.smoke:
+                runs = [run for run in runs if run.seed == 1]
+            _run_all(Worker(workspace, results), runs, arguments.workers)
         write_page(read_results(results), page)
         print(page.read_text(encoding="utf-8") if page.is_relative_to(temporary) else page)

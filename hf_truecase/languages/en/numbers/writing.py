@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable, Container, Iterator
 from itertools import takewhile
 
-from ...text.edits import Edit
-from ...text.protected import without_protected
-from .number_grammar import CODE_CUES, PHONE_CUES, RULES, Piece, Reading, Utterance
-from .number_terms import LARGE_SCALES, read_terms
-from .spoken_numbers import DECADES, NUMBER_WORD, ORDINALS, Form
+from ....text.edits import Edit
+from ....text.protected import without_protected
+from ..spoken_numbers import DECADES, NUMBER_WORD, ORDINALS, Form
+from .codes import CODE_CUES, PHONE_CUES
+from .grammar import RULES
+from .terms import LARGE_SCALES, read_terms
+from .utterance import Piece, Reading, Utterance
 
 _NUMBER_WORD = re.compile(NUMBER_WORD)
 _SIGN = re.compile(rf"\b(?:{NUMBER_WORD}|{'|'.join(ORDINALS)})")

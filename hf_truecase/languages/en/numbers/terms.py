@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
-from .spoken_numbers import NUMBER_WORD, Form, Number, read_numbers
+from ..spoken_numbers import NUMBER_WORD, Form, Number, read_numbers
 
 LARGE_SCALES = {"million": 10**6, "billion": 10**9, "trillion": 10**12}
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")

@@ -1,0 +1,1 @@
+"""A small grammar that writes spoken numbers in digits."""
