@@ -8,12 +8,8 @@ from itertools import pairwise
 from ...text.edits import Edit, Passage
 from ...text.protected import without_protected
 from ..lexicon import Lexicon
+from .numbers.utterance import word_set
 from .spoken_numbers import NUMBER_WORD
-
-
-def _words(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
-
 
 # A word, a dash that breaks it off, and the marks after it.
 _TOKEN = re.compile(r"(?<!\S)([^\W_]+(?:['’-][^\W_]+)*+)(-{1,2}|[–—])?([,.?!…]*+)(?!\S)|\S+")
@@ -22,19 +18,19 @@ _FILLER = re.compile(r"u+m+|u+h+m*|e+r+m+|er|a+h+|h+m+|m{2,}")
 _MEANT_PAIRS = {("uh", "huh"), ("uh", "oh"), ("uh", "uh"), ("mm", "hmm"), ("mm", "hm"), ("um", "hum"), ("ah", "ha")}
 _NUMBER = re.compile(rf"\d|{NUMBER_WORD}")
 _STUTTER = re.compile(r"((?:[a-z]{1,3}-)+)([a-z]+(?:['’][a-z]+)?)")
-_ONSETS = _words("th wh sh ch")
+_ONSETS = word_set("th wh sh ch")
 # No sentence has one of these twice in a row.
-_NEVER_TWICE = _words(
+_NEVER_TWICE = word_set(
     """
     i the a an and but or if because we they he she our my your their its from of than when where which who these those
     i'm i've i'll i'd we're we've we'll we'd they're they've you're you've he's she's it's that's there's what's let's
     """
 )
 # These can be, as in `I told you you were late`, but not where a clause starts.
-_NOT_TWICE_AT_START = _words("you it this to in on for at with by as about what how there is are was were have so")
-_CLAUSE_OPENERS = _words("and but so because if when that think mean know well then or")
-_SUSPENDING = _words("and or to nor")  # As in `short- and long-term`.
-_NEGATIONS = _words("no not never non un")
+_NOT_TWICE_AT_START = word_set("you it this to in on for at with by as about what how there is are was were have so")
+_CLAUSE_OPENERS = word_set("and but so because if when that think mean know well then or")
+_SUSPENDING = word_set("and or to nor")  # As in `short- and long-term`.
+_NEGATIONS = word_set("no not never non un")
 _LONGEST_REPEAT = 4
 
 
@@ -65,8 +61,8 @@ def _is_filler(text: str, before: _Token | None, token: _Token, after: _Token | 
     if typed.isupper() and not text[max(token.start - 20, 0) : token.end + 20].isupper():  # `the ER`
         return False
     if before and not before.marks:
-        is_unit = token.word in ("mm", "um", "ah", "hm") and _NUMBER.match(before.word)
-        if (is_unit and token.word != "um") or (token.word == "er" and before.word in ("the", "an")):
+        is_unit = token.word in ("mm", "ah", "hm") and _NUMBER.match(before.word)
+        if is_unit or (token.word == "er" and before.word in ("the", "an")):
             return False
     if after and not token.marks and (token.word, after.word) in _MEANT_PAIRS and token.word != after.word:
         return False

@@ -14,7 +14,7 @@ from .utterance import Piece, Reading, Utterance
 
 _NUMBER_WORD = re.compile(NUMBER_WORD)
 _SIGN = re.compile(rf"\b(?:{NUMBER_WORD}|{'|'.join(ORDINALS)})")
-_FRACTIONS = ("half", "halves", "quarters", "thirds", "fifths", "tenths", "hundredth", "hundredths", "thousandth")
+_FRACTIONS = ("halves", "quarters", "thirds", "fifths", "tenths", "hundredth", "hundredths", "thousandth")
 _INTERJECTIONS = ("oh", "o")
 _DIGIT = re.compile(r"zero|oh|one|two|three|four|five|six|seven|eight|nine|double|triple")
 _NO_LAST_WORDS = ("point", "and")
@@ -48,7 +48,7 @@ def _goes_on(text: Utterance, index: int) -> bool:
         return bool(text[index + 1].digits) and (text.before(index - 1).text, text[index - 1].text) != ("at", "one")
     stem = re.sub("['’]s$", "", term.text)
     is_plural = term.text in DECADES or term.text in ("thousands", "millions", "billions")
-    return is_plural or term.text in (*_FRACTIONS[1:], *LARGE_SCALES) or bool(_NUMBER_WORD.fullmatch(stem))
+    return is_plural or term.text in (*_FRACTIONS, *LARGE_SCALES) or bool(_NUMBER_WORD.fullmatch(stem))
 
 
 def _is_vague(text: Utterance, index: int) -> bool:
