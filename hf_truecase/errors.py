@@ -5,8 +5,9 @@ from importlib.util import find_spec
 _EXTRAS: dict[str, tuple[str, ...]] = {
     "train": ("accelerate", "datasets", "evaluate", "num2words", "onnx", "sentencex"),
     "ray": ("ray",),
+    "tables": ("pyarrow",),
+    "demo": ("gradio",),
 }
-_EXTRAS["tables"] = ("pyarrow",)
 
 
 class InputError(ValueError):

@@ -1,12 +1,20 @@
-"""Finish a trained model as a bundled one."""
+"""The steps that make a bundled model. `make` runs them in order."""
 
 from bundled.bundling import BundlingArguments, bundle
 from bundled.calibration import CalibrationArguments, calibrate
+from bundled.encoder.counting import CountingArguments, count_corpus
+from bundled.encoder.finishing import FinishingArguments, finish_punctuator
+from bundled.encoder.vocabulary import VocabularyArguments, start_encoder
 from bundled.hint_weights import HintArguments, fit_hint_weights
+from bundled.manifest import GatheringArguments, gather_text
 from bundled.thresholds import FittingArguments, fit_thresholds
 from hf_truecase.scripting import run_step
 
 STEPS = {
+    "gather": (gather_text, GatheringArguments),
+    "start": (start_encoder, VocabularyArguments),
+    "count": (count_corpus, CountingArguments),
+    "finish": (finish_punctuator, FinishingArguments),
     "calibrate": (calibrate, CalibrationArguments),
     "install": (bundle, BundlingArguments),
     "fit-redaction": (fit_thresholds, FittingArguments),

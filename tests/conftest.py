@@ -89,6 +89,7 @@ def stub_models(monkeypatch):
     from hf_truecase.integrations.pipelines import _WholeTextPipeline
 
     kinds = {"truecaser-en": "truecaser", "ner-en": "tagger", "punctuator-en": "punctuator"}
+    kinds["punctuator-multi"] = "punctuator"
     real_open, real_lexicon, real_wrap = loading._open, loading._open_lexicon, _WholeTextPipeline._wrap_model
 
     def open_model(name, kind, *others):
@@ -103,4 +104,5 @@ def stub_models(monkeypatch):
 
     monkeypatch.setattr(loading, "_open", open_model)
     monkeypatch.setattr(loading, "_open_lexicon", open_lexicon)
+    monkeypatch.setattr(loading, "_open_head_lexicon", lambda name, language, stamps: stubs.head_lexicon(language))
     monkeypatch.setattr(_WholeTextPipeline, "_wrap_model", wrap_model)

@@ -51,15 +51,15 @@ class Backend:
 
     name, batch_room = "stub", 1400
 
-    def __init__(self, head):
-        self.heads = [head]
+    def __init__(self, *heads):
+        self.heads = {head: [] for head in heads}
 
     def threads(self, asked):
         return 1
 
     def classify(self, windows, threads):
         for window in windows:
-            yield window, {self.heads[0]: window[0]["scores"]}
+            yield window, dict(zip(self.heads, window[0]["scores"], strict=True))
 
 
 class Truecaser:
@@ -95,12 +95,18 @@ class Classifier(StockClassifier):
         config = {"id2label": dict(enumerate(labels)), "casing_scenario": "mixed"}
         if head == "marks":
             config["punctuation"] = {}
+        task = "punctuator" if head == "marks" else "tagger"
+        config["hf_truecase"] = {"task": task, "language": "en", "heads": [{"name": head, "labels": labels}]}
         super().__init__(name, config, Backend(head), tokenizer, False)
         self.labels, self.label = labels, label
 
     def features(self, view, spans, encoding, true_case):
         chosen = self.label([lower(view[start:end]) for start, end in encoding.offsets])
-        return {"scores": 10 * np.eye(len(self.labels), dtype=np.float32)[list(map(self.labels.index, chosen))]}
+        return {"scores": [one_hot(chosen, self.labels)]}
+
+
+def one_hot(chosen, labels):
+    return 10 * np.eye(len(labels), dtype=np.float32)[list(map(labels.index, chosen))]
 
 
 def tags(words):
@@ -126,7 +132,54 @@ def marks(words):
     return chosen
 
 
+MULTI_HEADS = {
+    "marks": ["O", "COMMA", "PERIOD", "QUESTION"],
+    "case": ["LOWER", "TITLE", "UPPER", "MIXED"],
+    "opener": ["NO_OPENER", "OPENER"],
+}
+MULTI_CASES = dict.fromkeys(
+    ["bahnhof", "katze", "berlin", "europe", "madrid", "oktober", "ijssel", "hertogenbosch"], "TITLE"
+)
+MULTI_CASES |= {"eu": "UPPER", "gmbh": "MIXED"}
+QUESTION_WORDS = ["wo", "où", "dónde", "qué", "waar", "dove", "onde"]
+
+
+class Multilingual(Classifier):
+    """A sentence ends before a pronoun that opens the next, and is a question if it holds a question word."""
+
+    def __init__(self, name):
+        super().__init__(name, "marks", MULTI_HEADS["marks"], None)
+        self.backend = Backend(*MULTI_HEADS)
+        self.config["id2label"] = dict(enumerate(label for labels in MULTI_HEADS.values() for label in labels))
+        self.config["hf_truecase"] = {
+            "task": "punctuator",
+            "language": None,
+            "languages": ["de", "es", "fr", "it", "nl", "pt"],
+            "heads": [{"name": head, "labels": labels} for head, labels in MULTI_HEADS.items()],
+        }
+
+    def features(self, view, spans, encoding, true_case):
+        words = [view[start:end] for start, end in encoding.offsets]
+        chosen, asks = [], False
+        for word, following in zip(words, [*words[1:], None], strict=True):
+            asks = word in QUESTION_WORDS or (asks and word not in ".?")
+            if following in (None, "ich", "yo", "je", "ik"):
+                chosen.append("QUESTION" if asks else "PERIOD")
+                asks = False
+            else:
+                chosen.append("COMMA" if following in ("weil", "dónde") else "O")
+        cases = [MULTI_CASES.get(word, "LOWER") for word in words]
+        openers = ["OPENER" if word in QUESTION_WORDS else "NO_OPENER" for word in words]
+        return {"scores": list(map(one_hot, (chosen, cases, openers), MULTI_HEADS.values()))}
+
+
+def head_lexicon(language):
+    return Lexicon(language, lambda: CaseCounts.from_spellings({"GmbH": 100, "der": 1000, "ist": 1000}))
+
+
 def model(name):
+    if name == "punctuator-multi":
+        return Multilingual(name)
     if name == "truecaser-en":
         return Truecaser()
     if name == "punctuator-en":

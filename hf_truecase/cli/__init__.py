@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from ..errors import InputError, missing_module
 from ..version import __version__
-from . import adapt, evaluate, export, publish, punctuate, redact, tag, train, truecase
+from . import adapt, demo, evaluate, export, publish, punctuate, redact, tag, train, truecase
 from .files import complain
 
 
@@ -24,7 +24,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="hf-truecase", description="Restore punctuation and case, and tag text in any casing.")
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for module in (punctuate, truecase, tag, redact, evaluate, adapt, train, export, publish):
+    for module in (punctuate, truecase, tag, redact, evaluate, adapt, train, export, publish, demo):
         command = commands.add_parser(module.__name__.split(".")[-1], help=module.__doc__, description=module.__doc__)
         module.add_options(command)
         command.set_defaults(run=module.run)

@@ -5,7 +5,6 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from ..documents.jobs import check_output
 from ..errors import InputError
-from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRUECASER
 from ..storage.writing import atomic_write
 from ..tasks.options import MODEL_HELP, Options
 from ..text.casings import AS_WRITTEN, CASINGS, EVALUATED_CASINGS
@@ -32,19 +31,14 @@ def add_options(parser: ArgumentParser) -> None:
     add("--casing", choices=[AS_WRITTEN, *CASINGS], action="append", help="may be repeated (default: all but random)")
     add("--report", metavar="PATH", help="also write a web page, with a chart and examples")
     add("--unpunctuated", action="store_true", help="truecase whole documents without punctuation")
-    add(
-        "--truecaser",
-        default=DEFAULT_TRUECASER,
-        metavar="MODEL",
-        help="the one that follows a punctuator, or recases for --robust",
-    )
+    add("--truecaser", metavar="MODEL", help="the one that follows a punctuator, or recases for --robust")
     add("--robust", action="store_true", help="truecase badly cased text for a cased model, as tag does")
     add("--types", type=_names, default=[], metavar="A,B", help="score only these types (default: those in the files)")
     add("--rename", type=_renaming, action="append", default=[], metavar="OLD=NEW", help="count one type as another")
     add("--text-column", metavar="COLUMN", help="a field's name, or a number from 1 (default: detected)")
     add("--tag-column", metavar="COLUMN", help="the same for the tags; also upos or xpos")
     add("--labels", type=_names, default=[], metavar="A,B", help="names for tags that are stored as numbers")
-    add_task_flags(parser, Options, only=("backend", "device"))
+    add_task_flags(parser, Options, only=("language", "backend", "device"))
 
 
 def run(options: Namespace) -> int:
@@ -57,15 +51,11 @@ def run(options: Namespace) -> int:
         raise InputError("no POS model is bundled; name one with --model")
     if options.report:
         check_output(options.report, options.files, "the report would replace a file that it scores")
-    bundled = DEFAULT_TAGGER
-    if options.task == "punctuation":
-        bundled = DEFAULT_PUNCTUATOR
-    elif options.task == "truecase" or options.unpunctuated:
-        bundled = DEFAULT_TRUECASER
     columns = Selection(None, options.text_column, options.tag_column, options.labels)
-    settings = {name: getattr(options, name) for name in ("truecaser", "robust", "unpunctuated", "backend", "device")}
+    names = "truecaser", "robust", "unpunctuated", "language", "backend", "device"
+    settings = {name: getattr(options, name) for name in names}
     rules, casings = TypeRules(dict(options.rename), options.types), options.casing or EVALUATED_CASINGS
-    models = list(dict.fromkeys(options.model or [bundled]))
+    models = list(dict.fromkeys(options.model or [None]))
     reports = Evaluation(options.task, casings, columns, rules, **settings).compare(models, options.files)
     if options.json:
         scores = []

@@ -3,12 +3,12 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
 from ..documents.base import NotProse, ReadOptions
-from ..documents.conversion import Conversion
+from ..documents.conversion import Conversion, LiveRewriting
 from ..documents.jobs import STANDARD_INPUT, Job, plan_jobs
 from ..documents.registry import ALIASES, FORMATS
 from ..errors import InputError
@@ -16,11 +16,7 @@ from ..storage.reading import Source, check_encoding
 from ..storage.writing import atomic_write
 from ..tasks.options import FILE, Options
 from .flags import add_task_flags
-
-if TYPE_CHECKING:
-    from tqdm import tqdm
-
-_PROGRESS_DELAY_SECONDS = 2
+from .progress import Progress, showing_progress
 
 
 def _format_name(text: str) -> str:
@@ -51,21 +47,6 @@ def complain(error: Exception | str, name: object = None) -> None:
 
 
 @contextmanager
-def _progress_bar(jobs: Sequence[Job]) -> "Iterator[tqdm | None]":
-    """A bar on a terminal, or None. A bar among the results would garble both."""
-    if not sys.stderr.isatty() or (jobs[0].target is None and sys.stdout.isatty()):
-        yield None
-        return
-    from tqdm import tqdm
-
-    total = None  # A pipe has no size.
-    if all(os.path.isfile(job.source) for job in jobs):
-        total = sum(os.path.getsize(job.source) for job in jobs)
-    with tqdm(total=total, unit="B", unit_scale=True, delay=_PROGRESS_DELAY_SECONDS, leave=False) as bar:
-        yield bar
-
-
-@contextmanager
 def _framed(output: IO[bytes], conversion: Conversion) -> Iterator[None]:
     opening, closing = conversion.frame()
     output.write(opening)
@@ -74,10 +55,9 @@ def _framed(output: IO[bytes], conversion: Conversion) -> Iterator[None]:
     output.flush()
 
 
-def _run_job(job: Job, options: Namespace, conversion: Conversion, progress: "tqdm | None") -> None:
-    done = 0 if progress is None else progress.n
+def _run_job(job: Job, options: Namespace, conversion: Conversion, progress: Progress) -> None:
     with ExitStack() as stack:
-        output: IO[bytes] = sys.stdout.buffer
+        output = progress.standard_output()
         if job.target:
             output = stack.enter_context(atomic_write(job.target))
         if job.source == STANDARD_INPUT:
@@ -86,15 +66,10 @@ def _run_job(job: Job, options: Namespace, conversion: Conversion, progress: "tq
             source = Source(stack.enter_context(open(job.source, "rb")), job.source, options.encoding)
         if job.target:
             stack.enter_context(_framed(output, conversion))
-
-        def advance() -> None:
-            if progress is not None:
-                progress.update(done + source.bytes_read - progress.n)
-
         fields = tuple(dict.fromkeys(options.field or ()))
         suffix = job.target.suffix.lower() if job.target else ""
         reading = ReadOptions(fields, options.lines == "joined", options.read_as, output_suffix=suffix)
-        conversion.run(source, reading, output, advance)
+        conversion.run(source, reading, output, progress.count_bytes)
 
 
 def convert_files(options: Namespace, load: Callable[[], Conversion], added_suffix: str = "") -> int:
@@ -113,15 +88,15 @@ def convert_files(options: Namespace, load: Callable[[], Conversion], added_suff
         return 1
     conversion, status = load(), int(bool(faults))
     # All that goes to standard output is one page.
-    with _progress_bar(jobs) as progress, nullcontext() if jobs[0].target else _framed(sys.stdout.buffer, conversion):
+    page = nullcontext() if jobs[0].target else _framed(sys.stdout.buffer, conversion)
+    with page, showing_progress(jobs, isinstance(conversion, LiveRewriting)) as progress:
         for job in jobs:
             try:
                 _run_job(job, options, conversion, progress)
             except BrokenPipeError:
                 raise
             except (InputError, OSError) as error:
-                if progress is not None:
-                    progress.clear()
+                progress.clear()
                 if job.is_found and isinstance(error, NotProse):
                     complain(f"passed over {error}")
                     continue
@@ -129,4 +104,6 @@ def convert_files(options: Namespace, load: Callable[[], Conversion], added_suff
                     raise  # Standard output takes no more.
                 complain(error, job.target)
                 status = 1
+            finally:
+                progress.end_file(job)
     return status

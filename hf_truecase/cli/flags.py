@@ -1,6 +1,6 @@
 """A task's options as a command's flags."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Container
 from dataclasses import fields
 from typing import TypeVar
@@ -16,7 +16,9 @@ def add_task_flags(parser: ArgumentParser, task: type[Options], only: Container[
         if only is not None and option.name not in only:
             continue
         flag, help = option.name.replace("_", "-"), option.metadata["help"]
-        if option.default is True:
+        if option.metadata.get("is_switch"):  # It has a third value, for when neither flag is given.
+            parser.add_argument(f"--{flag}", action=BooleanOptionalAction, help=help)
+        elif option.default is True:
             parser.add_argument(f"--no-{flag}", dest=option.name, action="store_false", help=f"do not {help}")
         elif option.default is False:
             parser.add_argument(f"--{flag}", action="store_true", help=help)

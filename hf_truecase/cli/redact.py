@@ -19,6 +19,6 @@ def run(options: Namespace) -> int:
 
     def load() -> Conversion:
         redactor = Redactor.from_options(task_options(options, RedactOptions))
-        return Redacting(redactor.start_file)
+        return Redacting(redactor.start_file, redactor.check_language)
 
     return convert_files(options, load)

@@ -11,6 +11,7 @@ from ..errors import InputError, LineError
 from ..models.words import word_spans
 from ..text.tags import OUTSIDE, Mention, is_span_tag, tags_from_mentions, to_iob2
 from .sentences import Lines, Selection, Sentence
+from .spans import has_spans, sentence_from_spans
 
 TOKEN_FIELDS = ("tokens", "words")
 TAG_FIELDS = {
@@ -32,8 +33,18 @@ def pick_field(fields: Collection[str], named: str | None, usual: Sequence[str])
     raise InputError(f"no field is named {' or '.join(wanted)}; there are: {', '.join(fields)}")
 
 
+def _has_tokens(record: Mapping[str, Any], selection: Selection) -> bool:
+    """Prodigy's are objects, beside its text."""
+    for name in [selection.text_column] if selection.text_column else TOKEN_FIELDS:
+        if isinstance(record.get(name), list):
+            return all(isinstance(token, str) for token in record[name])
+    return False
+
+
 def sentence_from_record(record: Mapping[str, Any], selection: Selection) -> Sentence:
-    """From a row of JSON or of a data set, with a list of tokens and a list of tags."""
+    """From a row of JSON or of a data set: a list of tokens with a list of tags, or a text with spans."""
+    if not _has_tokens(record, selection) and has_spans(record):
+        return sentence_from_spans(record, selection)
     tokens = record[pick_field(record, selection.text_column, TOKEN_FIELDS)]
     if not isinstance(tokens, list) or not all(isinstance(token, str) for token in tokens):
         raise InputError("the tokens are not a list of strings")

@@ -9,6 +9,7 @@ from pathlib import PurePath
 from typing import IO
 
 from ..errors import InputError, located
+from ..languages.detection import FileLanguages
 from ..storage.reading import Source
 from ..text.edits import Edit, Passage
 from .base import ReadOptions
@@ -43,6 +44,15 @@ def in_batches(blocks: Iterable[Block]) -> Iterator[list[Block]]:
 class Conversion(ABC):
     """Reads a file's blocks, and writes what a task makes of them."""
 
+    _languages: FileLanguages | None = None
+
+    def start_file(self, name: str) -> None:
+        self._languages = FileLanguages(name)
+
+    def with_languages(self, passages: Sequence[Passage]) -> Sequence[Passage]:
+        """Each with the language of its file, or of its column."""
+        return self._languages.label(passages) if self._languages else passages
+
     def frame(self) -> tuple[bytes, bytes]:
         """What opens and closes each output."""
         return b"", b""
@@ -56,8 +66,11 @@ class Conversion(ABC):
     @abstractmethod
     def convert(self, source: Source, blocks: Sequence[Block]) -> bytes: ...
 
-    def run(self, source: Source, options: ReadOptions, output: IO[bytes], on_progress: Callable[[], object]) -> None:
-        """Blocks are answered in batches, and always before a read that may have to wait."""
+    def run(
+        self, source: Source, options: ReadOptions, output: IO[bytes], on_progress: Callable[[int], object]
+    ) -> None:
+        """Blocks are answered in batches, and before any read that may wait. `on_progress` gets the bytes done."""
+        self.start_file(source.name)
         waiting, size, heading = list[Block](), 0, self.heading(source)
 
         def flush() -> None:
@@ -67,7 +80,7 @@ class Conversion(ABC):
                 output.write(heading + self.convert(source, batch))
                 output.flush()
                 heading = b""
-                on_progress()
+                on_progress(source.bytes_read)
 
         source.before_wait = flush
         try:
@@ -90,19 +103,22 @@ class Rewriting(Conversion):
     recases: bool
 
     def rewrite(self, blocks: Sequence[Block]) -> list[str]:
-        answers = iter(self.edit(passages_of(blocks)))
+        answers = iter(self.edit(self.with_languages(passages_of(blocks))))
         return [block.rewrite(answers, self.recases) for block in blocks]
 
     def convert(self, source: Source, blocks: Sequence[Block]) -> bytes:
         return source.encode("".join(self.rewrite(blocks)))
 
-    def run(self, source: Source, options: ReadOptions, output: IO[bytes], on_progress: Callable[[], object]) -> None:
+    def run(
+        self, source: Source, options: ReadOptions, output: IO[bytes], on_progress: Callable[[int], object]
+    ) -> None:
         try:
             binary = binary_reader(source, options)
             if not binary:
                 return super().run(source, options, output, on_progress)
             if options.joined:
                 raise InputError("--lines joined cannot write this format; each cell is a text of its own")
+            self.start_file(source.name)
             content = source.all_bytes()
             batches = in_batches(binary.read(content, options))
             # Through a buffer, so that a fault leaves no part of a file on a pipe.

@@ -97,7 +97,8 @@ class JsonLinesOutput(Conversion):
         for block in blocks:
             texts += block.texts
         lines: list[str] = []
-        for text, found in zip(texts, self.tag([text.passage for text in texts]), strict=True):
+        passages = self.with_languages([text.passage for text in texts])
+        for text, found in zip(texts, self.tag(passages), strict=True):
             lines += map(self.write, _records(text, [entity for entity in found if entity["score"] >= self.min_score]))
         return page_bytes("".join(lines))
 

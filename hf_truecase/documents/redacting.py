@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import IO, Protocol
 
 from ..errors import InputError
+from ..languages.detection import FileLanguages
 from ..storage.reading import Source
 from ..text.edits import Edit, Passage
 from .base import ReadOptions
@@ -49,10 +50,10 @@ def _leak_error(name: str, place: str, kind: str) -> InputError:
 
 
 class Redacting(Rewriting):
-    """Goes over a file twice, with a new `FileRedaction` for each file."""
+    """Goes over a file twice, with a new `FileRedaction` for each file. `check` may refuse its passages."""
 
-    def __init__(self, start: Callable[[], FileRedaction]) -> None:
-        self._start = start
+    def __init__(self, start: Callable[[], FileRedaction], check: Callable[[Sequence[Passage]], None]) -> None:
+        self._start, self._check = start, check
         self.recases = False
 
     def convert(self, source: Source, blocks: Sequence[Block]) -> bytes:
@@ -65,18 +66,27 @@ class Redacting(Rewriting):
         self._lines_written += text.count("\n")
         return source.encode(text)
 
-    def run(self, source: Source, options: ReadOptions, output: IO[bytes], on_progress: Callable[[], object]) -> None:
+    def run(
+        self, source: Source, options: ReadOptions, output: IO[bytes], on_progress: Callable[[int], object]
+    ) -> None:
         options = replace(options, every_string=True)
         self._redaction, self._lines_written = self._start(), 0
         self.edit = self._redaction.edits
         source.stream = _readable_twice(source.stream)
         position = source.stream.tell()
-        for batch in in_batches(read_blocks(Source(source.stream, source.name, source.encoding), options)):
-            self._redaction.read(passages_of(batch))
+        first_pass = Source(source.stream, source.name, source.encoding)
+        is_text = not binary_reader(first_pass, replace(options, output_suffix=""))
+        for batch in in_batches(read_blocks(first_pass, options)):
+            passages = passages_of(batch)
+            # Each batch is judged afresh, since names would be missed in any part that is in another language.
+            self._check(FileLanguages(source.name).label(passages))
+            self._redaction.read(passages)
+            if is_text:  # This pass takes nearly all of the time.
+                on_progress(first_pass.bytes_read)
         source.stream.seek(position)
         binary = binary_reader(source, options)
         with tempfile.SpooledTemporaryFile(_OUTPUT_IN_MEMORY) as checked:
-            super().run(source, options, checked, on_progress)
+            super().run(source, options, checked, lambda _: None)
             checked.seek(0)
             for part, text in binary.unpack(checked.read()) if binary else ():
                 leak = self._redaction.find_leak(text)

@@ -2,11 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ..corpora.sentences import Selection, Sentence
 from ..corpora.transcripts import read_transcripts
 from ..errors import InputError
-from ..runtime.checkpoints import DEFAULT_TRUECASER
+from ..languages.codes import base_code
+from ..languages.detection import detect_shared_language
+from ..runtime.checkpoints import (
+    DEFAULT_PUNCTUATOR,
+    DEFAULT_TAGGER,
+    DEFAULT_TRUECASER,
+    MULTILINGUAL_LANGUAGES,
+    MULTILINGUAL_PUNCTUATOR,
+)
 from ..runtime.identity import Kind, kind_of
 from ..tasks.punctuator import Punctuator
 from ..tasks.tagger import Tagger
@@ -16,6 +25,8 @@ from .punctuators import evaluate_punctuator
 from .scoring import Scores, read_sentences
 from .taggers import TypeRules, evaluate_tagger
 from .truecasers import evaluate_truecaser
+
+_ENGLISH_MODELS = {"truecase": DEFAULT_TRUECASER, "punctuation": DEFAULT_PUNCTUATOR}
 
 
 @dataclass
@@ -30,15 +41,22 @@ class Evaluation:
     unpunctuated: bool = False
     backend: str | None = None
     device: str = "cpu"
-    truecaser: str = DEFAULT_TRUECASER
+    truecaser: str | None = None
+    language: str | None = None
 
-    def _tagger(self, model: str) -> Tagger:
-        return Tagger.from_pretrained(model, truecaser=self.truecaser, backend=self.backend, device=self.device)
+    def _running(self) -> dict[str, Any]:
+        return {"language": self.language, "backend": self.backend, "device": self.device}
 
-    def task_of(self, model: str) -> str:
+    def _tagger(self, model: str | None) -> Tagger:
+        truecaser = self.truecaser or DEFAULT_TRUECASER
+        return Tagger.from_pretrained(model or DEFAULT_TAGGER, truecaser=truecaser, **self._running())
+
+    def task_of(self, model: str | None) -> str:
         """The one that was asked for, or else the model's own."""
         if self.task:
             return self.task
+        if model is None:
+            return "truecase" if self.unpunctuated else "ner"
         kind = kind_of(model)
         if kind == Kind.TRUECASER:
             return "truecase"
@@ -51,21 +69,27 @@ class Evaluation:
             return [transcript for path in paths for transcript in read_transcripts(path)]
         return read_sentences(paths, replace(self.columns, task=None if task == "truecase" else task))
 
-    def score(self, model: str, task: str, sentences: Sequence[Sentence]) -> Scores:
+    def score(self, model: str | None, task: str, sentences: Sequence[Sentence]) -> Scores:
+        """None is the bundled model for each text's language. Typed capitals are ignored, as they are the answers."""
         if task == "truecase":
-            truecaser = Truecaser.from_pretrained(model, backend=self.backend, device=self.device)
+            truecaser = Truecaser.from_pretrained(model, keep_case=False, **self._running())
             report = evaluate_truecaser(truecaser, sentences, self.casings, self.unpunctuated)
         elif self.unpunctuated:
             raise InputError("--unpunctuated is for the task truecase")
         elif task == "punctuation":
-            punctuator = Punctuator.from_pretrained(model, case=False, backend=self.backend, device=self.device)
-            punctuator.truecaser = Truecaser.from_pretrained(self.truecaser, device=self.device)
+            punctuator = Punctuator.from_pretrained(model, truecaser=self.truecaser, keep_case=False, **self._running())
             report = evaluate_punctuator(punctuator.answers, sentences, self.casings)
         else:
             report = evaluate_tagger(self._tagger(model), sentences, task, self.rules, self.robust, self.casings)
-        return {"model": model} | report
+        return {"model": model or self._bundled_name(task, sentences)} | report
 
-    def compare(self, models: Sequence[str], paths: Sequence[str]) -> list[Scores]:
+    def _bundled_name(self, task: str, sentences: Sequence[Sentence]) -> str:
+        if task not in _ENGLISH_MODELS:
+            return DEFAULT_TAGGER
+        language = self.language or detect_shared_language([" ".join(sentence.tokens) for sentence in sentences])
+        return MULTILINGUAL_PUNCTUATOR if base_code(language or "") in MULTILINGUAL_LANGUAGES else _ENGLISH_MODELS[task]
+
+    def compare(self, models: Sequence[str | None], paths: Sequence[str]) -> list[Scores]:
         """All models are scored on the first one's task."""
         task = self.task_of(models[0])
         sentences = self.read(paths, task)

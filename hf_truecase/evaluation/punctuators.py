@@ -19,7 +19,8 @@ _Pairs = Sequence[tuple[Sentence, Sentence]]
 def _as_written(output: str, gold: Sentence) -> Sentence:
     """A punctuator keeps the words, so what a word has gained is its mark."""
     words, marks = [], []
-    for written, word in zip(output.split(), gold.tokens, strict=True):
+    for written, word in zip(output.replace(" ?", "?").split(), gold.tokens, strict=True):
+        written = written if word.startswith("¿") else written.removeprefix("¿")
         words.append(written[: len(word)])
         marks.append(written[len(word) :])
     return Sentence(words, marks)

@@ -9,7 +9,6 @@ from ..errors import InputError
 from ..runtime.checkpoints import fingerprint
 from ..tasks.base import Task, as_texts
 from ..tasks.options import (
-    MODEL,
     Options,
     PunctuateKeywords,
     PunctuateOptions,
@@ -51,7 +50,7 @@ class BatchCall:
         self.column, self.output_column, self.threads = column, output_column, threads
         self._open_task, self.options = open_task, options
         # `datasets` hashes the callable for its cache.
-        self.fingerprints = [fingerprint(getattr(options, name)) for name in options.names_of(MODEL)]
+        self.fingerprints = list(map(fingerprint, options.models()))
 
     def load(self) -> Task:
         """A worker opens its models once, and keeps them."""

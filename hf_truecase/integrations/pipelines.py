@@ -1,15 +1,19 @@
 """The pipeline tasks."""
 
-from collections.abc import Iterable, Iterator, Sequence, Sized
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
+from functools import wraps
 from itertools import islice
+from types import ModuleType
 from typing import Any, ClassVar
 
+import transformers
 from transformers import AutoModelForTokenClassification, AutoTokenizer, Pipeline, PreTrainedModel
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRUECASER, pretrained
-from ..runtime.identity import Kind, check_kind
+from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRUECASER, locate, pretrained
+from ..runtime.identity import Kind, check_kind, has_case_head
 from ..runtime.torch_backend import torch_classifier, torch_truecaser
 from ..runtime.torch_models import load_part
 from ..tasks.base import Task, as_texts
@@ -51,8 +55,12 @@ class _WholeTextPipeline(Pipeline):
     task_class: ClassVar[Any]
     options_class: ClassVar[type[Options]]
 
-    def __init__(self, model: PreTrainedModel, tokenizer: Any = None, **kwargs: Any) -> None:
-        check_kind(model.config.to_dict(), model.name_or_path, self.kind)
+    def __init__(self, model: PreTrainedModel, tokenizer: Any = None, by_language: bool = False, **kwargs: Any) -> None:
+        """`by_language` says that the user named no model, so that other languages go to their own bundled one."""
+        self._has_case_head = has_case_head(model.config.to_dict(), model.name_or_path)
+        if not (self.kind == Kind.TRUECASER and self._has_case_head):
+            check_kind(model.config.to_dict(), model.name_or_path, self.kind)
+        self._by_language = by_language
         if tokenizer is None or isinstance(tokenizer, str):
             source = getattr(model, "source_folder", None) or model.name_or_path
             tokenizer = load_part(AutoTokenizer, tokenizer or str(source))
@@ -66,8 +74,8 @@ class _WholeTextPipeline(Pipeline):
         vars(self).update(state)
         self._network = self._wrap_model()
 
-    def _wrap_model(self) -> object:
-        if self.kind == Kind.TRUECASER:
+    def _wrap_model(self) -> Any:
+        if self.kind == Kind.TRUECASER and not self._has_case_head:
             return torch_truecaser(self.model, self.tokenizer)
         return torch_classifier(self.model, self.tokenizer)
 
@@ -96,8 +104,11 @@ class _WholeTextPipeline(Pipeline):
         return as_texts(input_)
 
     def _forward(self, input_tensors: Any, **options: Any) -> Any:
-        task: Task = self.task_class.with_model(self._network, self.options_class(device=str(self.device), **options))
-        return task(input_tensors)
+        named = None if self._by_language else self.model.name_or_path
+        return self._task(self.options_class(model=named, device=str(self.device), **options))(input_tensors)
+
+    def _task(self, options: Any) -> Task:
+        return self.task_class.with_model(self._network, options)
 
     def postprocess(self, model_outputs: object, **options: object) -> object:
         return model_outputs
@@ -107,6 +118,11 @@ class TruecasingPipeline(_WholeTextPipeline):
     """Gives what `hf_truecase.truecase` gives, and takes its options."""
 
     kind, task_class, options_class = Kind.TRUECASER, Truecaser, TruecaseOptions
+
+    def _task(self, options: Any) -> Task:
+        if self._has_case_head:
+            return Truecaser.with_punctuator(self._network, options)
+        return super()._task(options)
 
 
 class PunctuationPipeline(_WholeTextPipeline):
@@ -146,13 +162,43 @@ class RobustNerPipeline(_WholeTextPipeline):
         return found
 
 
+_TASKS = {
+    "truecasing": (TruecasingPipeline, DEFAULT_TRUECASER),
+    "punctuation": (PunctuationPipeline, DEFAULT_PUNCTUATOR),
+    "robust-ner": (RobustNerPipeline, DEFAULT_TAGGER),
+}
+
+
+def _with_bundled_names(stock: Callable[..., Pipeline]) -> Callable[..., Pipeline]:
+    """`pipeline` reads a model's config from the Hub before it looks at the task, so no task can know a name itself."""
+
+    @wraps(stock)
+    def pipeline(task: Any = None, model: Any = None, *args: Any, **kwargs: Any) -> Pipeline:
+        if task in _TASKS:
+            if model is None and task != "robust-ner":
+                kwargs["by_language"] = True
+            if model is None:
+                model = _TASKS[task][1]
+            if isinstance(model, str):
+                model = locate(model)
+        return stock(task, model, *args, **kwargs)
+
+    return pipeline
+
+
+def _let_pipeline_take_bundled_names() -> None:
+    """Also in modules that imported it before this package."""
+    stock = transformers.pipeline
+    ours = _with_bundled_names(stock)
+    for module in list(sys.modules.values()):
+        if type(module) in (ModuleType, type(transformers)) and vars(module).get("pipeline") is stock:
+            vars(module)["pipeline"] = ours
+
+
 def register_pipelines() -> None:
     """Make our three tasks known to `pipeline`, each with its bundled model."""
-    for task, pipeline_class, default in (
-        ("truecasing", TruecasingPipeline, DEFAULT_TRUECASER),
-        ("punctuation", PunctuationPipeline, DEFAULT_PUNCTUATOR),
-        ("robust-ner", RobustNerPipeline, DEFAULT_TAGGER),
-    ):
+    _let_pipeline_take_bundled_names()
+    for task, (pipeline_class, default) in _TASKS.items():
         model = {"model": (pretrained(default), "main")}
         PIPELINE_REGISTRY.register_pipeline(task, pipeline_class, AutoModelForTokenClassification, model)
         # With this, `save_pretrained` would copy the class's file as remote code, which cannot run outside the package.

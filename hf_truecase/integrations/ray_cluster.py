@@ -79,7 +79,8 @@ def _claim_output(job: ShardedJob, files: list[Path]) -> None:
     stamps = {str(file): [file.stat().st_size, file.stat().st_mtime_ns] for file in (*files, *word_lists)}
     options = asdict(job)
     options |= options.pop("options")
-    options["weights"] = list(weight_stamps(job.batch_call().options.model))
+    model = job.batch_call().options.model
+    options["weights"] = list(weight_stamps(model)) if model else []
     record, folder = Path(job.output_dir, _RECORD_FILE), Path(job.output_dir)
     if record.exists():
         earlier = json.loads(record.read_text())
@@ -128,7 +129,9 @@ def _flags_class(task: type[Options]) -> type:
     """A task's options in the plain types that a script's flags have."""
     flags: list[tuple[str, Any, Any]] = []
     for own in fields(task):
-        kind = bool if isinstance(own.default, bool) else str | None
+        kind: Any = bool if isinstance(own.default, bool) else str | None
+        if own.metadata.get("is_switch"):
+            kind = bool | None
         choices = {"choices": own.metadata["choices"]} if "choices" in own.metadata else {}
         flags.append((own.name, kind, option(own.default, own.metadata["help"], **choices)))
     return make_dataclass(task.__name__, flags)

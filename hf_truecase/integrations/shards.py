@@ -143,7 +143,7 @@ def _convert_lines(job: ShardedJob, shard: Shard, output: IO[bytes], name: str) 
     options = ReadOptions(format="text")
     if shard.source.suffix == ".jsonl":
         options = ReadOptions((job.field,), format="rows")
-    conversion.run(source, options, output, lambda: None)
+    conversion.run(source, options, output, lambda _: None)
 
 
 def convert_shard(job: ShardedJob, shard: Shard) -> str | None:

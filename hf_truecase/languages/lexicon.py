@@ -5,15 +5,10 @@ from functools import cached_property
 
 from ..models.case_counts import LOWER_WORD, TITLE_WORD, UPPER_WORD, CaseCounts
 from ..models.letter_case import lower
+from .codes import is_english
 
-ENGLISH = "en"
 _COMMON_LEVEL = 7  # Written in lower case ten times.
 _PROPER_LEAD = 8  # Written with a capital sixteen times as often as without.
-
-
-def is_english(language: str) -> bool:
-    """True for codes such as `en` and `en-GB`."""
-    return language.lower().replace("_", "-").partition("-")[0] == ENGLISH
 
 
 class Lexicon:

@@ -20,8 +20,18 @@ TOKENIZER_FILES = (
     *(FEATURISER_FILE, PHRASE_FILE, "tokenizer.json", TOKENIZER_CONFIG_FILE),
     *("special_tokens_map.json", "added_tokens.json", "vocab.*", "merges.txt", "*.model"),  # Other libraries' taggers.
 )
+CASE_COUNTS_FILE = "case_counts.{language}.json"  # Beside a punctuator that gives case.
 CODE_FILES = ("*.py",)
-DATA_FILES = (CONFIG_FILE, CARD_FILE, "LICENSE*", "NOTICE*", *WEIGHT_FILES, *TOKENIZER_FILES, *EXPORT_FILES)
+DATA_FILES: tuple[str, ...] = (
+    CONFIG_FILE,
+    CARD_FILE,
+    "LICENSE*",
+    "NOTICE*",
+    *WEIGHT_FILES,
+    *TOKENIZER_FILES,
+    *EXPORT_FILES,
+)
+DATA_FILES += (CASE_COUNTS_FILE.format(language="*"),)
 FORMAT_VERSION = 1
 
 

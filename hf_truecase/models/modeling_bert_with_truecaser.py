@@ -206,6 +206,15 @@ class BertWithTruecaserForTokenClassification(ShareableModel):
                 part.eval().requires_grad_(False)
         return self
 
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Without gradients it infers, since a `Trainer` leaves it in training mode and a pipeline keeps that."""
+        if not self.training or torch.is_grad_enabled() or kwargs.get("labels") is not None:
+            return super().__call__(*args, **kwargs)
+        try:
+            return self.eval()(*args, **kwargs)
+        finally:
+            self.train()
+
     def forward(
         self,
         input_ids: Tensor,

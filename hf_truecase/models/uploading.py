@@ -9,7 +9,14 @@ from typing import Any
 
 from huggingface_hub import HfApi, ModelCard, get_token
 
-from .checkpoint_files import CARD_FILE, EXPORT_TOKENIZER_FILE, MANIFEST_FILE, WEIGHT_FILES, with_input_truecaser
+from .checkpoint_files import (
+    ADAPTER_FILES,
+    CARD_FILE,
+    EXPORT_TOKENIZER_FILE,
+    MANIFEST_FILE,
+    WEIGHT_FILES,
+    with_input_truecaser,
+)
 from .phrase_counts import PHRASE_FILE
 
 
@@ -73,7 +80,9 @@ def upload_checkpoint(
         if revision and not revision.startswith("refs/pr") and not commit_options.get("create_pr"):
             hub.create_branch(full_id, branch=revision, exist_ok=True)
         _settle_card(hub, folder / CARD_FILE, full_id, spare_card, tags)
-        replaced = with_input_truecaser([*WEIGHT_FILES, PHRASE_FILE]) + _exported_files(hub, full_id, revision)
+        replaced = with_input_truecaser([*WEIGHT_FILES, *ADAPTER_FILES, PHRASE_FILE]) + _exported_files(
+            hub, full_id, revision
+        )
         return hub.upload_folder(
             repo_id=full_id, folder_path=folder, revision=revision, delete_patterns=replaced, **commit_options
         )

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -22,6 +22,7 @@ _BATCHES_AHEAD = 4
 _CGROUP = Path("/sys/fs/cgroup")
 Inputs = Mapping[str, np.ndarray]
 Outputs = dict[str, np.ndarray]  # By the name of each head.
+Heads = Mapping[str, Sequence[str]]  # Each with its labels. The first is the task's own.
 # A token classifier's inputs, and where they come from.
 Window = tuple[Features, Item]
 Classified = Iterator[tuple[Window[Item], Outputs]]
@@ -104,7 +105,7 @@ class Backend(Protocol):
     """Runs a model's network."""
 
     name: str
-    heads: Sequence[str]
+    heads: Heads
     batch_room: int  # The words or pieces in a batch, with its padding.
 
     def run(self, computation: str, inputs: Inputs) -> Outputs:
@@ -115,6 +116,12 @@ class Backend(Protocol):
 
     def classify(self, windows: Iterable[Window[Item]], threads: int | None) -> Classified[Item]:
         """Each window with a token classifier's scores for its pieces, in any order."""
+
+
+def split_heads(scores: np.ndarray, heads: Heads) -> Outputs:
+    """A model with several heads gives their scores side by side."""
+    ends = list(accumulate(map(len, heads.values())))
+    return dict(zip(heads, np.split(scores, ends[:-1], -1) if len(heads) > 1 else [scores], strict=True))
 
 
 def split_rows(outputs: Outputs) -> list[Outputs]:

@@ -9,10 +9,11 @@ import numpy as np
 
 from ..models.decoding import Decoder
 from ..models.featurisers import Features, TaggerFeaturiser
-from ..models.words import Span, align_pieces, first_pieces
+from ..models.words import Span, align_pieces, first_pieces, word_spans
 from ..text.windows import normalise_words, split_windows
 from .backend import Backend, Window
 from .identity import Config
+from .progress import report_words
 
 if TYPE_CHECKING:
     from tokenizers import Encoding, Tokenizer
@@ -98,7 +99,11 @@ class CrfClassifier(StockClassifier):
 
 @dataclass
 class ScoredText:
-    """`original` is `text` in its true case. A word for which the tokenizer has no piece keeps scores of NaN."""
+    """`original` is `text` in its true case. A word for which the tokenizer has no piece keeps scores of NaN.
+
+    Attributes:
+        part_scores: For each head but the main one, the scores of each word's parts, such as `l`, `'` and `europe`.
+    """
 
     index: int
     text: str
@@ -107,6 +112,7 @@ class ScoredText:
 
     def __post_init__(self) -> None:
         self.scores, self.words_left = np.empty((0, 0), np.float32), len(self.words)
+        self.part_scores: dict[str, dict[int, np.ndarray]] = {}
 
     @property
     def is_read(self) -> np.ndarray:
@@ -122,8 +128,34 @@ class Reading(NamedTuple):
 
 
 TAGGING = Reading(128, first_pieces, False)
-# A window's text, the piece that answers for each word that it keeps, and how many words it keeps.
-_Place = tuple[ScoredText, dict[int, int], int]
+
+
+class _Place(NamedTuple):
+    """Where a window comes from.
+
+    Attributes:
+        pieces: The one that answers for each word that the window keeps.
+        part_pieces: For a model with further heads, the first piece of each part of those words.
+        kept: How many words it keeps.
+    """
+
+    text: ScoredText
+    pieces: dict[int, int]
+    part_pieces: dict[int, list[int]]
+    kept: int
+
+
+def _part_pieces(view: str, spans: Sequence[Span], offsets: Sequence[Span]) -> list[list[int]]:
+    """A part that has no piece of its own is answered by the one before it."""
+    parts = word_spans(view)
+    firsts = first_pieces(align_pieces(parts, offsets))
+    by_word: list[list[int]] = [[] for _ in spans]
+    piece = 0
+    for part, word in enumerate(align_pieces(spans, parts)):
+        piece = firsts.get(part, piece)
+        if word is not None:
+            by_word[word].append(piece)
+    return by_word
 
 
 def _windows(model: TokenClassifier, text: ScoredText, part: range, reading: Reading) -> Iterator[Window[_Place]]:
@@ -144,8 +176,14 @@ def _windows(model: TokenClassifier, text: ScoredText, part: range, reading: Rea
                 true_case = original
         features = {"input_ids": encoding.ids, "attention_mask": encoding.attention_mask}
         features |= model.features(view, spans, encoding, true_case)
-        pieces = reading.pieces(align_pieces(spans, encoding.offsets)).items()
-        yield features, (text, {seen[word]: at for word, at in pieces if seen[word] in kept}, len(kept))
+        offsets = encoding.offsets
+        answering = reading.pieces(align_pieces(spans, offsets))
+        pieces = {seen[word]: piece for word, piece in answering.items() if seen[word] in kept}
+        part_pieces = {}
+        if len(model.backend.heads) > 1:
+            by_word = _part_pieces(view, spans, offsets)
+            part_pieces = {word: by_word[word - seen.start] for word in kept}
+        yield features, _Place(text, pieces, part_pieces, len(kept))
 
 
 def text_features(
@@ -160,12 +198,17 @@ def score_words(
     model: TokenClassifier, texts: Iterable[ScoredText], threads: int | None, reading: Reading = TAGGING
 ) -> Iterator[ScoredText]:
     """Each text that has words, once its scores are filled in. They come in any order."""
-    main_head = model.backend.heads[0]
-    for (_, (text, pieces, count)), outputs in model.backend.classify(text_features(model, texts, reading), threads):
-        scores = outputs[main_head]
+    main_head, *other_heads = model.backend.heads
+    for (_, place), outputs in model.backend.classify(text_features(model, texts, reading), threads):
+        text, pieces, scores = place.text, place.pieces, outputs[main_head]
         if not text.scores.size:
             text.scores = np.full((len(text.words), scores.shape[1]), np.nan, np.float32)
         text.scores[list(pieces)] = scores[list(pieces.values())]
-        text.words_left -= count
+        for head in other_heads:
+            by_word = text.part_scores.setdefault(head, {})
+            for word, part_pieces in place.part_pieces.items():
+                by_word[word] = outputs[head][part_pieces]
+        report_words(model.backend, place.kept)
+        text.words_left -= place.kept
         if not text.words_left:
             yield text

@@ -6,19 +6,19 @@ from enum import StrEnum
 from typing import Any
 
 from ..errors import InputError
-from ..languages.lexicon import ENGLISH
+from ..languages.codes import ENGLISH, base_code
 from ..models.case_counts import LOWER_WORD, CaseCounts
-from ..models.checkpoint_files import ADAPTER_FILE, CONFIG_FILE
+from ..models.checkpoint_files import CONFIG_FILE
 from ..storage.reading import read_json_object
 from ..text.marks import are_mark_labels, mark_of_label
-from .adapters import adapter_base
+from .adapters import adapter_base, adapter_labels, is_adapter
 from .checkpoints import ModelName, local_folder
 
 Config = Mapping[str, Any]
 
 # Keys of a config. Only our own punctuators have the second.
 IDENTITY, PUNCTUATION_SETTINGS = "hf_truecase", "punctuation"
-CASE_HEAD, MARKS_HEAD, TAGS_HEAD = "case", "marks", "tags"
+CASE_HEAD, MARKS_HEAD, OPENER_HEAD, TAGS_HEAD = "case", "marks", "opener", "tags"
 _WELL_KNOWN_LEVEL = 16  # Some hundreds of times.
 
 
@@ -46,11 +46,18 @@ class Identity:
     Attributes:
         language: A code such as `en`, or None if it is not known.
         heads: The name and labels of each of the model's outputs, in order. The first is the task's own.
+        languages: Those of a model that knows several, and so has no one `language`.
     """
 
     task: Kind
     language: str | None
     heads: Mapping[str, list[str]]
+    languages: tuple[str, ...] = ()
+
+    @property
+    def known_languages(self) -> tuple[str, ...]:
+        """Their codes without a region. It is empty if the model does not say."""
+        return (base_code(self.language),) if self.language else self.languages
 
     @classmethod
     def with_one_head(cls, task: Kind, language: str | None, config: Config) -> "Identity":
@@ -60,7 +67,10 @@ class Identity:
     def to_dict(self) -> dict[str, Any]:
         """Heads are stored as a list, since Transformers sorts a config's keys."""
         heads = [{"name": name, "labels": labels} for name, labels in self.heads.items()]
-        return {"task": self.task.value, "language": self.language, "heads": heads}
+        stored: dict[str, Any] = {"task": self.task.value, "language": self.language, "heads": heads}
+        if self.languages:
+            stored["languages"] = list(self.languages)
+        return stored
 
 
 def infer_language(counts: CaseCounts) -> str | None:
@@ -84,9 +94,13 @@ def identity_of(config: Config, name: object, read_counts: Callable[[], CaseCoun
         return _migrate(config, infer_language(read_counts()))
     try:
         heads = {head["name"]: head["labels"] for head in stored["heads"]}
-        identity = Identity(Kind(stored["task"]), stored["language"] and str(stored["language"]), heads)
-        labels = heads[MAIN_HEADS[identity.task]]
-    except (KeyError, TypeError, ValueError):
+        language, languages = stored["language"] and str(stored["language"]), map(str, stored.get("languages", ()))
+        identity = Identity(Kind(stored["task"]), language, heads, tuple(languages))
+        main, *others = heads
+        if main != MAIN_HEADS[identity.task]:
+            raise ValueError(main)
+        labels = [label for head in (main, *others) for label in heads[head]]
+    except (KeyError, TypeError, ValueError, AttributeError):
         raise InputError(f"{name}: cannot load this checkpoint: {IDENTITY} in its config is not valid") from None
     # Transformers carries a config's keys over into a model that is fine-tuned on other labels.
     if labels != labels_of(config):
@@ -102,10 +116,11 @@ def state_identity(config: Any, task: Kind, language: str | None) -> None:
 
 
 def read_config(name: ModelName) -> Config:
-    """That of a checkpoint, or of an adapter's base."""
+    """That of a checkpoint, or that of an adapter's base with the adapter's labels."""
     folder = local_folder(name)
-    if (folder / ADAPTER_FILE).is_file():
-        return read_config(adapter_base(folder))
+    if is_adapter(folder):
+        base, labels = read_config(adapter_base(folder)), adapter_labels(folder)
+        return {**base, "id2label": dict(enumerate(labels))} if labels else base
     if not (folder / CONFIG_FILE).is_file():
         raise InputError(f"{name}: cannot load this checkpoint: it has no {CONFIG_FILE}")
     return read_json_object(folder / CONFIG_FILE)
@@ -114,6 +129,11 @@ def read_config(name: ModelName) -> Config:
 def kind_of(name: ModelName) -> Kind:
     """Without loading the model."""
     return identity_of(read_config(name), name).task
+
+
+def has_token_head(config: Config) -> bool:
+    """False for a plain encoder, or a model for another task."""
+    return any("TokenClassification" in kind for kind in config.get("architectures") or ["TokenClassification"])
 
 
 def check_kind(config: Config, name: object, wanted: Kind) -> None:
@@ -127,6 +147,11 @@ def check_kind(config: Config, name: object, wanted: Kind) -> None:
     may_tag = (wanted, found) == (Kind.TAGGER, Kind.PUNCTUATOR) and PUNCTUATION_SETTINGS not in config
     if found != wanted and not may_tag:
         raise InputError(f"{name}: not a {wanted}, but a {found}")
-    architectures = config.get("architectures") or ["TokenClassification"]
-    if wanted != Kind.TRUECASER and not any("TokenClassification" in kind for kind in architectures):
-        raise InputError(f"{name}: not a {wanted}, but a {architectures[0]}")
+    if wanted != Kind.TRUECASER and not has_token_head(config):
+        raise InputError(f"{name}: not a {wanted}, but a {config['architectures'][0]}")
+
+
+def has_case_head(config: Config, name: object) -> bool:
+    """Whether it is a punctuator that also gives case."""
+    identity = identity_of(config, name)
+    return identity.task == Kind.PUNCTUATOR and CASE_HEAD in identity.heads

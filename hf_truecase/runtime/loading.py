@@ -9,7 +9,7 @@ from typing import cast
 from ..errors import InputError, require_transformers
 from ..languages.lexicon import Lexicon
 from ..models.case_counts import CaseCounts
-from ..models.checkpoint_files import MANIFEST_FILE
+from ..models.checkpoint_files import CASE_COUNTS_FILE, MANIFEST_FILE
 from ..models.featurisers import FEATURISER_FILE
 from ..storage.reading import read_json_object
 from .checkpoints import ModelName, locate, pinned, weight_stamps
@@ -57,19 +57,19 @@ def open_classifier(name: ModelName, kind: Kind, backend: str | None = None, dev
     return cast(TokenClassifier, _open(os.fspath(name), kind, backend, str(device), "", weight_stamps(name)))
 
 
-def _read_counts(name: str) -> CaseCounts:
-    stored = read_json_object(Path(locate(name), FEATURISER_FILE))
+def _read_counts(name: str, file: str, key: str | None = None) -> CaseCounts:
+    stored = read_json_object(Path(locate(name), file))
     try:
-        return CaseCounts.from_dict(stored["counts"])
+        return CaseCounts.from_dict(stored[key] if key else stored)
     except (KeyError, TypeError, AttributeError):
-        raise InputError(f"{name}: cannot load this checkpoint: {FEATURISER_FILE} is damaged") from None
+        raise InputError(f"{name}: cannot load this checkpoint: {file} is damaged") from None
 
 
 @lru_cache(maxsize=2)
 def _open_lexicon(name: str, stamps: object) -> Lexicon:
     config = read_config(name)
     check_kind(config, name, Kind.TRUECASER)
-    read_counts = cache(partial(_read_counts, name))
+    read_counts = cache(partial(_read_counts, name, FEATURISER_FILE, "counts"))
     return Lexicon(identity_of(config, name, read_counts).language, read_counts)
 
 
@@ -77,3 +77,17 @@ def open_lexicon(name: ModelName) -> Lexicon:
     """A truecaser's counts, which need no back end."""
     name = pinned(name)
     return _open_lexicon(os.fspath(name), weight_stamps(name))
+
+
+@lru_cache(maxsize=8)
+def _open_head_lexicon(name: str, language: str | None, stamps: object) -> Lexicon:
+    file = CASE_COUNTS_FILE.format(language=language)
+    if not (name and Path(locate(name), file).is_file()):
+        return Lexicon(language, CaseCounts)
+    return Lexicon(language, partial(_read_counts, name, file))
+
+
+def open_head_lexicon(name: str, language: str | None) -> Lexicon:
+    """The counts beside a punctuator that gives case. They are empty where it has none for the language."""
+    folder = os.fspath(pinned(name)) if name else ""  # A model that was built in memory has no name.
+    return _open_head_lexicon(folder, language, weight_stamps(folder) if folder else ())

@@ -17,7 +17,20 @@ from ..models.checkpoint_files import CONFIG_FILE, MANIFEST_FILE, WEIGHT_FILES, 
 from ..models.decoding import Decoder
 from ..models.featurisers import FEATURISER_FILE, TaggerFeaturiser, TruecaserFeaturiser, load_featuriser, pad_features
 from ..models.phrase_counts import PHRASE_FILE
-from .backend import TAGS, Classified, Inputs, Item, Outputs, Window, groups, piece_count, run_batches, split_rows
+from .backend import (
+    TAGS,
+    Classified,
+    Heads,
+    Inputs,
+    Item,
+    Outputs,
+    Window,
+    groups,
+    piece_count,
+    run_batches,
+    split_heads,
+    split_rows,
+)
 from .classifiers import CrfClassifier, StockClassifier, TokenClassifier, piece_tokenizer
 from .identity import Kind, check_kind, identity_of, labels_of
 from .truecasers import CaseModel, case_model
@@ -101,12 +114,12 @@ def _session(graph: bytes, weights: Mapping[str, bytes]) -> "InferenceSession":
 
 
 class OnnxBackend:
-    """Runs an export's graphs. Each gives the outputs of `heads`, in that order."""
+    """Runs an export's graphs."""
 
     name = "onnx"
     batch_room = 1400  # In smaller batches Python's share of the time grows, and larger ones are no quicker.
 
-    def __init__(self, files: Mapping[str, bytes], heads: Sequence[str]) -> None:
+    def __init__(self, files: Mapping[str, bytes], heads: Heads) -> None:
         self.heads = heads
         weights = {name: content for name, content in files.items() if name.endswith(".safetensors")}
         self._graphs = {}
@@ -117,8 +130,8 @@ class OnnxBackend:
 
     def run(self, computation: str, inputs: Inputs) -> Outputs:
         session, names = self._graphs[computation]
-        outputs = session.run(None, {name: inputs[name] for name in names})
-        return dict(zip(self.heads, outputs, strict=True))
+        (scores,) = session.run(None, {name: inputs[name] for name in names})
+        return split_heads(scores, self.heads)
 
     def _run_apart(self, windows: Sequence[Window[Item]]) -> list[Outputs]:
         """An int8 layer takes its scale from its whole input, so each window runs alone."""
@@ -139,7 +152,7 @@ def open_export(folder: Path, name: str, kind: Kind) -> CaseModel | TokenClassif
     manifest, files = read_export(folder)
     config = json.loads(files[CONFIG_FILE])
     check_kind(config, name, kind)
-    backend = OnnxBackend(files, list(identity_of(config, name).heads))
+    backend = OnnxBackend(files, identity_of(config, name).heads)
     tables = folder / FEATURISER_FILE, folder / PHRASE_FILE
     try:
         if kind == Kind.TRUECASER or manifest["crf"]:

@@ -1,7 +1,7 @@
 """The torch back end. Its computations are also what an export traces."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import torch
@@ -16,6 +16,7 @@ from .backend import (
     TAGS,
     WORDS,
     Classified,
+    Heads,
     Inputs,
     Item,
     Outputs,
@@ -23,6 +24,7 @@ from .backend import (
     length_batches,
     piece_count,
     run_batches,
+    split_heads,
     split_rows,
 )
 from .checkpoints import ModelName
@@ -56,7 +58,7 @@ class TorchBackend:
 
     def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> None:
         self.model, self._pad_id = model, tokenizer.pad_token_id or 0
-        self.heads: Sequence[str] = list(identity_of(model.config.to_dict(), model.name_or_path).heads)
+        self.heads: Heads = identity_of(model.config.to_dict(), model.name_or_path).heads
         self._takes_types = "token_type_ids" in tokenizer.model_input_names
         self.batch_room = _CPU_BATCH_ROOM if model.device.type == "cpu" else _GPU_BATCH_ROOM
 
@@ -70,7 +72,7 @@ class TorchBackend:
             if not self._takes_types:
                 tensors.pop("token_type_ids", None)
         scores = COMPUTATIONS[computation](self.model, **tensors)
-        return {self.heads[0]: scores.float().cpu().numpy()}
+        return split_heads(scores.float().cpu().numpy(), self.heads)
 
     def threads(self, asked: int | None) -> int:
         return 1  # Torch spreads each batch over the cores.

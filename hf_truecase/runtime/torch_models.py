@@ -1,6 +1,7 @@
 """Loading a checkpoint through Transformers, with errors that name the cause."""
 
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -8,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
-from ..models.checkpoint_files import ADAPTER_FILE
-from .adapters import adapter_base, adapter_labels
+from ..models.checkpoint_files import ADAPTER_FILES
+from .adapters import adapter_base, adapter_labels, is_adapter
 from .checkpoints import ModelName, first_line, locate, pinned, unreachable
-from .identity import Kind, check_kind
+from .identity import Kind, check_kind, has_token_head, read_config
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel, PreTrainedTokenizerBase
@@ -47,34 +48,53 @@ def without_progress_bar() -> Iterator[None]:
         logging.set_tqdm_hook(previous)
 
 
+def _numbered_labels(folder: Path) -> list[str]:
+    """For an adapter that brings a head, and no names for its labels."""
+    from safetensors import safe_open
+
+    with safe_open(folder / ADAPTER_FILES[1], "np") as weights:
+        heads = [name for name in weights.keys() if name.endswith("classifier.weight")]  # noqa: SIM118
+        if not heads:
+            raise InputError(f"{folder}: neither this adapter nor its base has a head; train it as TOKEN_CLS")
+        count = weights.get_slice(heads[0]).get_shape()[0]
+    warnings.warn(f"{folder}: its labels have no names; save them with model.config.save_pretrained", stacklevel=2)
+    return [f"LABEL_{index}" for index in range(count)]
+
+
 def _load_adapter(folder: Path, kind: Kind, dtype: str) -> tuple[Any, Any]:
-    """Its base, with the adapter merged in."""
+    """Its base, with the adapter merged in. The base may be a plain encoder, whose head the adapter then brings."""
     if not find_spec("peft"):
         raise InputError(f"{folder}: a PEFT adapter, so it needs peft: pip install peft")
     from peft import PeftModel
+    from transformers import AutoModelForTokenClassification, AutoTokenizer
 
-    base, labels = adapter_base(folder), adapter_labels(folder)
-    options = {"id2label": dict(enumerate(labels)), "ignore_mismatched_sizes": True} if labels else {}
-    model, tokenizer = load_model(base, kind, dtype, "", **options)
+    base, labels = pinned(adapter_base(folder)), adapter_labels(folder)
     try:
-        return PeftModel.from_pretrained(model, folder).merge_and_unload().eval(), tokenizer
+        if not labels and not has_token_head(read_config(base)):
+            labels = _numbered_labels(folder)
+        options = {"id2label": dict(enumerate(labels)), "ignore_mismatched_sizes": True} if labels else {}
+        with without_progress_bar():
+            model = load_part(AutoModelForTokenClassification, base, dtype=dtype, **options)
+        model.config.architectures = [type(model).__name__]
+        check_kind(model.config.to_dict(), folder, kind)
+        return PeftModel.from_pretrained(model, folder).merge_and_unload().eval(), load_part(AutoTokenizer, base)
+    except InputError:
+        raise
     except (RuntimeError, OSError, ValueError) as error:
         raise InputError(f"{folder}: this adapter does not fit {base}: {first_line(error)}") from error
 
 
-def load_model(
-    name: ModelName, kind: Kind, dtype: str = "float32", subfolder: str = "", **options: object
-) -> tuple[Any, Any]:
+def load_model(name: ModelName, kind: Kind, dtype: str = "float32", subfolder: str = "") -> tuple[Any, Any]:
     """A model with its tokenizer. Their classes depend on the checkpoint."""
     from transformers import AutoConfig, AutoModelForTokenClassification, AutoTokenizer
 
     name = pinned(name)
-    if Path(locate(name), subfolder, ADAPTER_FILE).is_file():
+    if is_adapter(Path(locate(name), subfolder)):
         return _load_adapter(Path(name, subfolder), kind, dtype)
     check_kind(load_part(AutoConfig, name, subfolder=subfolder).to_dict(), name, kind)
     with without_progress_bar():
         model, report = load_part(
-            AutoModelForTokenClassification, name, dtype=dtype, output_loading_info=True, subfolder=subfolder, **options
+            AutoModelForTokenClassification, name, dtype=dtype, output_loading_info=True, subfolder=subfolder
         )
     missing = sorted(report["missing_keys"])
     if missing:

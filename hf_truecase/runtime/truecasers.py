@@ -8,11 +8,10 @@ from typing import Protocol
 
 import numpy as np
 
-from ..languages.en.conventions import is_regular_spelling
 from ..languages.lexicon import Lexicon
 from ..models.featurisers import TruecaserFeaturiser, pad_rows
 from ..models.letter_case import apply_case, upper
-from ..text.casings import copy_case
+from ..text.casings import copy_case, is_regular_spelling
 from ..text.windows import TextWindow, normalise
 from .backend import CHARACTERS, SPELLING, WORDS, Backend
 from .identity import CASE_HEAD, Config, identity_of

@@ -1,12 +1,16 @@
 """What the tasks share: each takes a string or a list of them."""
 
+import os
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import Any, Generic, NamedTuple, TypeVar, overload
+from dataclasses import replace
+from typing import Any, Generic, NamedTuple, Self, SupportsIndex, TypeVar, overload
 
-from ..runtime.checkpoints import ModelName, pinned
+from ..runtime.adapters import pin_base
+from ..runtime.checkpoints import BUNDLED, ModelName, fingerprint, pinned
 from ..text.edits import Edit, Passage, apply_edits
+from .options import MODEL, Options
 
 Answer = TypeVar("Answer")
 
@@ -19,13 +23,29 @@ class HubAccess(NamedTuple):
     cache_dir: ModelName | None = None
 
     def main_model(self, name: ModelName) -> ModelName:
-        return pinned(name, self.revision, self.token, self.cache_dir)
+        folder = pinned(name, self.revision, self.token, self.cache_dir)
+        pin_base(folder, self.token, self.cache_dir)
+        return folder
 
     def other_model(self, name: ModelName) -> ModelName:
-        return pinned(name, None, self.token, self.cache_dir)
+        return self._replace(revision=None).main_model(name)
 
 
 DEFAULT_ACCESS = HubAccess()
+
+
+def _for_another_process(options: Options, hub: HubAccess) -> tuple[Options, HubAccess]:
+    """A folder by its whole path, and a Hub model at the commit that is open here. A token stays out of a pickle."""
+    folders = {}
+    for name in options.names_of(MODEL):
+        model = getattr(options, name)
+        if model is not None and model not in BUNDLED and os.path.exists(model):
+            folders[name] = os.path.abspath(model)
+    if options.model is not None and options.model not in BUNDLED and "model" not in folders:
+        hub = hub._replace(revision=os.path.basename(hub.main_model(options.model)))
+    if isinstance(hub.token, str):
+        hub = hub._replace(token=None)
+    return replace(options, **folders), hub
 
 
 def as_texts(text: object) -> list[str]:
@@ -45,6 +65,26 @@ class Task(ABC, Generic[Answer]):
     """`threads` is how many batches may run at once; None is one on each core."""
 
     threads: int | None = None
+    _opened_by: tuple[Options, HubAccess] | None = None
+    _summary = ""
+
+    def opened_by(self, options: Options, hub: HubAccess) -> Self:
+        """Remember the arguments of `from_options`, for `repr` and `pickle`."""
+        self._opened_by, self._summary = _for_another_process(options, hub), options.summary()
+        return self
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self._summary})"
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """A pickle holds the options and no weights, and opens its models again where it is loaded."""
+        if self._opened_by is None:
+            return super().__reduce_ex__(protocol)
+        options, _ = self._opened_by
+        # `datasets` hashes a pickle for its cache, which must not outlive the weights.
+        folders = [model for model in options.models() if model in BUNDLED or os.path.exists(model)]
+        state = {"threads": self.threads, "_fingerprints": list(map(fingerprint, folders))}
+        return type(self).from_options, self._opened_by, state  # type: ignore[attr-defined]
 
     @abstractmethod
     def answers(self, passages: Sequence[Passage]) -> list[Answer]:

@@ -18,6 +18,7 @@ from ..runtime.truecasers import CaseModel
 from ..text.casings import copy_case
 from ..text.edits import Edit
 from ..text.tags import OUTSIDE
+from .case_head import CaseHead
 
 SETTINGS = "hints"  # The key of `HintWeights` in a tagger's config.
 _CONTEXT_CHARACTERS, _CONTEXT_WORDS = 300, 15
@@ -81,7 +82,7 @@ def _is_common(phrase: str, lexicon: Lexicon) -> bool:
     return not lexicon.counts.words or all(map(lexicon.is_often_lower, split_words(phrase)))
 
 
-def capital_odds(model: CaseModel, places: Sequence[Place]) -> np.ndarray:
+def capital_odds(model: CaseModel | CaseHead, places: Sequence[Place]) -> np.ndarray:
     """The truecaser's log odds of a capital at each place."""
     odds, questions = np.zeros(len(places)), []
     for row, place in enumerate(places):
@@ -121,7 +122,7 @@ def _weighed_odds(tagger: TokenClassifier, places: Sequence[Place], capitals: np
     return weights.tagger * name_odds(tagger, places) + weights.truecaser * capitals + weights.constant
 
 
-def _take_capitals(model: CaseModel, tagger: TokenClassifier | None, places: Sequence[Place]) -> np.ndarray:
+def _take_capitals(model: CaseModel | CaseHead, tagger: TokenClassifier | None, places: Sequence[Place]) -> np.ndarray:
     """Whether each place takes its hint. A tagger knows better than the truecaser where a name fits."""
     capitals = capital_odds(model, places)
     agrees = capitals > _LEAST_CAPITAL_ODDS
@@ -137,7 +138,11 @@ def _take_capitals(model: CaseModel, tagger: TokenClassifier | None, places: Seq
 
 
 def hinted(
-    model: CaseModel, tagger: TokenClassifier | None, cased: str, found: Sequence[tuple[int, int, str]], is_prose: bool
+    model: CaseModel | CaseHead,
+    tagger: TokenClassifier | None,
+    cased: str,
+    found: Sequence[tuple[int, int, str]],
+    is_prose: bool,
 ) -> Iterator[Edit]:
     """`found` has the place and spelling of each hint. One that is no common word has no rival, and always holds."""
     raising: dict[Place, Edit] = {}

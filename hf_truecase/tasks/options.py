@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any, TypedDict, TypeVar
 
 from ..errors import InputError
-from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRUECASER, ENTITIES_TAGGER, ModelName
+from ..languages.codes import ENGLISH, checked_code
+from ..runtime.checkpoints import BUNDLED, DEFAULT_TAGGER, DEFAULT_TRUECASER, ENTITIES_TAGGER, ModelName
 from ..storage.reading import read_lines
 from ..text.casings import PROSE, STYLES
 from ..text.terms import Terms, TypedTerms
@@ -58,8 +59,16 @@ def _option(default: Any, help: str, **metadata: Any) -> Any:
     return field(default=default, metadata={"help": help, **metadata})
 
 
-def _model(default: str, help: str = MODEL_HELP) -> Any:
+def _model(default: str | None, help: str = MODEL_HELP) -> Any:
+    if default is None:
+        help += " (default: the bundled one for the text's language)"
     return _option(default, help, metavar=MODEL)
+
+
+def _keep_case() -> Any:
+    return _option(
+        None, "leave words that hold a capital as they are (default: in ordinary mixed case)", is_switch=True
+    )
 
 
 def _word_list(help: str) -> Any:
@@ -72,11 +81,13 @@ class Options:
 
     Attributes:
         model: A bundled name, a folder or a Hub id.
+        language: A code such as `fr`. By default it is detected.
         backend: `"onnx"` or `"torch"`. By default ONNX Runtime on a CPU, if a model has an export.
         device: A torch device, such as `"cuda"`. It and `backend` hold for every model of the task.
     """
 
-    model: ModelName
+    model: ModelName | None
+    language: str | None = _option(None, "a code such as fr (default: detected)", metavar="L", load=checked_code)
     backend: str | None = _option(None, "(default: onnx on a CPU, if there is an export)", choices=("onnx", "torch"))
     device: str = _option("cpu", "a torch device, such as cuda")
 
@@ -84,6 +95,22 @@ class Options:
         for name, option in self.__dataclass_fields__.items():
             if "load" in option.metadata:
                 object.__setattr__(self, name, option.metadata["load"](getattr(self, name)))
+
+    def models(self) -> list[ModelName]:
+        """All that its task may open."""
+        named = [getattr(self, name) for name in self.names_of(MODEL)]
+        return [*filter(None, named), *(BUNDLED if None in named else ())]
+
+    def summary(self) -> str:
+        """Those that differ from their defaults, on one line. A word list is not spelled out."""
+        shown = []
+        for name, option in self.__dataclass_fields__.items():
+            value = getattr(self, name)
+            if option.metadata.get("metavar") == FILE:
+                shown += [f"{name}=..."] if value else []
+            elif value != option.default or (name == "model" and value):
+                shown.append(f"{name}={os.fspath(value) if isinstance(value, os.PathLike) else value!r}")
+        return ", ".join(shown)
 
     @classmethod
     def names_of(cls, metavar: str) -> list[str]:
@@ -95,8 +122,8 @@ class Options:
 class TruecaseOptions(Options):
     """The options of `truecase`. A word list is an iterable, or the path of a file with an entry on each line."""
 
-    model: ModelName = _model(DEFAULT_TRUECASER)
-    keep_case: bool = _option(False, "leave words that hold a capital as they are")
+    model: ModelName | None = _model(None)
+    keep_case: bool | None = _keep_case()
     only_caps: bool = _option(False, "recase just the lines that are wholly in capitals")
     style: str = _option(PROSE, "the kind of text", choices=STYLES)
     words: Words = _word_list("terms to spell just so")
@@ -113,13 +140,19 @@ class TruecaseOptions(Options):
 class PunctuateOptions(Options):
     """The options of `punctuate`. `model` may be any token classifier whose labels are marks."""
 
-    model: ModelName = _model(DEFAULT_PUNCTUATOR)
-    truecaser: ModelName = _model(DEFAULT_TRUECASER, "the model that restores case")
+    model: ModelName | None = _model(None)
+    truecaser: ModelName | None = _model(None, "the model that restores case")
     case: bool = _option(True, "restore case too")
+    keep_case: bool | None = _keep_case()
     words: Words = _word_list("terms to spell just so")
     numbers: bool = _option(False, "write spoken numbers in digits")
     clean: bool = _option(False, "take out fillers, stutters and repeats, and join spelled letters and addresses")
     tagger: ModelName = _model(ENTITIES_TAGGER, "with numbers, the model that tells a time from an amount")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (self.numbers or self.clean) and self.language not in (None, ENGLISH):
+            raise InputError(f"numbers and clean are for English only, but the language is {self.language}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -170,13 +203,14 @@ def shows_options(options: type[Options]) -> Callable[[Function], Function]:
 
 # Type checkers take keywords only from a TypedDict. A test keeps these in step with the classes above.
 class _Keywords(TypedDict, total=False):
-    model: ModelName
+    language: str | None
     backend: str | None
     device: str
 
 
 class TruecaseKeywords(_Keywords, total=False):
-    keep_case: bool
+    model: ModelName | None
+    keep_case: bool | None
     only_caps: bool
     style: str
     words: Words
@@ -185,8 +219,10 @@ class TruecaseKeywords(_Keywords, total=False):
 
 
 class PunctuateKeywords(_Keywords, total=False):
-    truecaser: ModelName
+    model: ModelName | None
+    truecaser: ModelName | None
     case: bool
+    keep_case: bool | None
     words: Words
     numbers: bool
     clean: bool
@@ -194,6 +230,7 @@ class PunctuateKeywords(_Keywords, total=False):
 
 
 class _EntityKeywords(_Keywords, total=False):
+    model: ModelName
     truecaser: ModelName
     terms: KnownNames
 

@@ -1,26 +1,25 @@
 """Adding marks to raw speech, and then its case."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
-
 from ..errors import InputError
-from ..languages.lexicon import Lexicon, is_english
-from ..models.checkpoint_files import check_format_version
-from ..models.words import first_pieces, joined_spans, last_pieces
-from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, ModelName
-from ..runtime.classifiers import Reading, ScoredText, TokenClassifier, score_words
-from ..runtime.identity import PUNCTUATION_SETTINGS, Kind, identity_of, labels_of
-from ..runtime.loading import open_classifier, open_lexicon
-from ..text.edits import Edit, EditedText, Passage, case_edits, compose
-from ..text.marks import FULL_STOP, MARKS, NO_MARK, QUESTION, mark_of_label, strip_punctuation
-from ..text.pauses import FEATURES, pause_features
-from ..text.speech import Run, spoken_runs
+from ..languages.codes import ENGLISH, is_english
+from ..languages.lexicon import Lexicon
+from ..languages.typed_case import meant_capitals, sentence_start_odds
+from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TRUECASER, ModelName
+from ..runtime.classifiers import TokenClassifier
+from ..runtime.identity import Kind, has_case_head, identity_of
+from ..runtime.loading import open_classifier, open_head_lexicon, open_lexicon
+from ..text.edits import Edit, EditedText, Passage, apply_edits, case_edits, compose
 from .base import DEFAULT_ACCESS, EditingTask, HubAccess
+from .case_head import CaseHead, MarkedRun
+from .marking import choose_marks, mark_edits
 from .options import PunctuateOptions, TagOptions, TruecaseOptions, shows_options
+from .routing import Router, bundled_router, own_router
+from .run_scores import RunScorer
 from .stream import Draft, Stream
 from .tagger import Tagger
 from .truecaser import Truecaser
@@ -28,39 +27,36 @@ from .truecaser import Truecaser
 if TYPE_CHECKING:
     from .written_form import WrittenForm
 
-_WINDOW_WORDS = 96
+_ENGLISH_ONLY = "numbers and clean are for English only"
 
 
-@dataclass
+@dataclass(repr=False, eq=False)
 class Punctuator(EditingTask):
-    """Adds `,` `.` and `?`, and restores case. Make one with `from_pretrained`, and call it on a text or a list."""
+    """Adds `,` `.` and `?`, and restores case. Make one with `from_pretrained`, and call it on a text or a list.
+
+    Attributes:
+        language: Whose rules it writes by.
+        lexicon: Tells which typed capitals hint at the start of a sentence. Without it, none does.
+        router: Sends each text to a punctuator for its language, in place of this one.
+    """
 
     model: TokenClassifier
     truecaser: Truecaser | None = None
     written_form: "WrittenForm | None" = None
+    language: str | None = None
+    lexicon: Lexicon | None = None
+    router: Router[Any] | None = None
     threads: int | None = None
+    _own_head: CaseHead | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
-        # Other libraries' models have not learned to read marks, and answer at a word's first piece.
-        settings = self.model.config.get(PUNCTUATION_SETTINGS)
-        self._reads_marks = settings is not None
-        settings = settings or {}
-        self._reading = Reading(_WINDOW_WORDS, last_pieces if self._reads_marks else first_pieces, True)
-        self._label_marks = np.eye(len(MARKS))[[mark_of_label(label) or 0 for label in labels_of(self.model.config)]]
-        try:
-            check_format_version(settings.get("format_version", 1))
-            self._bias = np.array([0, *settings.get("mark_biases", (0, 0, 0))], float).reshape(len(MARKS))
-            self._pause_weights = np.reshape(
-                settings.get("pause_weights") or [[0] * len(MARKS)] * FEATURES, (FEATURES, len(MARKS))
-            )
-        except (ValueError, TypeError) as error:
-            raise InputError(f"{self.model.name}: cannot load this checkpoint: {error}") from None
+        self.scorer = RunScorer(self.model)
 
     @classmethod
     @shows_options(PunctuateOptions)
     def from_pretrained(
         cls,
-        model: ModelName = DEFAULT_PUNCTUATOR,
+        model: ModelName | None = None,
         *,
         revision: str | None = None,
         token: str | bool | None = None,
@@ -73,43 +69,84 @@ class Punctuator(EditingTask):
     @classmethod
     def from_options(cls, options: PunctuateOptions, hub: HubAccess = DEFAULT_ACCESS) -> Self:
         """Opens the models that `options` name."""
-        model = open_classifier(hub.main_model(options.model), Kind.PUNCTUATOR, options.backend, options.device)
-        return cls.with_model(model, options, hub)
+        name = hub.main_model(options.model or DEFAULT_PUNCTUATOR)
+        model = open_classifier(name, Kind.PUNCTUATOR, options.backend, options.device)
+        return cls.with_model(model, options, hub).opened_by(options, hub)
 
     @classmethod
     def with_model(cls, model: TokenClassifier, options: PunctuateOptions, hub: HubAccess = DEFAULT_ACCESS) -> Self:
-        """For a main model that is open already."""
-        punctuator = cls(model)
-        running: dict[str, Any] = {"backend": options.backend, "device": options.device}
-        if options.case:
-            casing = TruecaseOptions(model=hub.other_model(options.truecaser), words=options.words, **running)
+        """For a main model that is open already. Unless `options` name it, it is the bundled English one."""
+        for_language = partial(cls._for_language, hub=hub)
+        if options.model is not None:
+            punctuator = for_language(model, options)
+            punctuator.router = own_router(model, for_language, options)
+            return punctuator
+        english = for_language(model, replace(options, language=ENGLISH))
+        caveat = f"and {_ENGLISH_ONLY}" if options.numbers or options.clean else ""
+        plain = replace(options, numbers=False, clean=False)
+        return replace(english, router=bundled_router(english, for_language, plain, caveat))
+
+    @classmethod
+    def _for_language(cls, model: TokenClassifier, options: PunctuateOptions, hub: HubAccess) -> Self:
+        """For the language of `options`, or else the model's own."""
+        known = identity_of(model.config, model.name).known_languages
+        language = options.language or (known[0] if len(known) == 1 else None)
+        punctuator = cls(model, language=language)
+        truecaser = options.truecaser and hub.other_model(options.truecaser)
+        # An English model may be named for any text, which the English truecaser must then not damage.
+        text_language = options.language if language == ENGLISH else language
+        casing = TruecaseOptions(
+            model=truecaser,
+            language=text_language,
+            keep_case=options.keep_case,
+            words=options.words,
+            backend=options.backend,
+            device=options.device,
+        )
+        if options.case and has_case_head(model.config, model.name) and not truecaser:
+            punctuator._own_head = CaseHead(model, language)
+            punctuator.truecaser = Truecaser(punctuator._own_head, casing)
+        elif options.case:
             punctuator.truecaser = Truecaser.from_options(casing)
+        if options.keep_case is not False:
+            punctuator.lexicon = punctuator._open_lexicon(truecaser)
         if options.numbers or options.clean:
-            from .written_form import WrittenForm  # Here, to keep it out of every command's start-up.
-
-            lexicon = punctuator._english_lexicon(hub.other_model(options.truecaser))
-
-            @cache
-            def open_tagger() -> Tagger:
-                tagging = TagOptions(model=hub.other_model(options.tagger), truecaser=options.truecaser, **running)
-                return Tagger.from_options(tagging, hub._replace(revision=None))
-
-            punctuator.written_form = WrittenForm(lexicon, options.clean, options.numbers, open_tagger)
+            punctuator.written_form = punctuator._written_form(options, hub)
         return punctuator
 
-    def _english_lexicon(self, truecaser: ModelName) -> Lexicon:
-        lexicon = self.truecaser.model.lexicon if self.truecaser else open_lexicon(truecaser)
-        own = identity_of(self.model.config, self.model.name).language
-        for name, language in ((self.model.name, own), (truecaser, lexicon.language)):
-            if language and not is_english(language):
-                raise InputError(f"numbers and clean are for English only, but {name} is for the language {language}")
-        return lexicon
+    def _open_lexicon(self, truecaser: ModelName | None) -> Lexicon:
+        if self.truecaser and (truecaser or self.language in (None, ENGLISH)):
+            return self.truecaser.model.lexicon
+        if has_case_head(self.model.config, self.model.name) or self.language not in (None, ENGLISH):
+            return open_head_lexicon(self.model.name, self.language)
+        return open_lexicon(truecaser or DEFAULT_TRUECASER)
+
+    def _written_form(self, options: PunctuateOptions, hub: HubAccess) -> "WrittenForm":
+        from .written_form import WrittenForm  # Here, to keep it out of every command's start-up.
+
+        truecaser = hub.other_model(options.truecaser or DEFAULT_TRUECASER)
+        known = identity_of(self.model.config, self.model.name).known_languages
+        if known and ENGLISH not in known:
+            raise InputError(f"{_ENGLISH_ONLY}, but {self.model.name} is for the language {', '.join(known)}")
+        lexicon = self._open_lexicon(truecaser)
+        if lexicon.language and not is_english(lexicon.language):
+            raise InputError(f"{_ENGLISH_ONLY}, but {truecaser} is for the language {lexicon.language}")
+
+        @cache
+        def open_tagger() -> Tagger:
+            running: dict[str, Any] = {"language": ENGLISH, "backend": options.backend, "device": options.device}
+            tagging = TagOptions(model=hub.other_model(options.tagger), truecaser=truecaser, **running)
+            return Tagger.from_options(tagging, hub._replace(revision=None))
+
+        return WrittenForm(lexicon, options.clean, options.numbers, open_tagger)
 
     def stream(self) -> Stream:
         """For live speech, in chunks that may be cut anywhere."""
-        return Stream(lambda passage, start: self._drafts([passage], start)[0], self.truecaser)
+        return Stream(lambda passage, start: self._drafts([passage], start)[0])
 
     def edits(self, passages: Sequence[Passage]) -> list[list[Edit]]:
+        if self.router:
+            return self.router.run(passages, self.threads, Punctuator.edits, lambda _: [])
         drafts = self._drafts(passages)
         if self.truecaser is None:
             return [draft.edits for draft in drafts]
@@ -117,66 +154,59 @@ class Punctuator(EditingTask):
         written = [
             passage._replace(times=()).edited(draft.edits) for passage, draft in zip(passages, drafts, strict=True)
         ]
+        restored = [draft.cased for draft in drafts if draft.cased is not None]
+        if restored:
+            all_cased = self.truecaser.finish(written, restored)
+        else:
+            all_cased = self.truecaser.answers(written)
         edits = []
-        for passage, draft, before, cased in zip(
-            passages, drafts, written, self.truecaser.answers(written), strict=True
-        ):
+        for passage, draft, before, cased in zip(passages, drafts, written, all_cased, strict=True):
             edits.append(compose(passage.text, draft.edits, case_edits(before.text, draft.with_acronyms(cased))))
         return edits
 
     def _drafts(self, passages: Sequence[Passage], start: int = 0) -> list[Draft]:
-        """Every step but case. The text before `start` is context, and keeps its words."""
+        """Every step but the truecaser's. The text before `start` is context, and keeps its words."""
+        if self.router:
+            return self.router.run(passages, self.threads, lambda own, texts: own._drafts(texts, start), _no_draft)
         form = self.written_form
         if form is None:
-            return [Draft(marks) for marks in self.marks(passages)]
+            return self._marked(passages)
         cleanings = [form.clean(passage, start) for passage in passages]
         cleaned = list(map(Passage.edited, passages, cleanings))
         drafts = []
-        for passage, cleaning, clean, marks in zip(passages, cleanings, cleaned, self.marks(cleaned), strict=True):
-            edits = compose(passage.text, cleaning, form.with_numbers(clean, marks, start))
+        for passage, cleaning, clean, marked in zip(passages, cleanings, cleaned, self._marked(cleaned), strict=True):
+            edits = compose(passage.text, cleaning, form.with_numbers(clean, marked.edits, start))
             written = EditedText(passage.text, edits)
             acronyms = [written.new_span(edit.start, edit.end) for edit in cleaning if edit.text.isupper()]
-            drafts.append(Draft(edits, acronyms))
+            drafts.append(Draft(edits, self.truecaser, acronyms))
         return drafts
 
-    def marks(self, passages: Sequence[Passage]) -> list[list[Edit]]:
-        """For each passage, the marks to insert."""
+    def _start_odds(self, typed: str) -> dict[int, float]:
+        """By a word's offset, what its typed capital says for a sentence that starts there."""
+        odds = {}
+        if self.lexicon:
+            for start, end in meant_capitals(typed, self.lexicon):
+                odds[start] = sentence_start_odds(typed[start:end], self.lexicon)
+        return odds
+
+    def _marked(self, passages: Sequence[Passage]) -> list[Draft]:
+        """The marks to insert and, from a model that gives it in the same pass, the case."""
+        start_odds = [self._start_odds(passage.text) for passage in passages]
         found: list[list[Edit]] = [[] for _ in passages]
-        for index, run, scores, pauses in self.score_runs(passages):
-            scores = scores + self._bias + pauses @ self._pause_weights
-            if run.ends_sentence:
-                scores[-1, :FULL_STOP] = -np.inf
-            elif scores[-1].argmax() != QUESTION:
-                scores[-1, NO_MARK] = np.inf
-            for word, mark in zip(run.words, scores.argmax(1).tolist(), strict=True):
-                if mark != NO_MARK and word.is_open:
-                    found[index].append(Edit(word.end, word.end, MARKS[mark]))
-        return list(map(sorted, found))
+        runs: list[list[MarkedRun]] = [[] for _ in passages]
+        for scored in self.scorer.score(passages, self.threads):
+            marks = choose_marks(scored.run, self.scorer.weighed(scored), start_odds[scored.passage], self.language)
+            found[scored.passage] += mark_edits(scored, marks, self.language)
+            if self._own_head:
+                runs[scored.passage].append((scored, marks))
+        drafts = []
+        for passage, edits, own_runs in zip(passages, found, runs, strict=True):
+            cased = None
+            if self._own_head:
+                cased = apply_edits(self._own_head.cased(passage.text, own_runs), edits)
+            drafts.append(Draft(sorted(edits), self.truecaser, cased=cased))
+        return drafts
 
-    def _as_input(self, number: int, run: Run) -> ScoredText:
-        words = [word.text for word in run.words]
-        if not self._reads_marks:
-            words = list(map(strip_punctuation, words))
-        text = " ".join(words)
-        return ScoredText(number, text, text, joined_spans(words))
 
-    def score_runs(self, passages: Sequence[Passage]) -> Iterator[tuple[int, Run, np.ndarray, np.ndarray]]:
-        """Each run with its passage's index, its words' log chances of each mark, and their pause features."""
-        waiting: dict[int, tuple[int, Run, np.ndarray]] = {}
-
-        def unscored() -> Iterator[ScoredText]:
-            number = 0
-            for index, passage in enumerate(passages):
-                runs = spoken_runs(passage)
-                pauses = pause_features(passage.times, [word.end for run in runs for word in run.words])
-                for run in runs:
-                    waiting[number] = index, run, pauses[: len(run.words)]
-                    pauses = pauses[len(run.words) :]
-                    yield self._as_input(number, run)
-                    number += 1
-
-        for text in score_words(self.model, unscored(), self.threads, self._reading):
-            index, run, pauses = waiting.pop(text.index)
-            weights = np.exp(text.scores - text.scores.max(1, keepdims=True)) @ self._label_marks
-            weights[~text.is_read] = np.arange(len(MARKS)) == NO_MARK
-            yield index, run, np.log(weights / weights.sum(1, keepdims=True) + 1e-30), pauses
+def _no_draft(passage: Passage) -> Draft:
+    return Draft([], None)

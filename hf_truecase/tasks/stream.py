@@ -20,10 +20,18 @@ _LEAST_LOOK_AHEAD = 4  # A number that is still being said waits until so many w
 
 
 class Draft(NamedTuple):
-    """A text's edits but for those of case, and the spans of the edited text that are in capitals in any context."""
+    """A text's edits but for those of case.
+
+    Attributes:
+        truecase: What is to give the edited text its case, if anything is.
+        acronyms: The spans of the edited text that are in capitals in any context.
+        cased: The edited text, where the model that gave the marks also gave its case.
+    """
 
     edits: list[Edit]
+    truecase: Callable[[str], str] | None
     acronyms: Sequence[Span] = ()
+    cased: str | None = None
 
     def with_acronyms(self, cased: str, offset: int = 0) -> str:
         """`offset` is how much further on `cased` has them."""
@@ -46,13 +54,14 @@ class Stream:
     What is read depends on the words alone, so the result does not depend on how they were cut into chunks.
     """
 
-    def __init__(self, draft: Callable[[Passage, int], Draft], truecase: Callable[[str], str] | None) -> None:
-        self._draft, self._truecase = draft, truecase
+    def __init__(self, draft: Callable[[Passage, int], Draft]) -> None:
+        self._draft = draft
         self._unfinished: list[str] = []  # The chunks since the last whole word.
         self._unsettled: deque[str] = deque()
         self._settled: deque[str] = deque()  # They wait out their delay.
         self._heard: deque[str] = deque(maxlen=_CONTEXT_WORDS)  # The last settled words as they came,
         self._marked: deque[str] = deque(maxlen=_CONTEXT_WORDS)  # and with their marks.
+        self._is_asking = False  # A `¿` is settled, and its `?` is not.
 
     def feed(self, text: str) -> str:
         """The text that is now final, which may be empty."""
@@ -89,6 +98,7 @@ class Stream:
         rest = self.flush()
         self._heard.clear()
         self._marked.clear()
+        self._is_asking = False
         return rest
 
     def _arrive(self, word: str) -> str:
@@ -118,13 +128,15 @@ class Stream:
             heard, marked_context = f"{heard} ", f"{marked_context} "
         text = heard + "".join(words)
         draft = self._draft(Passage(text, is_fragment=not is_end), start)
+        if self._is_asking:
+            draft = draft._replace(edits=_closing_question(draft.edits, start))
         new = EditedText(text, draft.edits)
         ends = list(accumulate(map(len, words), initial=len(heard)))
-        first = new.new_offset(len(heard)) if heard else 0
+        first = new.new_offset(start) + len(heard) - start if heard else 0
         marked = cased = new.text[first:]
-        if self._truecase:
+        if draft.truecase:
             shift = len(marked_context) - first
-            cased = draft.with_acronyms(self._truecase(marked_context + marked), shift)[len(marked_context) :]
+            cased = draft.with_acronyms(draft.truecase(marked_context + marked), shift)[len(marked_context) :]
         written: list[_Written | None] = []
         position = 0
         for end in ends[1:]:
@@ -146,6 +158,19 @@ class Stream:
             self._heard.append(heard)
             self._marked.append(marked)
             self._settled.append(cased)
+            self._is_asking = (self._is_asking or "¿" in marked) and "?" not in marked
+
+
+def _closing_question(edits: Sequence[Edit], start: int) -> list[Edit]:
+    """A `¿` before `start` has been given out, so the sentence must end as a question, whatever the model now says."""
+    closed, is_open = [], True
+    for edit in edits:
+        if is_open and edit.start > start and edit.text in (".", "?"):
+            closed.append(edit._replace(text="?"))
+            is_open = False
+        elif not (is_open and edit.text == "¿"):
+            closed.append(edit)
+    return closed
 
 
 def _split(text: str) -> tuple[list[str], str]:

@@ -38,13 +38,15 @@ from ..text.finds import Find, merge_finds, outside
 from ..text.protected import KINDS, protected_spans, readable_words
 from ..text.tags import OUTSIDE, continuation, is_span_scheme
 from .base import DEFAULT_ACCESS, HubAccess, Task
-from .options import TagOptions, load_typed_terms, shows_options
+from .options import TagOptions, TruecaseOptions, load_typed_terms, shows_options
+from .routing import LanguageWarnings, unknown_languages
 from .truecaser import Truecaser
 
 # The odds at which a capital is added to a sentence that may be well cased. Chosen on CoNLL-2003 dev.
 _CONFIDENT_ODDS = 10.0
 # A model's weights push Python's own data out of the processor's cache, so some texts are decoded in a row.
 _WORDS_DECODED_TOGETHER = 1000
+_IGNORING_CASE = TruecaseOptions(keep_case=False)
 
 
 def _with_contacts(entities: list[Entity], passage: Passage) -> list[Entity]:
@@ -85,7 +87,7 @@ class TaggedToken(NamedTuple):
     chances: Sequence[float]
 
 
-@dataclass
+@dataclass(repr=False, eq=False)
 class Tagger(Task[list[Entity]]):
     """Finds entities, or parts of speech. Make one with `from_pretrained`, and call it on a text or a list.
 
@@ -102,6 +104,7 @@ class Tagger(Task[list[Entity]]):
 
     def __post_init__(self) -> None:
         self.terms = load_typed_terms(self.options.terms)
+        self._warnings = LanguageWarnings()
         self.labels = labels_of(self.model.config)
         self.marks_spans = OUTSIDE in self.labels or is_span_scheme(self.labels)
         if (self.terms or self.options.contacts) and not self.marks_spans:
@@ -133,7 +136,7 @@ class Tagger(Task[list[Entity]]):
     def from_options(cls, options: TagOptions, hub: HubAccess = DEFAULT_ACCESS) -> Self:
         """Opens the models that `options` name."""
         model = open_classifier(hub.main_model(options.model), Kind.TAGGER, options.backend, options.device)
-        return cls.with_model(model, options, hub)
+        return cls.with_model(model, options, hub).opened_by(options, hub)
 
     @classmethod
     def with_model(cls, model: TokenClassifier, options: TagOptions, hub: HubAccess = DEFAULT_ACCESS) -> Self:
@@ -147,6 +150,8 @@ class Tagger(Task[list[Entity]]):
 
     def answers(self, passages: Sequence[Passage]) -> list[list[Entity]]:
         """Each speaker's turn is read apart, so that no entity runs over two."""
+        for language in unknown_languages(self.model, passages, self.options.language):
+            self._warnings.warn(language, f"which {self.model.name} does not know, so its tags will often be wrong")
         turns, texts = [], []
         for index, passage in enumerate(passages):
             for start, end in pairwise([0, *passage.turns, len(passage.text)]):
@@ -227,11 +232,11 @@ class Tagger(Task[list[Entity]]):
             return list(map(lower, texts))
         if self.truecaser is None:
             return texts
-        truecase = Truecaser(self.truecaser, threads=self.threads)
+        truecase = Truecaser(self.truecaser, _IGNORING_CASE, threads=self.threads)
         if casing == TRUECASED:
             return truecase(map(lower, texts))
         if robust:
-            truecase_if_sure = Truecaser(self.truecaser, min_odds=_CONFIDENT_ODDS, threads=self.threads)
+            truecase_if_sure = Truecaser(self.truecaser, _IGNORING_CASE, min_odds=_CONFIDENT_ODDS, threads=self.threads)
             return list(map(replace_unreliable_case, texts, truecase(texts), truecase_if_sure(texts)))
         return texts
 

@@ -84,11 +84,14 @@ def _moved(edit: Edit, original: str, copy: str, matches: Sequence[Match]) -> Ed
     """The same edit in the copy. It may reach past its words, as for the `%` of `12%`, if the copy agrees that far."""
     last = bisect_left(matches, edit.end, key=lambda match: match.start) - 1
     first = bisect_right(matches, edit.start, key=lambda match: match.end)
+    opens_word = first < len(matches) and matches[first].start == edit.start == edit.end
+    if opens_word and not original[edit.start - 1 : edit.start].isalnum():  # As `¿` does.
+        start = edit.start + matches[first].shift
+        return None if copy.endswith(edit.text, 0, start) else Edit(start, start, edit.text)
     if last < 0:
         return None
-    if (
-        edit.start < edit.end and first > last
-    ):  # It holds no word, and is followed only if it is the mark of the one before.
+    # An edit that holds no word is followed only if it is the mark of the one before.
+    if edit.start < edit.end and first > last:
         start = edit.start + matches[last].shift
         is_shared = edit.start == matches[last].end and copy.startswith(original[edit.start : edit.end], start)
         return Edit(start, edit.end + matches[last].shift, edit.text) if is_shared else None

@@ -4,6 +4,7 @@ import random
 
 import regex
 
+from ..models.case_counts import MIXED_WORD, word_class
 from ..models.letter_case import apply_case, lower, upper
 
 AS_WRITTEN = "as_written"
@@ -22,6 +23,8 @@ _CHUNK = regex.compile(r"\S+")
 # Found in the truecased text, where a sentence starts with a capital. An initial's full stop ends none.
 _SENTENCE = regex.compile(r"(?s).+?(?:(?<!\b\p{L})\p{Sentence_Terminal}\s++(?!\p{Ll})|\n[^\S\n]*+\n|\Z)")
 _WORD = regex.compile(r"\p{Cased}[\p{L}\p{M}]*+(?:['’]\p{L}++)?")
+# Whole words and acronyms in a row, as in OpenAI, after any short prefix, as in iPad or DeLuca; or an acronym's plural.
+_REGULAR_MIXED = regex.compile(r"(?:\p{Ll}|Mc|D[aeiu]|L[ae])?(?:\p{Lu}\p{Ll}{2,}+|\p{Lu}{2,}s?(?!\p{Ll}))++")
 _STRAY_SHARE = 0.3
 _STRAY_WORDS = 3
 
@@ -53,6 +56,11 @@ def copy_case(model: str, text: str) -> str:
 def is_cased(char: str) -> bool:
     """Whether it is a letter that has another case."""
     return char.isalpha() and char.lower() != char.upper()
+
+
+def is_regular_spelling(spelling: str) -> bool:
+    """False for a mixed spelling of no usual shape, such as `ConlL`."""
+    return not spelling.isalpha() or word_class(spelling) != MIXED_WORD or bool(_REGULAR_MIXED.fullmatch(spelling))
 
 
 def _reliable_case(typed: str, truecased: str, sure: str) -> str:

@@ -35,6 +35,13 @@ class Role(Enum):
     LEFT_OUT = auto()  # In a field that the user did not name, and so never changed.
 
 
+class Language(NamedTuple):
+    """`code` is None where it could not be told. `place` names the file or column that was judged, for a message."""
+
+    code: str | None
+    place: str = ""
+
+
 class Passage(NamedTuple):
     """A text, with what its file knows about it.
 
@@ -45,6 +52,7 @@ class Passage(NamedTuple):
         style: That of its field, in place of a truecaser's own.
         label: The name of the column, key or attribute that holds it.
         row: The number of its row, where the file is a table.
+        language: That of its file or column. None leaves it to be judged alone.
     """
 
     text: str
@@ -55,6 +63,7 @@ class Passage(NamedTuple):
     role: Role = Role.PROSE
     label: str = ""
     row: int | None = None
+    language: Language | None = None
 
     def edited(self, edits: "Sequence[Edit]") -> "Passage":
         """After `edits`, with its turns and times moved along. Words that merge share one time."""

@@ -13,6 +13,7 @@ NO_MARK, COMMA, FULL_STOP, QUESTION = range(len(MARKS))
 _PUNCTUATION = r"[^\P{P}%‰&#@]"
 _TOKEN = regex.compile(rf"({_PUNCTUATION}*+)(.*(?!{_PUNCTUATION}).)?(.*)")
 _OUTER_PUNCTUATION = regex.compile(r"(?<![\p{L}\p{N}\p{M}])\p{P}+|\p{P}+(?![\p{L}\p{N}])")
+_TRAILING = regex.compile(r"(?r)[^\p{L}\p{N}\p{M}]*\Z")
 
 # Labels as punctuation models spell them, once their tag prefix, their word on case and their separators are gone.
 _NOT_OF_THE_MARK = re.compile(r"^[BI]-(?=.)|UPPER|LOWER|TITLE|CAPITAL|TOTAL|(?<=^.)[OU]$|MARK|[_<> ]")
@@ -55,6 +56,11 @@ def written_words(text: str) -> list[WrittenWord]:
         elif words:
             words[-1] = words[-1]._replace(after=f"{words[-1].after} {token}")
     return words
+
+
+def trailing_punctuation(word: str) -> str:
+    """All that follows its last letter or digit."""
+    return "" if word[-1:].isalnum() else _TRAILING.search(word)[0]
 
 
 def mark_of_label(label: str) -> int | None:

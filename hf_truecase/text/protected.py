@@ -150,11 +150,12 @@ _KINDS = (
         is_word=True,
         is_kept_in_styles=True,
     ),
-    # Hashes and UUIDs; and codes that mix digits with letters in both cases.
+    # Hashes and UUIDs; keys, with a prefix such as `sk-`; and codes that mix digits with letters in both cases.
     SpanKind(
         "id",
-        examples=("9fceb02d0ae5", "dQw4w9WgXcQ"),
+        examples=("9fceb02d0ae5", "pk-live-x7rq20mzt81vbn45kw", "dQw4w9WgXcQ"),
         pattern=(
+            r"(?<![\w-])(?:[A-Za-z\d]{2,8}+-){0,3}(?=[A-Za-z\d]{0,64}\d[A-Za-z]+\d)[A-Za-z\d]{16,200}+(?!\w)|"
             r"(?<![\w-])(?=[\da-fA-F-]{0,40}\d[a-fA-F]+\d)(?:0x)?[\da-fA-F]{7,128}+(?:-[\da-fA-F]{4,12}+){0,4}+(?!\w)"
             r"|(?<!\w)(?=\w{0,64}(?:[A-Za-z]\d+[A-Za-z]|\d[A-Za-z]+\d))(?=\w{0,64}[a-z])(?=\w{1,64}[A-Z])[A-Za-z\d]{5,64}+(?!\w)"
         ),

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -18,25 +18,36 @@ _UNREAD = "\0"
 _TOKEN = re.compile(r"\S+")
 # A mark may follow a word's own last character, or a sign such as that of `12%`.
 _WORD_END = regex.compile(r"[\p{L}\p{N}\p{M}\p{Sc}%‰+#°]")
-_OPENS_WITH_MARK = regex.compile(r"[\p{Terminal_Punctuation}\p{Pe}\p{Pf}\p{Pd}…%]|['’](?:s|m|d|re|ve|ll)\b|n['’]t\b")
+_OPENS_WITH_MARK = regex.compile(r"[\p{Terminal_Punctuation}\p{Pe}\p{Pf}\p{Pd}…%]")
+_SYMBOL = regex.compile(r"[\p{Sc}%‰°]")
+_OPENING_QUOTE = re.compile(r"(?<![\w.,!?])['‘]\w")
+_LONGEST_QUOTATION = 400
 _YEAR = re.compile(r"(?:19|20)\d\d\b")
 _SENTENCE_END = re.compile(r"[.?!](?!\w)")
 _LONGEST_WORD, _LONGEST_HEADING = 40, 12
 
 
 class SpokenWord(NamedTuple):
-    """`text` is in lower case, with the marks that it has. `is_open` says that one may be added at `end`."""
+    """`text` is in lower case, with the marks that it has. `is_open` says that one may be added at `end`.
+
+    `places` has the offset of each of its characters, as a tag may stand within a word.
+    """
 
     text: str
-    end: int
+    places: Sequence[int]
     is_open: bool
+
+    @property
+    def end(self) -> int:
+        return self.places[-1] + 1
 
 
 class Run(NamedTuple):
-    """The words of one speaker or paragraph."""
+    """The words of one speaker or paragraph. `opening` is the punctuation before the first, which no model reads."""
 
     words: list[SpokenWord]
     ends_sentence: bool
+    opening: str
 
 
 def _mask(text: str, span: Protected) -> Edit:
@@ -57,19 +68,36 @@ def _is_within_number(word: str, following: str) -> bool:
     return word[-1].isdigit() and following[0].isdigit() and not (_YEAR.fullmatch(word) or _YEAR.match(following))
 
 
-def _words(readable: str, start: int, end: int) -> Iterator[SpokenWord]:
-    tokens = []  # Each with where it ends.
+def _tokens(readable: str, start: int, end: int) -> Iterator[tuple[str, Sequence[int]]]:
     for match in _TOKEN.finditer(readable, start, end):
-        read = match[0].replace(_UNREAD, "")
-        if read:
-            tokens.append((read, match.start() + len(match[0].rstrip(_UNREAD))))
-    for (word, word_end), (following, following_end) in pairwise([*tokens, ("", end)]):
-        is_open = word[-1].isalpha() or bool(_WORD_END.match(word[-1]) and LETTER_OR_DIGIT.search(word))
+        places: Sequence[int] = range(*match.span())
+        if _UNREAD in match[0]:
+            places = [place for place in places if readable[place] != _UNREAD]
+        if places:
+            yield match[0].replace(_UNREAD, ""), places
+
+
+def _may_take_mark(word: str, before: str, readable: str, start: int) -> bool:
+    """It ends in a letter, a digit or their sign, as `12%` and `12 %` do, or in an apostrophe that closes no quote."""
+    if word[-1].isalpha():
+        return True
+    if word[-1] in "'’" and word[-2:-1].isalpha():
+        return not _OPENING_QUOTE.search(readable, max(start - _LONGEST_QUOTATION, 0), start + len(word))
+    if _SYMBOL.fullmatch(word):
+        return before[-1:].isdigit()
+    return bool(_WORD_END.match(word[-1]) and LETTER_OR_DIGIT.search(word))
+
+
+def _words(readable: str, start: int, end: int) -> Iterator[SpokenWord]:
+    before = ""
+    for (word, places), (following, later) in pairwise([*_tokens(readable, start, end), ("", [end])]):
+        is_open = _may_take_mark(word, before, readable, places[0])
         if is_open and following and not following.isalpha():
-            is_sign = not LETTER_OR_DIGIT.search(following) and "\n" not in readable[word_end:following_end]
+            is_sign = not LETTER_OR_DIGIT.search(following) and "\n" not in readable[places[-1] : later[-1]]
             is_followed = is_sign or _OPENS_WITH_MARK.match(following)
             is_open = not is_followed and not _is_within_number(word, following)
-        yield SpokenWord(word[-_LONGEST_WORD:], word_end, is_open)
+        yield SpokenWord(word[-_LONGEST_WORD:], places[-_LONGEST_WORD:], is_open)
+        before = word
 
 
 def spoken_runs(passage: Passage) -> list[Run]:
@@ -91,5 +119,12 @@ def spoken_runs(passage: Passage) -> list[Run]:
     # Where a written text ends its sentences itself, a short paragraph without a stop is a heading or an item.
     is_speech = passage.turns or passage.times or any(span.starts_turn for span in protected)
     if len(runs) > 1 and not is_speech and _SENTENCE_END.search(prose.text):
-        runs = [words for words in runs if len(words) > _LONGEST_HEADING]
-    return [Run(words, not (passage.is_fragment and words is runs[-1])) for words in runs]
+        for words in runs:
+            if len(words) <= _LONGEST_HEADING:
+                words[:] = (word._replace(is_open=False) for word in words)
+    found, position = [], 0
+    for words in runs:
+        opening = readable[position : words[0].places[0]].rpartition("\n")[2]
+        found.append(Run(words, not (passage.is_fragment and words is runs[-1]), opening))
+        position = words[-1].end
+    return found

@@ -1,5 +1,6 @@
 """A model's card: what its maker says of it, with scores that are measured here."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from ..evaluation.reports import HEADLINES, casing_name
 from ..evaluation.scoring import Scores
 from ..models.modeling_bert_with_truecaser import BertWithTruecaserForTokenClassification
 from ..models.modeling_truecaser import TruecaserForCharClassification
+from ..runtime.identity import identity_of, read_config
 from ..storage.reading import read_json_object
 
 _PACKAGE = Path(__file__).parent.parent
@@ -26,7 +28,7 @@ _NOT_STATED = "Not stated"
 _PUNCTUATOR_USAGE = """\
 from transformers import pipeline
 
-text = "where did you park i left it in boston"
+text = {example}
 print([(text[: found["end"]].split()[-1], found["entity"]) for found in pipeline("token-classification", name)(text)])
 """
 
@@ -43,7 +45,10 @@ class DataCredit:
 
 @dataclass
 class CardFacts:
-    """`tests` gives names to files. They are scored in place of a run's own held-out data."""
+    """`tests` gives names to files. They are scored in place of a run's own held-out data.
+
+    `example` is the raw text that a punctuator's card runs it on.
+    """
 
     summary: str = ""
     language: str | None = None
@@ -52,6 +57,7 @@ class CardFacts:
     training: str = ""
     data: list[DataCredit] = field(default_factory=list)
     limits: str = ""
+    example: str = "where did you park i left it in boston"
     tests: dict[str, str] = field(default_factory=dict)
 
 
@@ -109,7 +115,7 @@ def write_card(
     sets = {name: evaluation.read([file], task) for name, file in facts.tests.items()} or held_out or {}
     reports = {name: evaluation.score(model, task, sentences) for name, sentences in sets.items()}
     metadata = ModelCardData(
-        language=facts.language,
+        language=facts.language or list(identity_of(read_config(model), model).languages) or None,
         license=facts.license,
         base_model=facts.base_model,
         library_name="transformers",
@@ -119,11 +125,9 @@ def write_card(
         eval_results=_results(reports) or None,
     )
     kind = TruecaserForCharClassification if task == "truecase" else BertWithTruecaserForTokenClassification
-    content: dict[str, Any] = {
-        "title": title,
-        "task": task,
-        "facts": facts,
-        "usage": _PUNCTUATOR_USAGE if task == "punctuation" else kind.usage,
-    }
+    usage = kind.usage
+    if task == "punctuation":
+        usage = _PUNCTUATOR_USAGE.format(example=json.dumps(facts.example, ensure_ascii=False))
+    content: dict[str, Any] = {"title": title, "task": task, "facts": facts, "usage": usage}
     content |= {"casings": list(map(casing_name, evaluation.casings)), "reports": reports, "measure": HEADLINES[task]}
     ModelCard.from_template(metadata, str(CARDS_FOLDER / "template.md"), text=_as_text, **content).save(target)

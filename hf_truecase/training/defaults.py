@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER
+from ..runtime.checkpoints import DEFAULT_TAGGER
 from ..runtime.identity import Kind
 
 Settings = dict[str, Any]
@@ -38,7 +38,7 @@ def _truecaser(given: Mapping[str, Any]) -> Settings:
 
 
 def _punctuator(given: Mapping[str, Any]) -> Settings:
-    settings = {"encoder": DEFAULT_PUNCTUATOR, "per_device_train_batch_size": 16, "per_device_eval_batch_size": 16}
+    settings = {"per_device_train_batch_size": 16, "per_device_eval_batch_size": 16}
     return settings | {"learning_rate": 3e-4, "dropout": 0.0, "max_eval_samples": 100, "metric_for_best_model": "f1"}
 
 

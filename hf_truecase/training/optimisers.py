@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import torch
-from torch import nn
+from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 from transformers import Trainer, TrainingArguments
 
 from ..errors import InputError
@@ -12,6 +13,13 @@ from ..errors import InputError
 _MIN_MATRIX_SIDE = 16
 
 Group = dict[str, Any]
+
+
+class _WithoutBfloat16(TorchFunctionMode):
+    """Muon always works in bfloat16, which a CPU may have to emulate, at more than the cost of the rest of a step."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return args[0].clone() if func is Tensor.bfloat16 and args[0].is_cpu else func(*args, **kwargs or {})
 
 
 class MuonWithAdamW(torch.optim.Optimizer):
@@ -32,7 +40,8 @@ class MuonWithAdamW(torch.optim.Optimizer):
         # The schedule and a resumed checkpoint change this object's groups and state, so the parts are lent them.
         for part, group in zip(self.parts, self.param_groups, strict=True):
             part.param_groups, part.state = [group], self.state
-            part.step()
+            with _WithoutBfloat16():
+                part.step()
 
 
 def weight_groups(

@@ -4,6 +4,7 @@ import glob
 import inspect
 import json
 import logging
+import os
 import shlex
 import shutil
 import tempfile
@@ -20,9 +21,11 @@ from ..evaluation.models import Evaluation
 from ..models import checkpoint_files as files
 from ..models.modeling_base import ShareableModel, code_reference
 from ..models.uploading import require_token, upload_checkpoint
+from ..runtime.adapters import base_name, is_adapter
 from ..runtime.checkpoints import BUNDLED, locate
 from ..runtime.identity import Kind, kind_of
 from ..runtime.torch_models import load_model
+from ..storage.reading import read_json_object
 from .cards import CARDS_FOLDER, SHARD_NAME, DataCredit, read_card_facts, write_card
 
 if TYPE_CHECKING:
@@ -56,6 +59,26 @@ def _add_code(name: str, kind: Kind, subfolder: str, target: Path) -> None:
         _add_code(name, Kind.TRUECASER, files.INPUT_TRUECASER_FOLDER, target / files.INPUT_TRUECASER_FOLDER)
 
 
+def _add_adapter(folder: Path, target: Path) -> None:
+    """It must name its base in a way that holds on other machines."""
+    base = base_name(folder)
+    if base not in BUNDLED and os.path.exists(base):
+        raise InputError(
+            f"{folder}: its base, {base}, is a folder that others do not have; publish that first and name its id as "
+            f"base_model_name_or_path in {files.ADAPTER_FILE}, or publish the merged model"
+        )
+    load_model(folder, kind_of(folder))  # So that nothing broken is shared.
+    files.copy_checkpoint(folder, target, files.ADAPTER_FILES)
+    settings = read_json_object(target / files.ADAPTER_FILE)
+    if base in BUNDLED:
+        path, settings["base_model_name_or_path"] = settings["base_model_name_or_path"], base
+        (target / files.ADAPTER_FILE).write_text(json.dumps(settings, indent=2) + "\n", encoding="utf-8")
+        card = target / files.CARD_FILE
+        if card.is_file():  # PEFT names the path there too, where the Hub takes only one of its own ids.
+            lines = card.read_text(encoding="utf-8").splitlines(keepends=True)
+            card.write_text("".join(line for line in lines if path not in line), encoding="utf-8")
+
+
 def publish(
     name: str, repo_id: str, private: bool | None = None, revision: str | None = None, token: str | None = None
 ) -> None:
@@ -64,7 +87,10 @@ def publish(
         raise InputError(f"{name}: not a folder or a bundled model ({', '.join(BUNDLED)})")
     with tempfile.TemporaryDirectory() as temporary:
         files.copy_checkpoint(Path(locate(name)), Path(temporary))
-        _add_code(name, kind_of(name), "", Path(temporary))
+        if is_adapter(Path(locate(name))):
+            _add_adapter(Path(name), Path(temporary))
+        else:
+            _add_code(name, kind_of(name), "", Path(temporary))
         if name in BUNDLED:
             shutil.copyfile(CARDS_FOLDER / f"{name}.md", Path(temporary, files.CARD_FILE))
         try:

@@ -14,10 +14,13 @@ from datasets import Dataset, Features, IterableDataset
 from datasets.exceptions import DatasetGenerationError
 
 from ..errors import InputError
+from ..languages.detection import detect_shared_language
+from ..storage.reading import read_lines
 from ..version import __version__
 
 _SAMPLED_ROWS = 5000
 _MOST_DEV_ROWS = 1000
+_LINES_FOR_LANGUAGE = 300
 
 
 def matching_files(pattern: str) -> list[str]:
@@ -90,3 +93,16 @@ def check_quotas(words: Sequence[int], files: Sequence[str]) -> None:
     """`train_words` is empty, or has a number for each file."""
     if words and (len(words) != len(files) or min(words) < 1):
         raise InputError(f"train_words needs a number above 0 for each of the {len(files)} train files")
+
+
+def language_of_files(paths: Sequence[str]) -> str | None:
+    """By the first lines of each."""
+    lines: list[str] = []
+    for path in paths:
+        lines += islice(filter(str.strip, read_lines(path)), _LINES_FOR_LANGUAGE)
+    return detect_shared_language(lines)
+
+
+def language_of_rows(rows: Dataset | IterableDataset) -> str | None:
+    """By the tokens of the first ones."""
+    return detect_shared_language([" ".join(row["tokens"]) for row in islice(rows, _LINES_FOR_LANGUAGE)])

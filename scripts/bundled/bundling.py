@@ -45,6 +45,7 @@ def save_rounded(source: str, target: Path, table_rounding: int) -> None:
     """In fp16, and in shards that git takes."""
     model, tokenizer = load_model(source, kind_of(source))
     weights = {name: rounded(weight, table_rounding) for name, weight in model.state_dict().items()}
+    files.copy_checkpoint(Path(source), target, [files.CASE_COUNTS_FILE.format(language="*")])
     tokenizer.save_pretrained(target)
     model.save_pretrained(target, state_dict=in_fp16(weights), max_shard_size=MAX_SHARD_SIZE)
 

@@ -28,7 +28,7 @@ def rewrite(name, content, edit, field=None, form=None):
     """`edit` gives a text's edits."""
     options, output = ReadOptions((field,) if field else (), format=form), io.BytesIO()
     conversion = Rewriting(lambda passages: [edit(passage.text) for passage in passages], recases=True)
-    conversion.run(Source(io.BytesIO(content), name), options, output, lambda: None)
+    conversion.run(Source(io.BytesIO(content), name), options, output, lambda _: None)
     return output.getvalue()
 
 

@@ -1,13 +1,16 @@
 """The batch callables, and a real local Ray."""
 
 import json
+import multiprocessing
 import os
 import pickle
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import time
+from unittest.mock import patch
 
 import pandas
 import psutil
@@ -16,10 +19,23 @@ import pytest
 from datasets import Dataset
 from datasets.fingerprint import Hasher
 from pyarrow import parquet
+from ray.cluster_utils import Cluster
 from transformers import AutoModel
 
-from hf_truecase import InputError, PunctuateBatch, TagBatch, TruecaseBatch, punctuate, tag, truecase
-from hf_truecase.integrations.ray_cluster import ClusterArguments, connected, convert_on_ray
+from hf_truecase import (
+    InputError,
+    PunctuateBatch,
+    Punctuator,
+    Redactor,
+    TagBatch,
+    Tagger,
+    TruecaseBatch,
+    Truecaser,
+    punctuate,
+    tag,
+    truecase,
+)
+from hf_truecase.integrations.ray_cluster import ClusterArguments, connected, convert_on_ray, convert_with_flags
 from hf_truecase.integrations.shards import ShardedJob, convert_shard, plan_shards
 from hf_truecase.runtime import loading
 from hf_truecase.runtime.exporting import export
@@ -113,7 +129,7 @@ def exported(models, tmp_path_factory):
 
 
 @pytest.mark.filterwarnings("ignore:`\\w+` is deprecated:DeprecationWarning:ray.data.context")  # Ray's own defaults.
-def test_ray_data_map_batches(exported):
+def test_ray_data_map_batches(exported, tmp_path):
     calls = TruecaseBatch(model=exported["truecase"]), TagBatch(model=exported["tag"])
     expected = pyarrow.Table.from_pylist(ROWS)
     for call in calls:
@@ -127,6 +143,10 @@ def test_ray_data_map_batches(exported):
                 dataset = dataset.map_batches(call, batch_size=2, batch_format=batch_format)
             rows = [row | {"entities": list(row["entities"])} for row in dataset.take_all()]
             assert sorted(rows, key=lambda row: row["id"]) == expected.to_pylist()
+            # The first block has no entity.
+            dataset.write_parquet(tmp_path / batch_format)
+            types = [parquet.read_schema(file).field("entities").type for file in (tmp_path / batch_format).iterdir()]
+            assert len(types) > 1 and set(types) == {expected.schema.field("entities").type}
 
 
 @pytest.fixture
@@ -204,3 +224,39 @@ def test_a_bad_file_stops_no_other_and_a_rerun_does_only_what_is_left(folder, wr
     assert (output / "a.txt-00000.txt").stat().st_mtime_ns == stamp
     with pytest.raises(InputError, match="other options"):
         convert_on_ray(ShardedJob("tag", str(folder), str(output)), cluster)
+
+
+def test_a_running_cluster_of_a_head_and_a_worker(cli, folder, tmp_path):
+    (folder / "a.txt").write_text("ich weiß nicht wo der bahnhof ist\n")
+    with patch("ray._private.node.Node.start_api_server"):  # As in `connected`.
+        cluster = Cluster(initialize_head=True, head_node_args={"num_cpus": 0, "include_dashboard": False})
+    try:
+        assert {cluster.head_node.node_ip_address, cluster.add_node(num_cpus=1).node_ip_address} == {"127.0.0.1"}
+        convert_with_flags(
+            flags(task="punctuate", input_dir=folder, output_dir=tmp_path / "out", address=cluster.address)
+        )
+    finally:
+        cluster.shutdown()
+    assert_same_as_one_process(cli, "punctuate", folder, tmp_path / "out")
+
+
+@pytest.mark.parametrize("kind", [Punctuator, Truecaser, Tagger, Redactor])
+def test_a_model_object_pickles_small_and_has_a_short_repr(kind, stub_models):
+    option = {Tagger: {"terms": {"grpc": "TOOL"}}, Redactor: {"keep": ["Oslo"]}}.get(kind, {"words": ["gRPC"]})
+    task = kind.from_pretrained(language="en", **option)
+    task.threads = 1
+    stored = pickle.dumps(task)
+    assert len(stored) < 2000 and pickle.loads(stored).threads == 1
+    text = "anna uses grpc in oslo"
+    assert pickle.loads(stored)(text) == task(text) != kind.from_pretrained()(text)
+    assert re.fullmatch(
+        rf"{kind.__name__}\((model='ner-en', )?language='en', {next(iter(option))}=\.\.\.\)", repr(task)
+    )
+
+
+def test_a_model_object_works_in_a_process_with_another_folder(exported, monkeypatch):
+    monkeypatch.chdir(os.path.dirname(exported["tag"]))
+    tagger = Tagger.from_pretrained("tag")
+    monkeypatch.chdir(ROOT)
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.map(tagger, ["omar flew to oslo ."]) == [tagger("omar flew to oslo .")] != [[]]

@@ -1,11 +1,14 @@
 """Our models in the hands of someone who follows Transformers' own tutorials."""
 
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+import transformers
 from datasets import Dataset, DatasetDict
+from huggingface_hub import HfApi, hf_hub_download
 from peft import LoraConfig, get_peft_model
 from seqeval.metrics import f1_score
 from transformers import (
@@ -21,7 +24,8 @@ from transformers.pipelines.pt_utils import KeyDataset
 import hf_truecase
 from hf_truecase import InputError
 
-from ..tiny import LABELS, SENTENCES, TEXTS
+from ..hub import TOKEN
+from ..tiny import LABELS, ROOT, SENTENCES, TEXTS, python
 
 OWN_ORDER = ["O", "B-PER", "I-PER", "B-ORG", "I-ORG", "B-LOC", "I-LOC"]
 TEXT = "Anna Berg flew to New York ."
@@ -189,3 +193,85 @@ def test_robust_ner_takes_the_stock_pipelines_options(models):
     assert len(results) == len(TEXTS) and list(results) == tagger(TEXTS)
     with pytest.raises(ValueError, match="entities alone"):
         tagger(TEXT, ignore_labels=[])
+
+
+def test_our_pipeline_tasks_take_bundled_names_and_the_stock_ones_do_not():
+    assert pipeline("robust-ner", "entities-en").model.name_or_path == hf_truecase.pretrained("entities-en")
+    made = transformers.pipeline(task="punctuation", model="punctuator-multi")
+    assert made.model.name_or_path == hf_truecase.pretrained("punctuator-multi")
+    with pytest.raises(OSError):
+        pipeline("ner", "entities-en")
+
+
+def test_a_pipeline_that_was_imported_first_takes_them_too():
+    python("-c", "from transformers import pipeline; import hf_truecase; pipeline('truecasing', 'truecaser-en')")
+
+
+def test_a_punctuators_accumulated_batches_give_the_loss_and_gradient_of_one(models, tmp_path):
+    tokenizer = AutoTokenizer.from_pretrained(models.punctuator())
+    row = {**tokenizer("omar flew to oslo")}
+    rows = Dataset.from_list([row | {"labels": [1] * len(row["input_ids"])}] * 4)
+    logged = []
+    for steps in (1, 4):
+        model = load(models.punctuator(), hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0)
+        assert not hasattr(model, "accepts_loss_kwargs")
+        model.config.punctuation = {"format_version": 1}
+        sizes = {"gradient_accumulation_steps": steps, "per_device_train_batch_size": 4 // steps}
+        first, _ = fit(model, tokenizer, rows, tmp_path, max_steps=1, logging_steps=1, **sizes).state.log_history
+        logged.append([first["loss"], first["grad_norm"]])
+    assert logged[1] == pytest.approx(logged[0], rel=1e-3)
+
+
+def test_the_stock_pipeline_tags_straight_after_training(parts, tmp_path):
+    model, tokenizer, _ = parts
+    fit(*parts, tmp_path, max_steps=20).save_model()
+    straight = pipeline("ner", model, tokenizer=tokenizer, aggregation_strategy="simple")(TEXT)
+    assert straight == pipeline("ner", str(tmp_path), aggregation_strategy="simple")(TEXT) != []
+    assert model.training
+
+
+def lora(base, folder, labels=LABELS, **options):
+    """An adapter that differs from its base. Gives the folder of the two merged."""
+    model = load(base, id2label=dict(enumerate(labels)), **options)
+    adapted = get_peft_model(
+        model, LoraConfig(task_type="TOKEN_CLS", target_modules=["query"], init_lora_weights=False)
+    )
+    adapted.save_pretrained(folder)
+    model.config.save_pretrained(folder)
+    merged = folder.with_name("merged")
+    adapted.merge_and_unload().save_pretrained(merged)
+    AutoTokenizer.from_pretrained(base, **options).save_pretrained(merged)
+    return merged
+
+
+def test_an_adapter_on_a_plain_encoder_tags_or_punctuates(models, tmp_path, cli):
+    merged = lora(models.encoder(), tmp_path / "adapter")
+    assert found(TEXT, tmp_path / "adapter") == found(TEXT, merged) != []
+    done = cli("publish", tmp_path / "adapter", "adapter")
+    assert done.status == 1 and "is a folder that others do not have" in done.errors
+    (tmp_path / "adapter" / "config.json").unlink()
+    with pytest.warns(UserWarning, match="labels have no names"):
+        assert found(TEXT, tmp_path / "adapter")[0][1].startswith("LABEL_")
+    merged = lora(models.encoder(), tmp_path / "marks", ["O", "COMMA", "PERIOD"])
+    assert hf_truecase.punctuate(TEXT, model=tmp_path / "marks") == hf_truecase.punctuate(TEXT, model=merged)
+
+
+def test_a_published_adapters_base_gets_the_token_and_the_cache(models, tmp_path, cli, hub, monkeypatch):
+    HfApi().create_repo("secret", private=True)
+    HfApi().upload_folder(repo_id="someone/secret", folder_path=models.encoder())
+    merged = lora("someone/secret", tmp_path / "adapter", cache_dir=tmp_path / "trainer")
+    assert cli("publish", tmp_path / "adapter", "adapter").status == 0
+    monkeypatch.delenv("HF_TOKEN")
+    tagger = hf_truecase.Tagger.from_pretrained("someone/adapter", token=TOKEN, cache_dir=tmp_path / "cache")
+    assert tagger(TEXT) == hf_truecase.tag(TEXT, model=merged)
+    assert (tmp_path / "cache" / "models--someone--secret").is_dir()
+    assert TOKEN.encode() not in pickle.dumps(tagger)
+
+
+def test_an_adapter_of_a_bundled_model_is_published_without_its_path(tmp_path, cli, hub):
+    base = load(hf_truecase.pretrained("punctuator-multi"))
+    get_peft_model(base, LoraConfig(task_type="TOKEN_CLS", target_modules=["Wqkv"])).save_pretrained(tmp_path)
+    assert cli("publish", tmp_path, "own").status == 0
+    for name in ("README.md", "adapter_config.json"):
+        assert str(ROOT) not in Path(hf_hub_download("someone/own", name)).read_text()
+    assert hf_truecase.punctuate("ja", model="someone/own", case=False) in ("ja.", "ja?")

@@ -4,10 +4,11 @@ import pytest
 from transformers import AutoModel, AutoTokenizer, pipeline
 
 from hf_truecase import InputError, TruecaseBatch, Truecaser, tag, truecase
-from hf_truecase.languages.en.conventions import apply_conventions, is_regular_spelling
+from hf_truecase.languages.en.conventions import apply_conventions
 from hf_truecase.languages.lexicon import Lexicon
 from hf_truecase.models.case_counts import CaseCounts
 from hf_truecase.models.words import split_with_gaps
+from hf_truecase.text.casings import is_regular_spelling
 
 KEPT = [
     "We sent %d files to {firstName} at %H:%M.",

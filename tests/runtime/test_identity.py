@@ -66,7 +66,7 @@ def test_a_model_that_is_given_other_labels_does_not_keep_its_task(models, tmp_p
     AutoModelForTokenClassification.from_pretrained(tmp_path / "marks", **options).save_pretrained(tmp_path / "names")
     AutoTokenizer.from_pretrained(models.punctuator()).save_pretrained(tmp_path / "names")
     assert (kind_of(tmp_path / "marks"), kind_of(tmp_path / "names")) == (Kind.PUNCTUATOR, Kind.TAGGER)
-    assert Tagger.from_pretrained(tmp_path / "names").model.backend.heads == ["tags"]
+    assert list(Tagger.from_pretrained(tmp_path / "names").model.backend.heads) == ["tags"]
 
 
 @pytest.mark.parametrize("stored", ["tagger", {"task": "parser"}, {"task": "tagger", "language": "en", "heads": []}])

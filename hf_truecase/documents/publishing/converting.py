@@ -88,7 +88,9 @@ class Converting(Rewriting):
         self._rewritten.write(rewritten)
         return b""
 
-    def run(self, source: Source, options: ReadOptions, output: IO[bytes], on_progress: Callable[[], object]) -> None:
+    def run(
+        self, source: Source, options: ReadOptions, output: IO[bytes], on_progress: Callable[[int], object]
+    ) -> None:
         self._wanted, self._rewritten = None, io.BytesIO()
         try:
             if (self.to or self.resegments) and binary_reader(source, replace(options, output_suffix="")):

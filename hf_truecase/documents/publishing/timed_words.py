@@ -13,8 +13,8 @@ from ...text.edits import Timed
 from ...text.marks import FULL_STOP, mark_of
 from ..blocks import Text
 
-# A sound in brackets is one word, and so is a dash with the word that it opens.
-_WORD = re.compile(r"\[[^\[\]]{0,80}\](?!\S)|(?:(?:-|>>+|♪)[ \t]+)?\S+")
+# A sound in brackets is one word, and so is a word with the dash that opens it, or with French spaced marks.
+_WORD = re.compile(r"\[[^\[\]]{0,80}\](?!\S)|(?:(?:-|>>+|♪|«)[^\S\r\n]+)?\S+(?:[^\S\r\n][?!:;»]+[.,]?(?!\S))*")
 _UNTIMED = re.compile(r"(?<!\S)\S(?:[^\n]*\S)?")
 _OPENS_TURN = re.compile(r"-|>>")
 _SPOKEN_CHARACTERS = 15  # In a second, for words whose times are not known.

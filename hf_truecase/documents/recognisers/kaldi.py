@@ -34,7 +34,7 @@ _CTM_ROW = re.compile(
 
 class _CtmWord(Syntax):
     def escape(self, text: str) -> str:
-        return re.sub(r"\s+", "_", text)
+        return re.sub(r"\s+", "_", text.replace(" ?", "?"))
 
     def finish(self, stored: str, edits: Sequence[Edit]) -> str:
         return stored or "@"  # NIST's word for no word.

@@ -37,6 +37,7 @@ def rewrite_result(result: Mapping[str, Any], rewriting: Rewriting) -> dict[str,
     if recogniser is None:
         keys = ", ".join(map(repr, list(result)[:20]))
         raise InputError(f"this dict is not the result of a recogniser that is known; its keys are: {keys}")
+    rewriting.start_file("")
     (written,) = rewriting.rewrite([Block(source, recogniser.read(documents))])
     tuple_keys = _tuple_keys(result)
 

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator
 
-import regex
-
-from ...models.case_counts import MIXED_WORD, UPPER_WORD, CaseCounts, word_class
+from ...models.case_counts import UPPER_WORD, CaseCounts
 from ...models.letter_case import upper
 from ...models.words import Span
 from ...text.casings import title
@@ -23,7 +21,7 @@ _WELL_KNOWN_LEVEL = 20  # Some thousand times.
 _STREETS = "ave|blvd|hwy|ln|pkwy|rd"
 _VOICE_NOTE = re.compile(r"(?i)\((?:v\.o|o\.[cs])\.\)")
 # One quick search spares most text all the others.
-_SIGN = re.compile(rf"[?!][\"”’'] | (?:[a-z] [a-z]\b|mc|\([ov]\.|\d{{5}}|(?:{_STREETS}|(?<=\d )[ap]m)\b)")
+_SIGN = re.compile(rf"&|[?!][\"”’'] | (?:[a-z] [a-z]\b|mc|dot |\([ov]\.|\d{{5}}|(?:{_STREETS}|(?<=\d )[ap]m)\b)")
 _REPORTING_VERBS = "said|says|asked|asks|shouted|cried|replied|whispered|yelled|called|wondered|added|demanded|screamed"
 _AFTER_QUOTATION = re.compile(
     rf"""(?<=[?!]["”’'] )(?:(?:He|She|They|We|You) (?:{_REPORTING_VERBS})(?=[.,])|Said|Asked)\b"""
@@ -36,13 +34,9 @@ _STREET = re.compile(
     rf"(?i)(?<![\w.,$])\d{{1,5}} (?!(?:an?|the|to|on|in|of|at|and)\b)(?:[a-z]+ ){{1,2}}(?:{_STREETS})\b"
 )
 _TWO_LETTERS = re.compile(r"(?<![\w'’])[A-Za-z] [A-Za-z]\b")
-# Whole words and acronyms in a row, as in OpenAI, after any short prefix, as in iPad or DeLuca; or an acronym's plural.
-_REGULAR_MIXED = regex.compile(r"(?:\p{Ll}|Mc|D[aeiu]|L[ae])?(?:\p{Lu}\p{Ll}{2,}+|\p{Lu}{2,}s?(?!\p{Ll}))++")
-
-
-def is_regular_spelling(spelling: str) -> bool:
-    """False for a mixed spelling of no usual shape, such as `ConlL`."""
-    return not spelling.isalpha() or word_class(spelling) != MIXED_WORD or bool(_REGULAR_MIXED.fullmatch(spelling))
+_AMPERSAND = re.compile(r"(?i)(?<![\w&])[a-z]{1,2}&[a-z](?=s?(?![\w&;=]))")
+_SPOKEN_DOMAIN = re.compile(r"(?i)(?<=\w )(?<!\bthe )dot (?:com|net|org|edu|gov|io)\b")
+_DROPPED_G = re.compile(r"(?<![\w'‘’])([a-z]{2,20}in)['’](?![\w'’])")
 
 
 def _acronym_level(letters: list[str], counts: CaseCounts) -> int:
@@ -104,15 +98,24 @@ def _state(match: re.Match[str]) -> str:
     return match[1] + match[2].upper() if follows_name and is_zip_of(match[2], match[3]) else match[0]
 
 
+def dropped_gs(lowered: str, lexicon: Lexicon) -> Iterator[int]:
+    """The offset of the apostrophe in each word such as `talkin'`, which a model would take for a name."""
+    if lexicon.is_english and ("in'" in lowered or "in’" in lowered):
+        for match in _DROPPED_G.finditer(lowered):
+            if lexicon.is_common(f"{match[1]}g") and not lexicon.is_proper_name(match[1]):
+                yield match.end(1)
+
+
 def apply_conventions(cased: str, lexicon: Lexicon) -> str:
-    """Mc names, spelled letters, a state before its ZIP code, a numbered street, `9 AM` and a script's `(V.O.)`."""
+    """Mc names, spelled letters, a state before its ZIP code, a numbered street, `9 AM`, `AT&T` and `(V.O.)`."""
     if not (_SIGN.search(" " + cased.lower().replace("\n", " ")) and lexicon.is_english):
         return cased
     cased = _MC.sub(lambda match: _mc_name(match, lexicon.counts), cased)
     cased = _STREET.sub(lambda match: title(match[0]), cased)
     cased = _STATE.sub(_state, cased)
-    cased = _AFTER_QUOTATION.sub(lambda match: match[0].lower(), cased)
-    for pattern in (_VOICE_NOTE, _HALF_OF_DAY):
+    for pattern in (_AFTER_QUOTATION, _SPOKEN_DOMAIN):
+        cased = pattern.sub(lambda match: match[0].lower(), cased)
+    for pattern in (_VOICE_NOTE, _HALF_OF_DAY, _AMPERSAND):
         cased = pattern.sub(lambda match: upper(match[0]), cased)
     acronyms = []
     for start, end in spelled_letters(cased, lexicon):

@@ -45,7 +45,7 @@ def _with_signs(spoken: str) -> str:
     return spoken
 
 
-def _addresses(lowered: str) -> Iterator[Edit]:
+def spoken_addresses(lowered: str) -> Iterator[Edit]:
     """`at` makes an e-mail address only after a word such as `write`, as `find jobs at example dot com` is none."""
     if " dot " not in lowered:
         return
@@ -89,7 +89,7 @@ def _masked(text: str, edits: list[Edit]) -> str:
 def written_spellings(text: str, lexicon: Lexicon) -> list[Edit]:
     """The edits, in order. An acronym is in capitals."""
     lowered = without_protected(text)
-    edits = list(_addresses(lowered))
+    edits = list(spoken_addresses(lowered))
     edits += _joined_by_ampersand(_masked(lowered, edits))
     edits += _acronyms(_masked(lowered, edits), lexicon)
     edits += _apostrophes(_masked(lowered, edits))

@@ -12,6 +12,7 @@ from ...text.edits import Edit, Passage
 from ...text.finds import CONTACT_TYPES
 from ..base import DEFAULT_ACCESS, EditingTask, HubAccess
 from ..options import RedactOptions, TagOptions, load_terms, shows_options
+from ..routing import found_language, unknown_languages
 from ..tagger import Tagger
 from .document import Redaction
 from .finder import Finder
@@ -44,6 +45,7 @@ class Redactor(EditingTask):
         wanted = _wanted_types(tagger, options.types)
         self.names = NameFinder(tagger, wanted, lexicon)
         self._finder = Finder(tagger, self.names, wanted, self._keep)
+        self._needs_model = not wanted.issubset(CONTACT_TYPES)
 
     @classmethod
     @shows_options(RedactOptions)
@@ -69,13 +71,24 @@ class Redactor(EditingTask):
             backend=options.backend,
             device=options.device,
         )
-        return cls(Tagger.from_options(tagging, hub), open_lexicon(hub.other_model(options.truecaser)), options)
+        lexicon = open_lexicon(hub.other_model(options.truecaser))
+        return cls(Tagger.from_options(tagging, hub), lexicon, options).opened_by(options, hub)
+
+    def check_language(self, passages: Sequence[Passage]) -> None:
+        """Refuse text in which the model would miss names."""
+        model = self.tagger.model
+        for language in unknown_languages(model, passages, self.options.language) if self._needs_model else ():
+            raise InputError(
+                f"{found_language(language)}, which {model.name} does not know, so it would miss names; "
+                "name a model for that language or, if it was misjudged, the right language"
+            )
 
     def start_file(self) -> Redaction:
         """For one file's passages."""
         return Redaction(self._finder, self.lexicon, self.options.numbered, self._keep.spellings)
 
     def edits(self, passages: Sequence[Passage]) -> list[list[Edit]]:
+        self.check_language(passages)
         self.tagger.threads = self.threads
         try:
             return self.start_file().edits_apart(passages)

@@ -17,19 +17,21 @@ from transformers import (
 
 from ...corpora.transcripts import Transcript, read_transcripts
 from ...errors import InputError
+from ...languages.codes import ENGLISH, is_english
 from ...models.checkpoint_files import FORMAT_VERSION
 from ...models.layers import IGNORED
-from ...runtime.identity import PUNCTUATION_SETTINGS, Kind, state_identity
+from ...runtime.checkpoints import DEFAULT_PUNCTUATOR, MULTILINGUAL_PUNCTUATOR
+from ...runtime.identity import PUNCTUATION_SETTINGS, Kind, has_case_head, state_identity
 from ...runtime.torch_backend import torch_classifier
 from ...runtime.torch_models import load_part, piece_limit
 from ...scripting import option
-from ...tasks.punctuator import Punctuator
+from ...tasks.run_scores import RunScorer
 from ...text.marks import NO_MARK
 from ...text.scores import set_scores
 from ..initialising import label_maps, set_dropout
 from ..optimisers import make_optimiser
 from ..publishing import CardAndUpload
-from ..rows import check_quotas, hold_out, sample_rows
+from ..rows import check_quotas, hold_out, language_of_files, sample_rows
 from ..runs import SavingArguments, start_run, train_and_save
 from .data import PunctuatorCollator, load_passages
 from .noise import SpeechNoise
@@ -48,12 +50,10 @@ class PunctuatorArguments:
     validation_files: list[str] = option([], "Held-out text in the same form.")
     max_eval_samples: int | None = option(None, "Score this many passages of it while training.")
     timed_files: list[str] = option([], "Held-out words with marks and times, to fit the weight of pauses on.")
-    encoder: str = option(
-        "sentence-transformers/all-MiniLM-L6-v2", "A BERT-family model, or a punctuator to go on from."
+    encoder: str | None = option(
+        None, "A BERT-family model, or a punctuator to go on from. Default: the bundled one for the language."
     )
-    language: str | None = option(
-        None, "The text's language, such as en. Default: that of the model that it starts from."
-    )
+    language: str | None = option(None, "The text's language, such as en. Default: detected.")
     max_length: int = option(128, "The most pieces in a passage.")
     dropout: float | None = option(None, "The encoder's dropout. 0 is quicker, and suits text that is seen only once.")
     muon: bool = option(False, "Train the weight matrices with Muon, which needs torch 2.9 or later.")
@@ -71,8 +71,8 @@ class _PauseFitting(TrainerCallback):
 
     def on_train_end(self, *_: object, **parts: Any) -> None:
         model = parts["model"].eval()
-        punctuator = Punctuator(torch_classifier(model, parts["processing_class"]))
-        getattr(model.config, PUNCTUATION_SETTINGS)["pause_weights"] = fit_pause_weights(punctuator, self.transcripts)
+        scorer = RunScorer(torch_classifier(model, parts["processing_class"]))
+        getattr(model.config, PUNCTUATION_SETTINGS)["pause_weights"] = fit_pause_weights(scorer, self.transcripts)
 
 
 def _score(outputs: EvalPrediction) -> dict[str, float]:
@@ -82,23 +82,38 @@ def _score(outputs: EvalPrediction) -> dict[str, float]:
     return set_scores([(predicted, gold)])
 
 
-def _build(arguments: PunctuatorArguments, training: TrainingArguments) -> tuple[Any, Any]:
-    config = set_dropout(load_part(AutoConfig, arguments.encoder, **label_maps(LABELS)), arguments.dropout)
+def _keep_marks_head(model: Any) -> None:
+    """Its other heads would go stale, as only marks are trained."""
+    for weight in model.classifier.parameters():
+        weight.data = weight.data[: len(LABELS)].clone()
+    model.classifier.out_features = model.num_labels = len(LABELS)
+    model.config.update(label_maps(LABELS))
+    for name in ("case_weights", "case_biases"):
+        getattr(model.config, PUNCTUATION_SETTINGS, {}).pop(name, None)
+
+
+def _build(arguments: PunctuatorArguments, training: TrainingArguments, language: str | None) -> tuple[Any, Any]:
+    encoder = arguments.encoder or (DEFAULT_PUNCTUATOR if is_english(language or ENGLISH) else MULTILINGUAL_PUNCTUATOR)
+    stored = load_part(AutoConfig, encoder)
+    has_more_heads = has_case_head(stored.to_dict(), encoder)
+    config = stored if has_more_heads else load_part(AutoConfig, encoder, **label_maps(LABELS))
+    config = set_dropout(config, arguments.dropout)
     # On a CPU, the plain attention's backward pass is the quicker.
     options = {"attn_implementation": "eager"} if training.device.type == "cpu" else {}
     model = load_part(
         AutoModelForTokenClassification,
-        arguments.encoder,
+        encoder,
         config=config,
         dtype=torch.float32,
         ignore_mismatched_sizes=True,
         **options,
     )
-    model.accepts_loss_kwargs = False  # Its loss is a mean, which the Trainer must divide among accumulated batches.
+    if has_more_heads:
+        _keep_marks_head(model)
     settings = {"format_version": FORMAT_VERSION, "mark_biases": arguments.mark_biases}
     setattr(model.config, PUNCTUATION_SETTINGS, getattr(config, PUNCTUATION_SETTINGS, {}) | settings)
-    state_identity(model.config, Kind.PUNCTUATOR, arguments.language)
-    tokenizer = load_part(AutoTokenizer, arguments.encoder, add_prefix_space=True)
+    state_identity(model.config, Kind.PUNCTUATOR, language)
+    tokenizer = load_part(AutoTokenizer, encoder, add_prefix_space=True)
     tokenizer.model_max_length = piece_limit(model, tokenizer)
     return model, tokenizer
 
@@ -113,7 +128,8 @@ def train_punctuator(
         [text for path in paths for text in read_transcripts(path)]
         for paths in (arguments.timed_files, arguments.validation_files)
     )
-    model, tokenizer = _build(arguments, training)
+    language = arguments.language or language_of_files(arguments.train_files)
+    model, tokenizer = _build(arguments, training, language)
     length = min(arguments.max_length, tokenizer.model_max_length)
     validation: Dataset | None = None
     with training.main_process_first():

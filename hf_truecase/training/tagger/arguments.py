@@ -17,9 +17,7 @@ class TaggerDataArguments:
     train_files: list[str] = option([], "Tagged files or patterns. Name one twice to train on it twice as often.")
     validation_files: list[str] = option([], "Tagged files to choose a model by.")
     test_files: list[str] = option([], "Tagged files to score once, at the end.")
-    language: str | None = option(
-        None, "The text's language, such as en. Default: that of the model that it starts from."
-    )
+    language: str | None = option(None, "The text's language, such as en. Default: detected.")
     dataset_name: str | None = option(None, "A `datasets` name or folder, in place of the files.")
     dataset_config_name: str | None = option(None, "That data set's configuration.")
     streaming: bool = option(False, "Stream that data set's train split. Needs --max_steps.")

@@ -10,7 +10,7 @@ import torch
 from datasets import Dataset, Features, IterableDataset, List, Value, load_dataset, load_from_disk
 from transformers import TokenizersBackend, TrainerCallback, TrainerState, TrainingArguments
 
-from ...corpora.records import TAG_FIELDS, pick_field, sentence_from_record
+from ...corpora.records import TAG_FIELDS, sentence_from_record
 from ...corpora.sentences import Selection, with_context
 from ...corpora.tagged import read_tagged
 from ...errors import InputError
@@ -71,10 +71,12 @@ def load_named(name: str, config: str | None, streaming: bool, selection: Select
 def standard_split(dataset: Split, selection: Selection, name: str) -> Split:
     """With the columns of `load_files`, and tags by name."""
     columns = dataset.column_names or list(next(iter(dataset)))
-    tag_column = pick_field(columns, selection.tag_column, TAG_FIELDS[selection.task or "ner"])
+    wanted = [selection.tag_column] if selection.tag_column else TAG_FIELDS[selection.task or "ner"]
+    tag_column = next((column for column in wanted if column in columns), None)
     names = getattr(getattr((dataset.features or {}).get(tag_column), "feature", None), "names", None)
     options = {"selection": replace(selection, labels=names or selection.labels), "name": name}
-    return dataset.map(_standard_row, with_indices=True, fn_kwargs=options, remove_columns=columns, features=_FEATURES)
+    rows = dataset.map(_standard_row, with_indices=True, fn_kwargs=options, remove_columns=columns, features=_FEATURES)
+    return rows.filter(bool, input_columns="tokens")  # A text that its annotator skipped has none.
 
 
 def tags_by_source(dataset: Split) -> dict[int, set[str]]:

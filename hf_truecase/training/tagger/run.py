@@ -20,7 +20,7 @@ from ..augmentation import augment_casing, training_draws
 from ..metrics import CharacterF1, SpanF1
 from ..optimisers import make_optimiser
 from ..publishing import CardAndUpload
-from ..rows import hold_out, with_whole_columns
+from ..rows import hold_out, language_of_rows, with_whole_columns
 from ..runs import SavingArguments, start_run, train_and_save
 from ..truecaser.data import common_characters
 from .arguments import TaggerDataArguments, TaggerModelArguments
@@ -141,6 +141,7 @@ def build_trainer(
     with training.main_process_first():
         splits = _load_splits(data)
         labels, labels_by_source = _find_labels(data, splits)
+        language = data.language or language_of_rows(splits["train"])
         if dev_share and "eval" not in splits:
             if data.streaming:
                 raise InputError("a stream cannot give a dev split; leave dev_share at 0, or give validation_files")
@@ -162,7 +163,7 @@ def build_trainer(
             for name, split in splits.items()
         }
     model.config.casing_scenario = data.scenario
-    state_identity(model.config, Kind.TAGGER, data.language)
+    state_identity(model.config, Kind.TAGGER, language)
     if arguments.frozen_layers:
         freeze_lowest_layers(encoder_of(model), arguments.frozen_layers)
     if arguments.tune_recall and (data.task != "ner" or "eval" not in splits):

@@ -7,7 +7,7 @@ from transformers import EvalPrediction, Trainer, TrainingArguments
 
 from ...corpora.sentences import Sentence
 from ...errors import InputError
-from ...languages.lexicon import ENGLISH
+from ...languages.codes import ENGLISH
 from ...models.featurisers import RESERVED_IDS
 from ...models.layers import IGNORED
 from ...models.letter_case import apply_case

@@ -51,7 +51,7 @@ class BenchmarkArguments:
     sentences: int = option(200, "Single sentences to time.")
     peer_batch_sizes: list[int] = option([1, 4, 8, 16, 32], "The peer tagger runs at the best of these.")
     megabytes: float = option(100.0, "The large file's size. The small one has a tenth of it.")
-    speech_file: str | None = option(None, "Punctuated speech, a turn a line, to punctuate. Default: text_file.")
+    speech_file: str | None = option(None, "Punctuated speech, a turn a line, in any language. Default: text_file.")
     punctuate_words: int = option(8_000, "Words in a round of punctuating.")
     stream_words: int = option(20_000, "Words to feed a stream.")
     format_lines: int = option(5_000, "Lines in each format's large file. The small one has a tenth of them.")

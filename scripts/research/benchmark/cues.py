@@ -41,7 +41,7 @@ def score_cues(arguments: CueArguments) -> dict[str, int]:
     counts = dict.fromkeys(("cues", "short", "quick", "overlapping"), 0)
     for call in read_transcripts(arguments.timed_file):
         source, output = Source(io.BytesIO(as_recognised(call)), "call.json"), io.BytesIO()
-        Converting(punctuator.edits, True, "srt").run(source, ReadOptions(), output, lambda: None)
+        Converting(punctuator.edits, True, "srt").run(source, ReadOptions(), output, lambda _: None)
         cues = Subtitles(output.getvalue().decode().splitlines(keepends=True)).text.segments
         times = [cue.times or (0, 0) for cue in cues]
         for cue, (begins, ends) in zip(cues, times, strict=True):

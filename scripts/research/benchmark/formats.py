@@ -122,6 +122,6 @@ def seconds_to_rewrite(name: str, lines: Sequence[str], rounds: int) -> float:
     )
     for _ in range(rounds):
         start = time.process_time()
-        Rewriting(_edit, recases=True).run(Source(io.BytesIO(content), name), options, io.BytesIO(), lambda: None)
+        Rewriting(_edit, recases=True).run(Source(io.BytesIO(content), name), options, io.BytesIO(), lambda _: None)
         times.append(time.process_time() - start)
     return min(times)

@@ -9,13 +9,11 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
 
 import torch
 from safetensors import safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
-from torch.overrides import TorchFunctionMode
 from transformers import set_seed
 
 from hf_truecase.storage.writing import atomic_write
@@ -60,13 +58,6 @@ def next_learning_rate(scores: list[float], schedule: Schedule) -> float:
     return schedule.learning_rate * annealed * _SLOWDOWN ** _stalls(scores, schedule)
 
 
-class _WithoutBfloat16(TorchFunctionMode):
-    """Muon always works in bfloat16, which a CPU may have to emulate, at more than the cost of the rest of a step."""
-
-    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        return args[0].clone() if func is Tensor.bfloat16 and args[0].is_cpu else func(*args, **kwargs or {})
-
-
 class _Learner:
     """A model's trainable weights, with their optimiser, their moving average and the best average so far."""
 
@@ -94,8 +85,7 @@ class _Learner:
             group["lr"] = learning_rate * min(steps / _WARMUP_STEPS, 1)
         self.model(**moved(batch, self.weights[0].device)).loss.backward()
         nn.utils.clip_grad_norm_(self.weights, _MAX_GRADIENT_NORM)
-        with _WithoutBfloat16():
-            self.optimizer.step()
+        self.optimizer.step()
         self.optimizer.zero_grad()
         # The average is short at first, so that the random start soon leaves it.
         share = max(1 - self.schedule.averaging, 9 / (steps + 10))

@@ -1,0 +1,1 @@
+"""Training one small encoder on marks and case at once."""

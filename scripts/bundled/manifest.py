@@ -1,0 +1,80 @@
+"""Checking the data against its manifest, and taking out of it whatever a dev or test set also holds."""
+
+import hashlib
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import MISSING, dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from hf_truecase.errors import InputError
+from hf_truecase.scripting import option
+from hf_truecase.storage.reading import read_json_object, read_lines
+
+logger = logging.getLogger(__name__)
+
+_SHARED_WORDS = 8
+_WORD = re.compile(r"[^\W_]+")
+
+
+class Entry(NamedTuple):
+    """A file of a manifest. `use` is train, dev or test, and `name` starts with its language, as `de-news` does."""
+
+    name: str
+    use: str
+    path: str
+    sha256: str
+    credit: str
+    licence: str
+    origin: str
+
+
+@dataclass
+class GatheringArguments:
+    manifest: str = option(MISSING, "Lists each file with its use, its source and its hash.")
+    output_dir: str = option(MISSING, "Gets a folder of plain text for each use.")
+    data_dir: str = option("data", "What the manifest's paths start from.")
+
+
+def read_manifest(path: str | Path, data_dir: str | Path) -> list[Entry]:
+    """Its entries, once each file has been found to be the one that is meant."""
+    entries = [Entry(name, **entry) for name, entry in read_json_object(path).items()]
+    for entry in entries:
+        file = Path(data_dir) / entry.path
+        if not file.is_file():
+            raise InputError(f"{file}: no such file; {path} says that it comes from {entry.origin}")
+        if hashlib.sha256(file.read_bytes()).hexdigest() != entry.sha256:
+            raise InputError(f"{file}: not the file that {path} lists, as its SHA-256 differs")
+    return entries
+
+
+def _ngrams(line: str) -> Iterator[tuple[str, ...]]:
+    words = _WORD.findall(line.lower())
+    return zip(*(words[start:] for start in range(_SHARED_WORDS)), strict=False)
+
+
+def without_overlap(lines: Iterable[str], held_out: set[tuple[str, ...]]) -> Iterator[str]:
+    """A paragraph that shares eight words in a row with held-out text gives way to a break between documents."""
+    for line in lines:
+        yield line if held_out.isdisjoint(_ngrams(line)) else ""
+
+
+def gather_text(arguments: GatheringArguments) -> None:
+    """Check the data, and write its text without the paragraphs that dev and test sets share."""
+    entries = read_manifest(arguments.manifest, arguments.data_dir)
+    held_out: set[tuple[str, ...]] = set()
+    for entry in sorted(entries, key=lambda entry: entry.use == "train"):
+        lines = [line.strip() for line in read_lines(Path(arguments.data_dir) / entry.path)]
+        if entry.use == "train":
+            kept = list(without_overlap(lines, held_out))
+            logger.info("%s: %d paragraphs dropped", entry.name, kept.count("") - lines.count(""))
+            lines = kept
+        else:
+            for line in lines:
+                held_out.update(_ngrams(line))
+        if entry.use == "test":  # As running text, with a document on each line.
+            lines = [" ".join(document.split()) for document in "\n".join(lines).split("\n\n") if document.strip()]
+        target = Path(arguments.output_dir) / entry.use / f"{entry.name}.txt"
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_text("\n".join(lines) + "\n", encoding="utf-8")
