@@ -10,7 +10,7 @@ import regex
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from hf_truecase import Punctuator, punctuate, redact, tag, truecase
+from hf_truecase import Punctuator, Redactor, punctuate, redact, tag, truecase
 from hf_truecase.models.letter_case import apply_case, lower, upper
 from hf_truecase.models.words import WORD_PATTERN, split_with_gaps, split_words
 from hf_truecase.text.edits import Passage, apply_edits
@@ -20,6 +20,8 @@ AWKWARD = [
     *[" ", " ", " ", ". ", "\n\n", "'s", "n't", "`", "[", "]", "@", "#", "http://", "[SEP]", "<s>", "SPEAKER_1: "],
     *["paris", "LONDON", "anna berg", "İstanbul", "ΟΔΟΣ", "straße", "rene\u0301e", "iphone", "u.s."],
 ]
+# Some of these texts are taken for other languages.
+pytestmark = pytest.mark.filterwarnings("ignore:a text is in")
 texts = st.lists(st.sampled_from(AWKWARD) | st.characters(), max_size=30).map("".join)
 
 
@@ -84,8 +86,9 @@ def test_spans_do_not_depend_on_neighbours(tagger, batch):
 
 @given(batch=st.lists(texts, max_size=3), numbered=st.booleans())
 def test_redaction_is_final_and_does_not_depend_on_neighbours(batch, numbered):
-    redacted = redact(batch, numbered=numbered)
-    assert redacted == [redact(text, numbered=numbered) for text in batch] == redact(redacted, numbered=numbered)
+    redactor = Redactor.from_pretrained(numbered=numbered, language="en")
+    redacted = redactor(batch)
+    assert redacted == list(map(redactor, batch)) == redactor(redacted)
 
 
 @pytest.fixture(params=["bundled", "commas"])
@@ -96,12 +99,19 @@ def punctuator(request, models):
 @given(text=texts)
 @example(text="see <b>h</b>ello , at&amp;t &nbsp; 3.5 and a\u0301 [x] \ud800 so")
 def test_punctuate_only_adds_marks_at_the_ends_of_words(punctuator, text):
-    marks = Punctuator.from_pretrained(punctuator).marks([Passage(text)])[0]
+    marks = Punctuator.from_pretrained(punctuator, case=False).edits([Passage(text)])[0]
     for start, end, mark in marks:
         assert start == end and mark in (",", ".", "?")
         assert not regex.match(r"[\s,.?!;:]", text[start - 1]) and not regex.match(r"\w|\s*[,.?!;:]", text[end:])
     assert punctuate(text, model=punctuator, case=False) == apply_edits(text, marks)
-    assert differs_in_case_alone(apply_edits(text, marks), punctuate(text, model=punctuator))
+    assert differs_in_case_alone(apply_edits(text, marks), punctuate(text, model=punctuator, language="en"))
+
+
+@given(text=texts, language=st.sampled_from(["de", "es", "fr", "nl"]))
+def test_other_languages_get_only_marks_and_case(text, language):
+    assert differs_in_case_alone(text, truecase(text, language=language))
+    written = punctuate(text, language=language)
+    assert differs_in_case_alone(*(regex.sub(r" ?\?|[,.¿]", "", side) for side in (text, written)))
 
 
 @given(batch=st.lists(texts, max_size=3))

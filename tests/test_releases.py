@@ -22,6 +22,14 @@ def each(part):
     ]
 
 
+# These defaults are now None, which chooses by the text. The changelog has the upgrade steps.
+BY_THE_TEXT = {"model": ("'truecaser-en'", "'punctuator-en'"), "keep_case": ("False",)}
+
+
+def same_default(name, released, present):
+    return present == released or (present == "None" and released in BY_THE_TEXT.get(name, ()))
+
+
 def parameters(call):
     listed = inspect.signature(call).parameters.values()
     return [[entry.name, entry.kind.name, repr(entry.default)] for entry in listed if "VAR" not in entry.kind.name]
@@ -40,7 +48,7 @@ def assert_flags_kept(present, released):
     for flag, stored in released.items():
         assert set(stored["choices"]) <= set(present[flag]["choices"]), flag
         assert present[flag]["required"] <= stored["required"], flag
-        assert present[flag]["default"] == stored["default"], flag
+        assert same_default(flag[2:].replace("-", "_"), stored["default"], present[flag]["default"]), flag
 
 
 def rounded(value):
@@ -58,9 +66,10 @@ def test_a_call_takes_the_arguments_that_it_took(name, released):
     for part in name.split("."):
         call = getattr(call, part)
     present = parameters(call) if released else []
-    assert [entry for entry in released if entry not in present] == []
-    positional = [entry for entry in released if entry[1] != "KEYWORD_ONLY"]
-    assert "Config" in name or present[: len(positional)] == positional
+    defaults = {(own, kind): default for own, kind, default in present}
+    assert [own for own, kind, default in released if not same_default(own, default, defaults.get((own, kind)))] == []
+    positional = [own for own, kind, _ in released if kind != "KEYWORD_ONLY"]
+    assert "Config" in name or [own for own, *_ in present[: len(positional)]] == positional
     assert name.split(".")[0] in hf_truecase.__all__
 
 

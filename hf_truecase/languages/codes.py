@@ -1,6 +1,7 @@
 """Languages' codes and names."""
 
 import re
+from functools import lru_cache
 
 from ..errors import InputError
 
@@ -21,6 +22,7 @@ NAMES = dict(entry.split() for entry in _NAMES.split(","))
 _BY_NAME = {name.lower(): code for code, name in NAMES.items()}
 
 
+@lru_cache(maxsize=256)
 def base_code(language: str) -> str:
     """`pt` for `pt`, `pt-BR`, `PT_br` or `Portuguese`."""
     typed = language.strip().lower()

@@ -22,7 +22,7 @@ class Lexicon:
     def counts(self) -> CaseCounts:
         return self._read_counts()
 
-    @property
+    @cached_property
     def is_english(self) -> bool:
         """Whether the rules of `languages.en` hold."""
         return is_english(self.language or "")

@@ -62,3 +62,9 @@ _SHARED = "a an i is are was be am of to in on at for by as or no so me do had w
 ONLY_ENGLISH = frozenset(_ONLY_ENGLISH.split())
 UNSHARED_ENGLISH = ONLY_ENGLISH | frozenset(_MOSTLY_ENGLISH.split())
 ENGLISH_WORDS = UNSHARED_ENGLISH | frozenset(_SHARED.split())
+
+_ARTICLES_AND_PREPOSITIONS = """
+    der die das dem den des ein eine einen im mit und von zu zum el la los las un una del en y con por para le les une
+    du de et à il di e per het een van op met naar voor o os um uma da em com na
+"""
+FOREIGN_WORDS = frozenset(_ARTICLES_AND_PREPOSITIONS.split()).union(*SENTENCE_WORDS.values()) - ENGLISH_WORDS

@@ -13,7 +13,7 @@ from ..text.edits import apply_masks, blank
 from ..text.protected import protected_spans
 from .lexicon import Lexicon
 
-_SENTENCE = regex.compile(r"[^\r\n]+?(?:(?<!\b\p{L}{1,2})[.?!…]+[\"'”’»)]*(?=\s)|(?=[\r\n])|\Z)")
+_SENTENCE = regex.compile(r"[^\r\n]+?(?:(?<!\b\p{L}{1,2}|[.?!…])[.?!…]++[\"'”’»)]*+(?=\s)|(?=[\r\n])|\Z)")
 _WORD = regex.compile(r"(?<![\p{L}\p{N}\p{M}]|\p{L}['’](?=\p{L}{1,2}\b))\p{Cased}[\p{L}\p{N}\p{M}]*+")
 _MOST_SCRAMBLED = 0.2
 _STRONGEST_HINT = 6.0

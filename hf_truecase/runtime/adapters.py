@@ -27,10 +27,10 @@ def base_name(folder: Path) -> str:
 
 def pin_base(name: ModelName, token: str | bool | None, cache_dir: ModelName | None) -> None:
     """If `name` is an adapter's folder, fetch its base with the same access, for `adapter_base` to give."""
-    folder = Path(locate(name))
-    if is_adapter(folder):
-        base, revision = base_name(folder), read_json_object(folder / ADAPTER_FILE).get("revision")
-        _pinned_bases[os.path.abspath(folder), base] = pinned(base, revision, token, cache_dir)
+    if name in BUNDLED or not is_adapter(Path(name)):
+        return
+    base, revision = base_name(Path(name)), read_json_object(Path(name, ADAPTER_FILE)).get("revision")
+    _pinned_bases[os.path.abspath(name), base] = pinned(base, revision, token, cache_dir)
 
 
 def adapter_base(folder: Path) -> ModelName:

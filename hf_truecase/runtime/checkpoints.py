@@ -26,6 +26,7 @@ ENTITIES_TAGGER = "entities-en"
 MULTILINGUAL_PUNCTUATOR = "punctuator-multi"
 MULTILINGUAL_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt")
 BUNDLED = (DEFAULT_TRUECASER, DEFAULT_TAGGER, DEFAULT_PUNCTUATOR, ENTITIES_TAGGER, MULTILINGUAL_PUNCTUATOR)
+_BUNDLED_FOLDER = str(Path(__file__).parent.parent / "checkpoints")
 _STAMPED_FILES = (CONFIG_FILE, FEATURISER_FILE, *WEIGHT_FILES, *EXPORT_FILES, *ADAPTER_FILES)
 
 
@@ -33,7 +34,7 @@ def pretrained(name: str) -> str:
     """The path of a bundled checkpoint, such as `"truecaser-en"`, for `from_pretrained` or `pipeline`."""
     if name not in BUNDLED:
         raise InputError(f"no bundled checkpoint is named {name!r}; choose from {', '.join(BUNDLED)}")
-    return str(Path(__file__).parent.parent / "checkpoints" / name)
+    return os.path.join(_BUNDLED_FOLDER, name)
 
 
 def locate(name: ModelName) -> str:
@@ -58,7 +59,7 @@ def pinned(
     name: ModelName, revision: str | None = None, token: str | bool | None = None, cache_dir: ModelName | None = None
 ) -> ModelName:
     """A Hub id as the cache's folder for one commit. A folder or a bundled name stays as it is."""
-    if os.path.exists(locate(name)):
+    if name in BUNDLED or os.path.exists(name):
         return name
     try:
         return download(os.fspath(name), revision, token, os.fspath(cache_dir) if cache_dir else None)

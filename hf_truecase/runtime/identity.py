@@ -123,7 +123,10 @@ def read_config(name: ModelName) -> Config:
         return {**base, "id2label": dict(enumerate(labels))} if labels else base
     if not (folder / CONFIG_FILE).is_file():
         raise InputError(f"{name}: cannot load this checkpoint: it has no {CONFIG_FILE}")
-    return read_json_object(folder / CONFIG_FILE)
+    try:
+        return read_json_object(folder / CONFIG_FILE)
+    except InputError as error:
+        raise InputError(f"{name}: cannot load this checkpoint: {error}") from None
 
 
 def kind_of(name: ModelName) -> Kind:

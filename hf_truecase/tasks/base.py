@@ -45,7 +45,7 @@ def _for_another_process(options: Options, hub: HubAccess) -> tuple[Options, Hub
         hub = hub._replace(revision=os.path.basename(hub.main_model(options.model)))
     if isinstance(hub.token, str):
         hub = hub._replace(token=None)
-    return replace(options, **folders), hub
+    return replace(options, **folders) if folders else options, hub
 
 
 def as_texts(text: object) -> list[str]:
@@ -66,15 +66,15 @@ class Task(ABC, Generic[Answer]):
 
     threads: int | None = None
     _opened_by: tuple[Options, HubAccess] | None = None
-    _summary = ""
+    _given: Options | None = None
 
     def opened_by(self, options: Options, hub: HubAccess) -> Self:
         """Remember the arguments of `from_options`, for `repr` and `pickle`."""
-        self._opened_by, self._summary = _for_another_process(options, hub), options.summary()
+        self._given, self._opened_by = options, _for_another_process(options, hub)
         return self
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({self._summary})"
+        return f"{type(self).__name__}({self._given.summary() if self._given else ''})"
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
         """A pickle holds the options and no weights, and opens its models again where it is loaded."""

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, TypedDict, TypeVar
 
 from ..errors import InputError
@@ -113,6 +114,7 @@ class Options:
         return ", ".join(shown)
 
     @classmethod
+    @cache
     def names_of(cls, metavar: str) -> list[str]:
         """The options that name a `FILE`, or a `MODEL`."""
         return [name for name, option in cls.__dataclass_fields__.items() if option.metadata.get("metavar") == metavar]

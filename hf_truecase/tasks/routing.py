@@ -62,8 +62,14 @@ class Router(Generic[AnyTask]):
     def __init__(
         self, open_task: Callable[[str], AnyTask | None], named: str | None, among: Sequence[str] = (), caveat: str = ""
     ) -> None:
-        self._open_task, self._named, self._among, self._caveat = cache(open_task), named, among, caveat
+        self._open_task, self._named, self._among, self._caveat = open_task, named, among, caveat
+        self._tasks: dict[str, AnyTask | None] = {}
         self._warnings = LanguageWarnings()
+
+    def _task(self, language: str) -> AnyTask | None:
+        if language not in self._tasks:
+            self._tasks[language] = self._open_task(language)
+        return self._tasks[language]
 
     def _language(self, passage: Passage) -> Language:
         if self._named:
@@ -86,7 +92,7 @@ class Router(Generic[AnyTask]):
             rows[self._language(passage)].append(row)
         answers: dict[int, Answer] = {}
         for language, own_rows in rows.items():
-            task, own = self._open_task(str(language.code)), [passages[row] for row in own_rows]
+            task, own = self._task(str(language.code)), [passages[row] for row in own_rows]
             if task is None:
                 self._warnings.warn(language, "which no bundled model knows, so it is left as it is")
                 answers.update(zip(own_rows, map(leave, own), strict=True))

@@ -77,4 +77,4 @@ $(GOLD)/done: | $(VENV)/dev-installed
 		'WORK_OF_ART=?' '*=O' --articles the --half first --output_file $(GOLD)/slue-train.jsonl
 	touch $@
 
-include $(RECIPES)/tagger-data.mk $(RECIPES)/punctuator-multi.mk
+include $(RECIPES)/tagger-data.mk $(RECIPES)/multi/steps.mk

@@ -121,7 +121,7 @@ def test_a_live_pipe_is_answered_and_a_closed_one_ends_quietly():
 
 
 def test_a_terminal_gets_a_progress_bar(cli, write, tmp_path, monkeypatch):
-    monkeypatch.setattr("hf_truecase.cli.files._PROGRESS_DELAY_SECONDS", 0)
+    monkeypatch.setattr("hf_truecase.cli.progress._DELAY_SECONDS", 0)
     arguments = "truecase", write("a.txt", BEFORE), "-o", tmp_path / "b.txt"
     assert cli(*arguments).errors == ""
     screen, terminal = pty.openpty()

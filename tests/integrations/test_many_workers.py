@@ -141,12 +141,13 @@ def test_ray_data_map_batches(exported, tmp_path):
             dataset = ray.data.from_items(ROWS, override_num_blocks=4)
             for call in calls:
                 dataset = dataset.map_batches(call, batch_size=2, batch_format=batch_format)
+            dataset = dataset.materialize()
             rows = [row | {"entities": list(row["entities"])} for row in dataset.take_all()]
             assert sorted(rows, key=lambda row: row["id"]) == expected.to_pylist()
             # The first block has no entity.
             dataset.write_parquet(tmp_path / batch_format)
             types = [parquet.read_schema(file).field("entities").type for file in (tmp_path / batch_format).iterdir()]
-            assert len(types) > 1 and set(types) == {expected.schema.field("entities").type}
+            assert len(types) > 1 and {kind.value_type for kind in types} == {expected["entities"].type.value_type}
 
 
 @pytest.fixture

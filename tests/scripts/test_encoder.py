@@ -65,7 +65,7 @@ def work(models, tmp_path_factory):
     options = flags(encoder=start, text_dir=text, counts_dir=counts, output_dir=trained, row_length=32, dev_rows=4)
     options += flags(max_steps=120, warmup_steps=2, per_device_train_batch_size=8, dataloader_num_workers=0)
     options += flags(learning_rate=0.02, lr_scheduler_type="linear", lr_scheduler_kwargs="{}", eval_strategy="no")
-    recipe = str(ROOT / "scripts" / "recipes" / "punctuator-multi.json")
+    recipe = str(ROOT / "scripts" / "recipes" / "multi/training.json")
     train_encoder(*parse_arguments([EncoderArguments, Noise, TrainingArguments], [recipe, *QUIET, *options]))
     finish_punctuator(FinishingArguments(trained, counts, f"{text}/dev", finished))
     export(finished, finished, int8=False)
@@ -163,7 +163,7 @@ def test_fitting_finds_a_shy_mark_and_trusts_counts_over_noise():
 
 
 def test_the_recipes_agree_with_the_package_and_make_knows_each_step():
-    manifest = json.loads((ROOT / "scripts" / "recipes" / "data-multi.json").read_text())
+    manifest = json.loads((ROOT / "scripts" / "recipes" / "multi/data.json").read_text())
     assert {name[:2] for name in manifest} == set(MULTILINGUAL_LANGUAGES)
     assert identity_of(read_config("punctuator-multi"), "").languages == MULTILINGUAL_LANGUAGES
     planned = subprocess.check_output(["make", "--dry-run", "--always-make", "punctuator-multi"], cwd=ROOT, text=True)

@@ -222,5 +222,5 @@ def test_the_thresholds_are_the_checkpoints_own(models, tmp_path):
 @given(st.lists(st.sampled_from(["anna", "oslo", "in", "<b>", "é", "4111", "a@b.org", " ", " ", "\n", ".", "’s"])))
 def test_all_but_what_is_replaced_stays(parts):
     text = "".join(parts)
-    kept = re.split(r"\[[A-Z]+\]", redact(text))
+    kept = re.split(r"\[[A-Z]+\]", redact(text, language="en"))
     assert re.fullmatch("[^\n]+".join(map(re.escape, kept)), text)

@@ -6,12 +6,12 @@ MULTI := runs/multi
 punctuator-multi: $(MULTI)/finished/done
 	$(RUN)/bundle.py install --name $@ --model $(<D) --table_rounding 8
 
-$(MULTI)/text/done: $(RECIPES)/data-multi.json | $(VENV)/dev-installed
+$(MULTI)/text/done: $(RECIPES)/multi/data.json | $(VENV)/dev-installed
 	rm -rf $(@D)
 	$(RUN)/bundle.py gather --manifest $< --output_dir $(@D)
 	touch $@
 
-$(MULTI)/start/done: $(RECIPES)/encoder-multi.json $(MULTI)/text/done
+$(MULTI)/start/done: $(RECIPES)/multi/encoder.json $(MULTI)/text/done
 	$(RUN)/bundle.py start --vectors FacebookAI/xlm-roberta-base --config $< --text_dir $(MULTI)/text/train \
 		--words 90000 --pieces 16000 --output_dir $(@D)
 	touch $@
@@ -21,13 +21,13 @@ $(MULTI)/counts/done: $(MULTI)/start/done
 	touch $@
 
 # A run that was cut short resumes, but not from the checkpoints of another recipe.
-$(MULTI)/trained/begun: $(RECIPES)/punctuator-multi.json $(MULTI)/counts/done
+$(MULTI)/trained/begun: $(RECIPES)/multi/training.json $(MULTI)/counts/done
 	rm -rf $(@D)
 	mkdir -p $(@D)
 	touch $@
 
 $(MULTI)/trained/done: $(MULTI)/trained/begun
-	$(RUN)/run_encoder.py $(RECIPES)/punctuator-multi.json
+	$(RUN)/run_encoder.py $(RECIPES)/multi/training.json
 	touch $@
 
 $(MULTI)/finished/done: $(MULTI)/trained/done
