@@ -10,7 +10,7 @@ import regex
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from hf_truecase import Punctuator, Redactor, punctuate, redact, tag, truecase
+from hf_truecase import Punctuator, Redactor, punctuate, tag, truecase
 from hf_truecase.models.letter_case import apply_case, lower, upper
 from hf_truecase.models.words import WORD_PATTERN, split_with_gaps, split_words
 from hf_truecase.text.edits import Passage, apply_edits

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..models.checkpoint_files import ADAPTER_FILE, ADAPTER_LABELS, CONFIG_FILE
 from ..storage.reading import read_json_object
-from .checkpoints import BUNDLED, ModelName, locate, pinned
+from .checkpoints import BUNDLED, ModelName, pinned
 
 # For an adapter's folder and the name of its base: the folder that the user's token and cache gave for that base.
 _pinned_bases: dict[tuple[str, str], ModelName] = {}

@@ -4,7 +4,6 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import Generic, TypeVar
 
 from ..languages.codes import ENGLISH, name_of

@@ -31,7 +31,10 @@ def test_short_lines_are_told_in_any_case(recase):
     assert [detect_language(recase(text)) for text in SENTENCES.values()] == list(SENTENCES)
 
 
-@pytest.mark.parametrize("text", ["", "ok", "hasta luego", "α + β = γ", "é é é é é é é", "12 34 56 78", "https://example.de/ich/bin/hier", *NAMES])
+@pytest.mark.parametrize(
+    "text",
+    ["", "ok", "hasta luego", "α + β = γ", "é é é é é é é", "12 34 56 78", "https://example.de/ich/bin/hier", *NAMES],
+)
 def test_a_name_or_a_few_words_tell_nothing(text):
     assert detect_language(text) is None
 

@@ -1,12 +1,14 @@
 """That the benchmark runs. Its figures are no test's business."""
 
+import json
 import os
 import shutil
+import subprocess
 
 import pytest
 
 from hf_truecase.documents.registry import FORMATS
-from research.benchmark import formats
+from research.benchmark import comparison, formats
 from research.benchmark.comparison import BenchmarkArguments, run_benchmark
 from research.benchmark.contenders import time_contender
 from research.benchmark.cues import CueArguments, score_cues
@@ -70,3 +72,14 @@ def test_numbers_are_scored_on_the_sentences_that_spell_them_out(write):
 def test_cues_are_counted(write):
     timed = write("a.tsv", "we\t\t0.0\t0.2\ta\nleft\t.\t0.2\t0.4\ta\ngood\t.\t5.0\t5.2\tb\n")
     assert score_cues(CueArguments(str(timed))) == {"cues": 2, "short": 0, "quick": 0, "overlapping": 0}
+
+
+def test_a_contender_runs_in_a_process_of_its_own(monkeypatch, write):
+    def run_ours(command, cores, job):
+        ours = json.dumps(json.loads(job) | {"name": "truecase"})
+        return comparison.Usage(0, 0, subprocess.check_output(command, input=ours.encode()))
+
+    monkeypatch.setattr(comparison, "run_measured", run_ours)
+    sizes = {"rounds": 1, "truecase_words": 5, "sentences": 1}
+    arguments = comparison.BenchmarkArguments(str(write("a.txt", "We left Oslo.")), **sizes)
+    assert next(comparison._speed(arguments, "truecase"))[0] == "truecase: words a second, one core"

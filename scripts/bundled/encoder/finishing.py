@@ -19,7 +19,7 @@ from hf_truecase.runtime.identity import IDENTITY, MARKS_HEAD, PUNCTUATION_SETTI
 from hf_truecase.runtime.torch_backend import open_with_torch
 from hf_truecase.scripting import option
 from hf_truecase.tasks.case_head import CaseHead, scored_parts
-from hf_truecase.text.marks import FULL_STOP, MARKS, NO_MARK
+from hf_truecase.text.marks import COMMA, FULL_STOP, MARKS, NO_MARK, QUESTION
 
 from ..bundling import store_settings
 from .corpus import Source, read_sources
@@ -27,7 +27,7 @@ from .heads import CLASSES
 
 # A stock pipeline takes the best of all labels. The other heads are set so far below that it is always a mark.
 _BELOW_THE_MARKS = 20.0
-_BIASES = np.arange(-0.5, 1.6, 0.1).round(1)
+_BIASES = [tenths / 10 for tenths in range(21)]
 
 
 @dataclass
@@ -101,15 +101,16 @@ def _answer(head: CaseHead, documents: Sequence[Transcript]) -> Answers:
 
 
 def fit_mark_biases(scores: np.ndarray, marks: np.ndarray) -> list[float]:
-    """Those that give the best F1. Both kinds of stop share one, as questions are few."""
+    """Those that give the best F1. Questions are too few to sway that, so theirs goes by their own F1."""
 
-    def f1(biases: Sequence[float]) -> float:
+    def f1(biases: Sequence[float], counted: Sequence[int]) -> float:
         best = (scores + np.array([0, *biases])).argmax(1)
-        return (
-            2 * np.sum((best == marks) & (marks != NO_MARK)) / max(np.count_nonzero(best) + np.count_nonzero(marks), 1)
-        )
+        given, wanted = np.isin(best, counted), np.isin(marks, counted)
+        return 2 * np.sum(wanted & (best == marks)) / max(given.sum() + wanted.sum(), 1)
 
-    return max(([float(comma), float(stop), float(stop)] for comma, stop in product(_BIASES, _BIASES)), key=f1)
+    comma, stop = max(product(_BIASES, _BIASES), key=lambda pair: f1([*pair, pair[1]], [COMMA, FULL_STOP, QUESTION]))
+    question = max(_BIASES, key=lambda bias: f1([comma, stop, bias], [QUESTION]))
+    return [comma, stop, question]
 
 
 def fit_case_weights(scores: np.ndarray, log_counts: np.ndarray, cases: np.ndarray) -> dict[str, list[float]]:

@@ -89,7 +89,8 @@ def _speed(arguments: BenchmarkArguments, task: str) -> Iterator[Row]:
 
     def measure(name: str, cores: int) -> dict[str, Any]:
         job = {"name": name, "rounds": rounds, "sentences": sentences, "batch_sizes": arguments.peer_batch_sizes}
-        usage = run_measured([sys.executable, contenders.__file__], cores, json.dumps(job).encode())
+        # Without -P, this folder's numbers.py would hide Python's own.
+        usage = run_measured([sys.executable, "-P", contenders.__file__], cores, json.dumps(job).encode())
         return json.loads(usage.output.splitlines()[-1])
 
     ours, on_two, peer = measure(task, 1), measure(task, 2), measure(f"peer {task}", 1)
