@@ -11,8 +11,9 @@ demo: $(VENV)/core-installed
 	$(BIN)/hf-truecase truecase docs/sample.txt
 	$(BIN)/hf-truecase tag docs/sample.txt
 
+# Without cached bytecode, each process that a test starts would compile torch again.
 test: $(VENV)/dev-installed
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadscope
+	PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest --numprocesses 2 --dist loadscope
 
 lint: $(VENV)/dev-installed
 	$(BIN)/ruff check .
