@@ -48,6 +48,20 @@ def without_progress_bar() -> Iterator[None]:
         logging.set_tqdm_hook(previous)
 
 
+def _load_weights(name: ModelName, **options: object) -> tuple[Any, set[str]]:
+    """The model, and the names of the weights that its checkpoint lacks, which Transformers fills at random."""
+    from transformers import AutoModelForTokenClassification
+
+    with without_progress_bar():
+        model, report = load_part(AutoModelForTokenClassification, name, output_loading_info=True, **options)
+    return model, set(report["missing_keys"])
+
+
+def _check_complete(name: ModelName, missing: set[str]) -> None:
+    if missing:
+        raise InputError(f"{name}: the checkpoint lacks {len(missing)} of its weights, such as {min(missing)}")
+
+
 def _numbered_labels(folder: Path) -> list[str]:
     """For an adapter that brings a head, and no names for its labels."""
     from safetensors import safe_open
@@ -65,19 +79,21 @@ def _load_adapter(folder: Path, kind: Kind, dtype: str) -> tuple[Any, Any]:
     """Its base, with the adapter merged in. The base may be a plain encoder, whose head the adapter then brings."""
     if not find_spec("peft"):
         raise InputError(f"{folder}: a PEFT adapter, so it needs peft: pip install peft")
-    from peft import PeftModel
-    from transformers import AutoModelForTokenClassification, AutoTokenizer
+    from peft import PeftModel, get_peft_model_state_dict
+    from transformers import AutoTokenizer
 
     base, labels = pinned(adapter_base(folder)), adapter_labels(folder)
     try:
         if not labels and not has_token_head(read_config(base)):
             labels = _numbered_labels(folder)
         options = {"id2label": dict(enumerate(labels)), "ignore_mismatched_sizes": True} if labels else {}
-        with without_progress_bar():
-            model = load_part(AutoModelForTokenClassification, base, dtype=dtype, **options)
+        model, missing = _load_weights(base, dtype=dtype, **options)
         model.config.architectures = [type(model).__name__]
         check_kind(model.config.to_dict(), folder, kind)
-        return PeftModel.from_pretrained(model, folder).merge_and_unload().eval(), load_part(AutoTokenizer, base)
+        adapted = PeftModel.from_pretrained(model, folder)
+        own_weights = get_peft_model_state_dict(adapted, save_embedding_layers=False)
+        _check_complete(base, missing - {name.removeprefix("base_model.model.") for name in own_weights})
+        return adapted.merge_and_unload().eval(), load_part(AutoTokenizer, base)
     except InputError:
         raise
     except (RuntimeError, OSError, ValueError) as error:
@@ -86,19 +102,14 @@ def _load_adapter(folder: Path, kind: Kind, dtype: str) -> tuple[Any, Any]:
 
 def load_model(name: ModelName, kind: Kind, dtype: str = "float32", subfolder: str = "") -> tuple[Any, Any]:
     """A model with its tokenizer. Their classes depend on the checkpoint."""
-    from transformers import AutoConfig, AutoModelForTokenClassification, AutoTokenizer
+    from transformers import AutoConfig, AutoTokenizer
 
     name = pinned(name)
     if is_adapter(Path(locate(name), subfolder)):
         return _load_adapter(Path(name, subfolder), kind, dtype)
     check_kind(load_part(AutoConfig, name, subfolder=subfolder).to_dict(), name, kind)
-    with without_progress_bar():
-        model, report = load_part(
-            AutoModelForTokenClassification, name, dtype=dtype, output_loading_info=True, subfolder=subfolder
-        )
-    missing = sorted(report["missing_keys"])
-    if missing:
-        raise InputError(f"{name}: the checkpoint lacks {len(missing)} of its weights, such as {missing[0]}")
+    model, missing = _load_weights(name, dtype=dtype, subfolder=subfolder)
+    _check_complete(name, missing)
     return model, load_part(AutoTokenizer, name, subfolder=subfolder)
 
 

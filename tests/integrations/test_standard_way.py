@@ -1,6 +1,7 @@
 """Our models in the hands of someone who follows Transformers' own tutorials."""
 
 import pickle
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import transformers
 from datasets import Dataset, DatasetDict
 from huggingface_hub import HfApi, hf_hub_download
 from peft import LoraConfig, get_peft_model
+from safetensors.torch import load_file, save_file
 from seqeval.metrics import f1_score
 from transformers import (
     AutoModelForTokenClassification,
@@ -275,3 +277,14 @@ def test_an_adapter_of_a_bundled_model_is_published_without_its_path(tmp_path, c
     for name in ("README.md", "adapter_config.json"):
         assert str(ROOT) not in Path(hf_hub_download("someone/own", name)).read_text()
     assert hf_truecase.punctuate("ja", model="someone/own", case=False) in ("ja.", "ja?")
+
+
+@pytest.mark.parametrize("kind", ["encoder", "tagger"])
+def test_an_adapter_is_refused_if_its_base_lacks_a_weight(models, tmp_path, kind):
+    base = shutil.copytree(getattr(models, kind)(), tmp_path / "base")
+    lora(base, tmp_path / "adapter")
+    weights = load_file(base / "model.safetensors")
+    del weights[next(name for name in weights if name.endswith("key.weight"))]
+    save_file(weights, base / "model.safetensors", {"format": "pt"})
+    with pytest.raises(InputError, match="base: the checkpoint lacks 1 of its weights"):
+        hf_truecase.tag(TEXT, model=tmp_path / "adapter")
