@@ -154,7 +154,10 @@ class Punctuator(EditingTask):
         written = [
             passage._replace(times=()).edited(draft.edits) for passage, draft in zip(passages, drafts, strict=True)
         ]
-        restored = [draft.cased for draft in drafts if draft.cased is not None]
+        restored = []
+        for passage, draft in zip(passages, drafts, strict=True):
+            if self._own_head and draft.runs is not None:
+                restored.append(apply_edits(self._own_head.cased(passage.text, draft.runs), draft.edits))
         if restored:
             all_cased = self.truecaser.finish(written, restored)
         else:
@@ -190,7 +193,7 @@ class Punctuator(EditingTask):
         return odds
 
     def _marked(self, passages: Sequence[Passage]) -> list[Draft]:
-        """The marks to insert and, from a model that gives it in the same pass, the case."""
+        """The marks to insert and, from a model that gives case in the same pass, its scores."""
         start_odds = [self._start_odds(passage.text) for passage in passages]
         found: list[list[Edit]] = [[] for _ in passages]
         runs: list[list[MarkedRun]] = [[] for _ in passages]
@@ -199,13 +202,7 @@ class Punctuator(EditingTask):
             found[scored.passage] += mark_edits(scored, marks, self.language)
             if self._own_head:
                 runs[scored.passage].append((scored, marks))
-        drafts = []
-        for passage, edits, own_runs in zip(passages, found, runs, strict=True):
-            cased = None
-            if self._own_head:
-                cased = apply_edits(self._own_head.cased(passage.text, own_runs), edits)
-            drafts.append(Draft(sorted(edits), self.truecaser, cased=cased))
-        return drafts
+        return [Draft(sorted(edits), self.truecaser, runs=own) for edits, own in zip(found, runs, strict=True)]
 
 
 def _no_draft(passage: Passage) -> Draft:

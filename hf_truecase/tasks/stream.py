@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..models.letter_case import upper
 from ..models.words import Span
 from ..text.edits import Edit, EditedText, Passage, apply_edits
+from .case_head import MarkedRun
 
 # A word with the space before it.
 _WORD = re.compile(r"\s*+\S+")
@@ -25,13 +26,13 @@ class Draft(NamedTuple):
     Attributes:
         truecase: What is to give the edited text its case, if anything is.
         acronyms: The spans of the edited text that are in capitals in any context.
-        cased: The edited text, where the model that gave the marks also gave its case.
+        runs: The scores behind its marks, where they also give its case.
     """
 
     edits: list[Edit]
     truecase: Callable[[str], str] | None
     acronyms: Sequence[Span] = ()
-    cased: str | None = None
+    runs: Sequence[MarkedRun] | None = None
 
     def with_acronyms(self, cased: str, offset: int = 0) -> str:
         """`offset` is how much further on `cased` has them."""
