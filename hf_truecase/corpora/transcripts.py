@@ -29,6 +29,11 @@ class Transcript(Sentence):
         words = written_words(text)
         return cls([word.word for word in words], [MARKS[mark_of(word.after)] for word in words], genre)
 
+    def marks_by_offset(self) -> dict[int, int]:
+        """Each word's mark, as an index in `MARKS`, by where the word ends in `passage`."""
+        ends = [end for _, end in joined_spans(self.tokens)]
+        return dict(zip(ends, map(MARKS.index, self.tags), strict=True))
+
     def passage(self) -> Passage:
         spans = joined_spans(self.tokens)
         times = [Timed(*spans[index], *seconds) for index, seconds in self.times.items()]

@@ -8,12 +8,14 @@ import regex
 
 MARKS = ("", ",", ".", "?")
 NO_MARK, COMMA, FULL_STOP, QUESTION = range(len(MARKS))
+MARK_LABELS = ("O", "COMMA", "PERIOD", "QUESTION")  # As our models name them.
 
 # These belong to their word, as in `12%` and `C#`, though Unicode calls them punctuation.
 _PUNCTUATION = r"[^\P{P}%‰&#@]"
 _TOKEN = regex.compile(rf"({_PUNCTUATION}*+)(.*(?!{_PUNCTUATION}).)?(.*)")
 _OUTER_PUNCTUATION = regex.compile(r"(?<![\p{L}\p{N}\p{M}])\p{P}+|\p{P}+(?![\p{L}\p{N}])")
 _TRAILING = regex.compile(r"(?r)[^\p{L}\p{N}\p{M}]*\Z")
+_JOINING_DASH = re.compile(r"(?<=\w)(—|--|\.\.\.|…)(?=\w)")
 
 # Labels as punctuation models spell them, once their tag prefix, their word on case and their separators are gone.
 _NOT_OF_THE_MARK = re.compile(r"^[BI]-(?=.)|UPPER|LOWER|TITLE|CAPITAL|TOTAL|(?<=^.)[OU]$|MARK|[_<> ]")
@@ -56,6 +58,11 @@ def written_words(text: str) -> list[WrittenWord]:
         elif words:
             words[-1] = words[-1]._replace(after=f"{words[-1].after} {token}")
     return words
+
+
+def space_after_dashes(text: str) -> str:
+    """Parts the words that only a dash or an ellipsis stands between, as in `wait—no`."""
+    return _JOINING_DASH.sub(r"\1 ", text)
 
 
 def trailing_punctuation(word: str) -> str:

@@ -60,6 +60,11 @@ def without_overlap(lines: Iterable[str], held_out: set[tuple[str, ...]]) -> Ite
         yield line if held_out.isdisjoint(_ngrams(line)) else ""
 
 
+def document_words(lines: Iterable[str]) -> list[list[str]]:
+    """The words of each document. An empty line ends one."""
+    return [document.split() for document in "\n".join(lines).split("\n\n") if document.strip()]
+
+
 def gather_text(arguments: GatheringArguments) -> None:
     """Check the data, and write its text without the paragraphs that dev and test sets share."""
     entries = read_manifest(arguments.manifest, arguments.data_dir)
@@ -74,7 +79,7 @@ def gather_text(arguments: GatheringArguments) -> None:
             for line in lines:
                 held_out.update(_ngrams(line))
         if entry.use == "test":  # As running text, with a document on each line.
-            lines = [" ".join(document.split()) for document in "\n".join(lines).split("\n\n") if document.strip()]
+            lines = [" ".join(words) for words in document_words(lines)]
         target = Path(arguments.output_dir) / entry.use / f"{entry.name}.txt"
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_text("\n".join(lines) + "\n", encoding="utf-8")

@@ -9,11 +9,10 @@ from typing import NamedTuple
 from ...errors import InputError
 from ...models.layers import IGNORED
 from ...scripting import option
-from ...text.marks import COMMA, FULL_STOP, NO_MARK, WrittenWord, mark_of, written_words
+from ...text.marks import COMMA, FULL_STOP, NO_MARK, WrittenWord, mark_of, space_after_dashes, written_words
 from .number_words import number_words
 
 _ASIDE = re.compile(r" ?(?:\([^()]*\)|\[[^\[\]]*\])")
-_JOINING_DASH = re.compile(r"(?<=\w)(—|--|\.\.\.|…)(?=\w)")
 _DASH = re.compile(r"--|[—–]| -")
 _ABBREVIATION = re.compile(r"(?i)(?:[a-z]\.)+[a-z]|mrs?|ms|dr")
 # Chances for each word of a misheard passage.
@@ -82,7 +81,7 @@ class SpeechNoise:
                 raise InputError(f"{field.name} must be between 0 and 1")
 
     def apply(self, text: str) -> list[Example]:
-        text, chance = _JOINING_DASH.sub(r"\1 ", text), random.random()
+        text, chance = space_after_dashes(text), random.random()
         if chance < self.punctuated:
             return [_as_written(word) for word in written_words(text)]
         words = written_words(_ASIDE.sub("", text))

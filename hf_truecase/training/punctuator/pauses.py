@@ -7,7 +7,6 @@ import torch
 
 from ...corpora.transcripts import Transcript
 from ...errors import InputError
-from ...models.words import joined_spans
 from ...tasks.run_scores import RunScorer
 from ...text.marks import MARKS
 from ...text.pauses import FEATURES
@@ -17,10 +16,7 @@ _WEIGHT_DECAY = 1.0
 
 def fit_pause_weights(scorer: RunScorer, transcripts: Sequence[Transcript]) -> list[list[float]]:
     """A logistic regression on top of the model's own scores, best fitted on text that the model has not seen."""
-    marks_at = []  # For each transcript, the mark at each word's end.
-    for text in transcripts:
-        ends = [end for _, end in joined_spans(text.tokens)]
-        marks_at.append(dict(zip(ends, map(MARKS.index, text.tags), strict=True)))
+    marks_at = [text.marks_by_offset() for text in transcripts]
     rows = []
     for index, run, chances, pauses, _ in scorer.score([text.passage() for text in transcripts], None):
         for at, word in enumerate(run.words[:-1]):  # A turn's last word ends its sentence whatever the pause.

@@ -26,7 +26,7 @@ from ...runtime.torch_backend import torch_classifier
 from ...runtime.torch_models import load_part, piece_limit
 from ...scripting import option
 from ...tasks.run_scores import RunScorer
-from ...text.marks import NO_MARK
+from ...text.marks import MARK_LABELS, NO_MARK
 from ...text.scores import set_scores
 from ..initialising import label_maps, set_dropout
 from ..optimisers import make_optimiser
@@ -36,9 +36,6 @@ from ..runs import SavingArguments, start_run, train_and_save
 from .data import PunctuatorCollator, load_passages
 from .noise import SpeechNoise
 from .pauses import fit_pause_weights
-
-# In the order of `MARKS`.
-LABELS = ("O", "COMMA", "PERIOD", "QUESTION")
 
 
 @dataclass
@@ -61,7 +58,7 @@ class PunctuatorArguments:
 
     def __post_init__(self) -> None:
         check_quotas(self.train_words, self.train_files)
-        if len(self.mark_biases) != len(LABELS) - 1:
+        if len(self.mark_biases) != len(MARK_LABELS) - 1:
             raise InputError("mark_biases needs three numbers: for a comma, a full stop and a question mark")
 
 
@@ -85,9 +82,9 @@ def _score(outputs: EvalPrediction) -> dict[str, float]:
 def _keep_marks_head(model: Any) -> None:
     """Its other heads would go stale, as only marks are trained."""
     for weight in model.classifier.parameters():
-        weight.data = weight.data[: len(LABELS)].clone()
-    model.classifier.out_features = model.num_labels = len(LABELS)
-    model.config.update(label_maps(LABELS))
+        weight.data = weight.data[: len(MARK_LABELS)].clone()
+    model.classifier.out_features = model.num_labels = len(MARK_LABELS)
+    model.config.update(label_maps(MARK_LABELS))
     for name in ("case_weights", "case_biases"):
         getattr(model.config, PUNCTUATION_SETTINGS, {}).pop(name, None)
 
@@ -96,7 +93,7 @@ def _build(arguments: PunctuatorArguments, training: TrainingArguments, language
     encoder = arguments.encoder or (DEFAULT_PUNCTUATOR if is_english(language or ENGLISH) else MULTILINGUAL_PUNCTUATOR)
     stored = load_part(AutoConfig, encoder)
     has_more_heads = has_case_head(stored.to_dict(), encoder)
-    config = stored if has_more_heads else load_part(AutoConfig, encoder, **label_maps(LABELS))
+    config = stored if has_more_heads else load_part(AutoConfig, encoder, **label_maps(MARK_LABELS))
     config = set_dropout(config, arguments.dropout)
     # On a CPU, the plain attention's backward pass is the quicker.
     options = {"attn_implementation": "eager"} if training.device.type == "cpu" else {}

@@ -14,14 +14,14 @@ from transformers import AutoModelForTokenClassification, AutoTokenizer
 from hf_truecase.corpora.transcripts import Transcript
 from hf_truecase.models.case_counts import WORD_CLASSES, word_class
 from hf_truecase.models.checkpoint_files import CASE_COUNTS_FILE, FORMAT_VERSION
-from hf_truecase.models.words import joined_spans
 from hf_truecase.runtime.identity import IDENTITY, MARKS_HEAD, PUNCTUATION_SETTINGS, Identity, Kind
 from hf_truecase.runtime.torch_backend import open_with_torch
 from hf_truecase.scripting import option
 from hf_truecase.tasks.case_head import CaseHead, scored_parts
-from hf_truecase.text.marks import COMMA, FULL_STOP, MARKS, NO_MARK, QUESTION
+from hf_truecase.text.marks import COMMA, FULL_STOP, NO_MARK, QUESTION
 
 from ..bundling import store_settings
+from ..manifest import document_words
 from .corpus import Source, read_sources
 from .heads import CLASSES
 
@@ -75,7 +75,7 @@ def _save_punctuator(arguments: FinishingArguments, languages: Sequence[str]) ->
 
 def _documents(source: Source, words: int) -> list[Transcript]:
     """As running text, each cut to its share of `words`."""
-    texts = [text.split() for text in "\n".join(source.lines).split("\n\n") if text.strip()]
+    texts = document_words(source.lines)
     share = min(words / sum(map(len, texts)), 1)
     return [Transcript.from_text(" ".join(text[: int(share * len(text)) + 1])) for text in texts]
 
@@ -84,10 +84,7 @@ def _answer(head: CaseHead, documents: Sequence[Transcript]) -> Answers:
     mark_scores, marks, case_scores, words, cases = [], [], [], [], []
     passages = [document.passage() for document in documents]
     for scored in head.scorer.score(passages, None):
-        text, document = passages[scored.passage].text, documents[scored.passage]
-        gold = {
-            end: MARKS.index(tag) for (_, end), tag in zip(joined_spans(document.tokens), document.tags, strict=True)
-        }
+        text, gold = passages[scored.passage].text, documents[scored.passage].marks_by_offset()
         own_marks = [gold.get(word.end, NO_MARK) for word in scored.run.words]
         mark_scores += list(scored.marks[:-1])
         marks += own_marks[:-1]

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from hf_truecase.runtime.identity import CASE_HEAD, MARKS_HEAD, OPENER_HEAD
+from hf_truecase.text.marks import MARK_LABELS
 
 CLASSES = {
-    MARKS_HEAD: ["O", "COMMA", "PERIOD", "QUESTION"],
+    MARKS_HEAD: list(MARK_LABELS),
     CASE_HEAD: ["LOWER", "TITLE", "UPPER", "MIXED"],
     OPENER_HEAD: ["NO_OPENER", "OPENER"],
 }

@@ -1,10 +1,9 @@
 """Cutting passages from the corpus: short texts of whole sentences, and windows such as a long text is read in."""
 
 import random
-import re
 from typing import NamedTuple
 
-from hf_truecase.text.marks import FULL_STOP, WrittenWord, mark_of, written_words
+from hf_truecase.text.marks import FULL_STOP, WrittenWord, mark_of, space_after_dashes, written_words
 
 from .corpus import Source
 
@@ -13,7 +12,6 @@ _RUN_ON = 0.75
 _SHORT_TEXT = 0.3
 _MEAN_SHORT_WORDS = 12
 _CUT_START = 0.5
-_JOINING_DASH = re.compile(r"(?<=\w)(—|--|\.\.\.|…)(?=\w)")
 
 
 class Word(NamedTuple):
@@ -35,7 +33,7 @@ class TrainingPassage(NamedTuple):
 
 
 def _paragraph_words(paragraph: str) -> list[Word]:
-    written = written_words(_JOINING_DASH.sub(r"\1 ", paragraph))
+    written = written_words(space_after_dashes(paragraph))
     words, follows = [], ""
     for index, word in enumerate(written):
         words.append(Word(word, follows, index == 0, index == len(written) - 1))
