@@ -1,11 +1,11 @@
 """Make training data. Each step takes flags, or a JSON recipe and then flags."""
 
-from bundled.conversion import ConversionArguments, convert_corpus
-from bundled.name_vectors import NameVectorArguments, write_name_vectors
 from bundled.records import RecordArguments, write_records
-from bundled.teacher import LabellingArguments, label_corpus
 from hf_truecase.scripting import run_step
 from hf_truecase.training.truecaser.entity_corpus import CorpusArguments, prepare_corpus
+from preparation.conversion import ConversionArguments, convert_corpus
+from preparation.name_vectors import NameVectorArguments, write_name_vectors
+from preparation.teacher import LabellingArguments, label_corpus
 from research.reproduction.vectors import VectorArguments, export_vectors
 
 STEPS = {

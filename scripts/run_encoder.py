@@ -2,7 +2,7 @@
 
 from transformers import TrainingArguments
 
-from bundled.encoder.labels import Noise
+from bundled.encoder.noise import Noise
 from bundled.encoder.training import EncoderArguments, train_encoder
 from hf_truecase.scripting import run_script
 

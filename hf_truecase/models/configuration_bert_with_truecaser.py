@@ -24,7 +24,7 @@ class BertWithTruecaserConfig(PreTrainedConfig):
             truecaser, else `"none"`.
         truecaser_loss_weight: Weight of the truecaser's own loss, in `"finetuned"` and `"scratch"`.
         static_vocab_size: Rows of the static vector table; 0 for no table.
-        lstm_hidden_size: Size of each direction of the BiLSTM over words.
+        lstm_hidden_size: Size of each direction of the BiLSTM over words; 0 for none.
     """
 
     model_type = "bert-with-truecaser"

@@ -113,8 +113,10 @@ class BertWithTruecaserForTokenClassification(ShareableModel):
         self.char_cnn = CharCNN(config)
         self.dropout = Dropout(config.dropout)
         word_size = config.char_filters + config.static_vector_size + (encoder.config.hidden_size if encoder else 0)
-        self.lstm = BiLSTM(word_size, config.lstm_hidden_size, config.lstm_layers, config.dropout)
-        self.classifier = nn.Linear(2 * config.lstm_hidden_size, len(config.labels))
+        self.lstm = None
+        if config.lstm_hidden_size:
+            self.lstm = BiLSTM(word_size, config.lstm_hidden_size, config.lstm_layers, config.dropout)
+        self.classifier = nn.Linear(2 * config.lstm_hidden_size or word_size, len(config.labels))
         self.crf = ConstrainedCRF(config.labels)
         self.gradient_checkpointing = False  # Only the encoder's layers are large enough to gain by it.
         self._has_trained = False
@@ -270,7 +272,8 @@ class BertWithTruecaserForTokenClassification(ShareableModel):
         if self.static_vectors is not None:
             parts.append(self.static_vectors(static_ids))
         is_word = word_lengths > 0
-        emissions = self.classifier(self.lstm(self.dropout(torch.cat(parts, dim=-1)), is_word)).float()
+        words = self.dropout(torch.cat(parts, dim=-1))
+        emissions = self.classifier(words if self.lstm is None else self.lstm(words, is_word)).float()
 
         loss = None
         if labels is not None:

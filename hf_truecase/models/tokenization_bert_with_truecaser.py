@@ -14,7 +14,7 @@ from .words import WORD_PATTERN, Span, joined_spans, word_spans
 _STATIC_MAX_LENGTH = 4096
 
 
-def _split_into_words(backend: Tokenizer) -> Tokenizer:
+def split_into_words(backend: Tokenizer) -> Tokenizer:
     """A copy of `backend` whose pieces never cross the tagger's words, and that neither pads nor truncates."""
     stored = json.loads(backend.to_str())
 
@@ -55,7 +55,7 @@ class BertWithTruecaserTokenizer(FeaturisingTokenizer):
             backend = encoder_tokenizer.backend_tokenizer
             inherited = {**encoder_tokenizer.special_tokens_map, "model_max_length": encoder_tokenizer.model_max_length}
         options = inherited | {"split_special_tokens": True} | options
-        return cls(featuriser=featuriser, tokenizer_object=_split_into_words(backend), **options)
+        return cls(featuriser=featuriser, tokenizer_object=split_into_words(backend), **options)
 
     def __call__(
         self, text: Any, text_pair: None = None, *, original: Any = None, return_tensors: Any = None, **kwargs: Any

@@ -18,7 +18,7 @@ from .progress import report_words
 if TYPE_CHECKING:
     from tokenizers import Encoding, Tokenizer
 
-_MARGIN_SHARE = 8
+_MARGIN_SHARE, _WIDEST_MARGIN = 8, 12
 
 # The best tag of each word, and its chance of every tag.
 Decoded = tuple[np.ndarray, np.ndarray]
@@ -160,9 +160,8 @@ def _part_pieces(view: str, spans: Sequence[Span], offsets: Sequence[Span]) -> l
 
 def _windows(model: TokenClassifier, text: ScoredText, part: range, reading: Reading) -> Iterator[Window[_Place]]:
     """Windows over `part` of the words, halved until the model can read each whole."""
-    for seen, kept in split_windows(
-        part, reading.size, reading.size // _MARGIN_SHARE, len(text.words), reading.fills_edges
-    ):
+    margin = min(reading.size // _MARGIN_SHARE, _WIDEST_MARGIN)
+    for seen, kept in split_windows(part, reading.size, margin, len(text.words), reading.fills_edges):
         words = text.words[seen.start : seen.stop]
         view, spans = normalise_words(text.text, words)
         encoding = model.tokenizer.encode(view)

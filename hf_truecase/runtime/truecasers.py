@@ -18,6 +18,7 @@ from .identity import CASE_HEAD, Config, identity_of
 
 # Enough words on each side to cover what the character head sees.
 _SPELLING_CONTEXT = 3
+LEAST_CHANCE = 1e-6
 
 
 class CaseModel(Protocol):
@@ -40,6 +41,16 @@ def _as_typed(cased: str, composed: str, word: str) -> str:
 
 def _with_capitals(word: str, is_all_upper: bool) -> str:
     return upper(word) if is_all_upper else upper(word[0]) + word[1:]
+
+
+def _add_evidence(classes: np.ndarray, window: TextWindow) -> None:
+    """To the chances of a window's words, in place."""
+    evidence = window.evidence or {}
+    found = {word: evidence[offset] for word, offset in window.kept_words() if offset in evidence}
+    if found:
+        joined = np.log(classes[list(found)].clip(LEAST_CHANCE)) + list(found.values())
+        weights = np.exp(joined - joined.max(1, keepdims=True))
+        classes[list(found)] = weights / weights.sum(1, keepdims=True)
 
 
 @dataclass
@@ -109,7 +120,7 @@ class WordModel:
             return known
         return _with_capitals(word, all_upper > title)
 
-    def _classes(self, texts: Sequence[list[str]]) -> tuple[np.ndarray, np.ndarray]:
+    def classes(self, texts: Sequence[list[str]]) -> tuple[np.ndarray, np.ndarray]:
         """Each word's chance of each class, and where the padded rows have a word."""
         lengths = np.array([len(parts) // 2 for parts in texts])
         is_word = np.arange(max(lengths.max(), 1)) < lengths[:, None]
@@ -119,12 +130,15 @@ class WordModel:
         return self.backend.run(WORDS, {"word_features": features})[CASE_HEAD], is_word
 
     def capital_odds(self, texts: Sequence[list[str]], words: Sequence[int]) -> np.ndarray:
-        chances = self._classes(texts)[0][np.arange(len(texts)), words].clip(1e-6)
+        chances = self.classes(texts)[0][np.arange(len(texts)), words].clip(LEAST_CHANCE)
         return np.log(chances[:, 1:].sum(1) / chances[:, 0])
 
     def restore(self, windows: Sequence[TextWindow], min_odds: float) -> None:
         """The argmax of the character logits, but for odd spellings. Their head runs only where it could tip that."""
-        classes, is_word = self._classes([window.parts for window in windows])
+        classes, is_word = self.classes([window.parts for window in windows])
+        for row, window in zip(classes, windows, strict=True):
+            if window.evidence:
+                _add_evidence(row, window)
         if min_odds != 1:
             classes[..., 0] *= min_odds
             classes /= classes.sum(-1, keepdims=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from ..errors import InputError
 from ..languages.codes import ENGLISH, is_english
@@ -15,6 +15,7 @@ from ..runtime.identity import Kind, has_case_head, identity_of
 from ..runtime.loading import open_classifier, open_head_lexicon, open_lexicon
 from ..text.edits import Edit, EditedText, Passage, apply_edits, case_edits, compose
 from .base import DEFAULT_ACCESS, EditingTask, HubAccess
+from .case_evidence import CaseEvidence, joins_truecaser
 from .case_head import CaseHead, MarkedRun
 from .marking import choose_marks, mark_edits
 from .options import PunctuateOptions, TagOptions, TruecaseOptions, shows_options
@@ -28,6 +29,17 @@ if TYPE_CHECKING:
     from .written_form import WrittenForm
 
 _ENGLISH_ONLY = "numbers and clean are for English only"
+
+
+class _Marked(NamedTuple):
+    """The marks to insert and, from a model that gives case in the same pass, its scores."""
+
+    edits: list[Edit]
+    runs: list[MarkedRun]
+
+
+def _gives_case_alone(model: TokenClassifier) -> bool:
+    return has_case_head(model.config, model.name) and not joins_truecaser(model)
 
 
 @dataclass(repr=False, eq=False)
@@ -48,6 +60,7 @@ class Punctuator(EditingTask):
     router: Router[Any] | None = None
     threads: int | None = None
     _own_head: CaseHead | None = field(default=None, kw_only=True)
+    _evidence: CaseEvidence | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         self.scorer = RunScorer(self.model)
@@ -103,11 +116,13 @@ class Punctuator(EditingTask):
             backend=options.backend,
             device=options.device,
         )
-        if options.case and has_case_head(model.config, model.name) and not truecaser:
+        if options.case and _gives_case_alone(model) and not truecaser:
             punctuator._own_head = CaseHead(model, language)
             punctuator.truecaser = Truecaser(punctuator._own_head, casing)
         elif options.case:
             punctuator.truecaser = Truecaser.from_options(casing)
+            if joins_truecaser(model) and not truecaser:
+                punctuator._evidence = CaseEvidence(model)
         if options.keep_case is not False:
             punctuator.lexicon = punctuator._open_lexicon(truecaser)
         if options.numbers or options.clean:
@@ -117,7 +132,7 @@ class Punctuator(EditingTask):
     def _open_lexicon(self, truecaser: ModelName | None) -> Lexicon:
         if self.truecaser and (truecaser or self.language in (None, ENGLISH)):
             return self.truecaser.model.lexicon
-        if has_case_head(self.model.config, self.model.name) or self.language not in (None, ENGLISH):
+        if _gives_case_alone(self.model) or self.language not in (None, ENGLISH):
             return open_head_lexicon(self.model.name, self.language)
         return open_lexicon(truecaser or DEFAULT_TRUECASER)
 
@@ -151,11 +166,9 @@ class Punctuator(EditingTask):
         if self.truecaser is None:
             return [draft.edits for draft in drafts]
         self.truecaser.threads = self.threads
-        written = [
-            passage._replace(times=()).edited(draft.edits) for passage, draft in zip(passages, drafts, strict=True)
-        ]
-        restored = []
+        written, restored = [], []
         for passage, draft in zip(passages, drafts, strict=True):
+            written.append(passage._replace(times=()).edited(draft.edits)._replace(case_evidence=draft.case_evidence))
             if self._own_head and draft.runs is not None:
                 restored.append(apply_edits(self._own_head.cased(passage.text, draft.runs), draft.edits))
         if restored:
@@ -173,16 +186,28 @@ class Punctuator(EditingTask):
             return self.router.run(passages, self.threads, lambda own, texts: own._drafts(texts, start), _no_draft)
         form = self.written_form
         if form is None:
-            return self._marked(passages)
+            pairs = zip(passages, self._marked(passages), strict=True)
+            return [self._draft(passage, marked.edits, marked) for passage, marked in pairs]
         cleanings = [form.clean(passage, start) for passage in passages]
         cleaned = list(map(Passage.edited, passages, cleanings))
         drafts = []
         for passage, cleaning, clean, marked in zip(passages, cleanings, cleaned, self._marked(cleaned), strict=True):
-            edits = compose(passage.text, cleaning, form.with_numbers(clean, marked.edits, start))
+            draft = self._draft(clean, form.with_numbers(clean, marked.edits, start), marked)
+            edits = compose(passage.text, cleaning, draft.edits)
             written = EditedText(passage.text, edits)
             acronyms = [written.new_span(edit.start, edit.end) for edit in cleaning if edit.text.isupper()]
-            drafts.append(Draft(edits, self.truecaser, acronyms))
+            drafts.append(draft._replace(edits=edits, acronyms=acronyms, runs=None))
         return drafts
+
+    def _draft(self, read: Passage, edits: list[Edit], marked: _Marked) -> Draft:
+        """`edits` are to the passage that the model read."""
+        draft = Draft(edits, self.truecaser.answers if self.truecaser else None, runs=marked.runs)
+        if self._evidence is None:
+            return draft
+        evidence: dict[int, list[float]] = {}
+        for scored, marks in marked.runs:
+            evidence |= self._evidence.of_run(scored, marks)
+        return draft._replace(case_evidence=Passage(read.text, case_evidence=evidence).edited(edits).case_evidence)
 
     def _start_odds(self, typed: str) -> dict[int, float]:
         """By a word's offset, what its typed capital says for a sentence that starts there."""
@@ -192,17 +217,16 @@ class Punctuator(EditingTask):
                 odds[start] = sentence_start_odds(typed[start:end], self.lexicon)
         return odds
 
-    def _marked(self, passages: Sequence[Passage]) -> list[Draft]:
-        """The marks to insert and, from a model that gives case in the same pass, its scores."""
+    def _marked(self, passages: Sequence[Passage]) -> list[_Marked]:
         start_odds = [self._start_odds(passage.text) for passage in passages]
         found: list[list[Edit]] = [[] for _ in passages]
         runs: list[list[MarkedRun]] = [[] for _ in passages]
         for scored in self.scorer.score(passages, self.threads):
             marks = choose_marks(scored.run, self.scorer.weighed(scored), start_odds[scored.passage], self.language)
             found[scored.passage] += mark_edits(scored, marks, self.language)
-            if self._own_head:
+            if self._own_head or self._evidence:
                 runs[scored.passage].append((scored, marks))
-        return [Draft(sorted(edits), self.truecaser, runs=own) for edits, own in zip(found, runs, strict=True)]
+        return [_Marked(sorted(edits), own) for edits, own in zip(found, runs, strict=True)]
 
 
 def _no_draft(passage: Passage) -> Draft:

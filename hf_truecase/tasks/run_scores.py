@@ -51,7 +51,8 @@ class RunScorer:
         self.model = model
         # Other libraries' models have not learned to read marks, and answer at a word's first piece.
         self._reads_marks = model.config.get(PUNCTUATION_SETTINGS) is not None
-        self._reading = Reading(_WINDOW_WORDS, last_pieces if self._reads_marks else first_pieces, True)
+        window = max(int(fitted_numbers(model, "window_words", _WINDOW_WORDS)), 1)
+        self._reading = Reading(window, last_pieces if self._reads_marks else first_pieces, True)
         labels = identity_of(model.config, model.name).heads[MARKS_HEAD]
         self._label_marks = np.eye(len(MARKS))[[mark_of_label(label) or 0 for label in labels]]
         self._bias = np.array([0, *fitted_numbers(model, "mark_biases", np.zeros(len(MARKS) - 1))])

@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -27,12 +27,14 @@ class Draft(NamedTuple):
         truecase: What is to give the edited text its case, if anything is.
         acronyms: The spans of the edited text that are in capitals in any context.
         runs: The scores behind its marks, where they also give its case.
+        case_evidence: That of the edited text, where those scores are to join a truecaser's.
     """
 
     edits: list[Edit]
-    truecase: Callable[[str], str] | None
+    truecase: Callable[[Sequence[Passage]], list[str]] | None
     acronyms: Sequence[Span] = ()
     runs: Sequence[MarkedRun] | None = None
+    case_evidence: Mapping[int, Sequence[float]] | None = None
 
     def with_acronyms(self, cased: str, offset: int = 0) -> str:
         """`offset` is how much further on `cased` has them."""
@@ -137,7 +139,9 @@ class Stream:
         marked = cased = new.text[first:]
         if draft.truecase:
             shift = len(marked_context) - first
-            cased = draft.with_acronyms(draft.truecase(marked_context + marked), shift)[len(marked_context) :]
+            evidence = {at + shift: scores for at, scores in (draft.case_evidence or {}).items() if at >= first}
+            (cased,) = draft.truecase([Passage(marked_context + marked, case_evidence=evidence)])
+            cased = draft.with_acronyms(cased, shift)[len(marked_context) :]
         written: list[_Written | None] = []
         position = 0
         for end in ends[1:]:

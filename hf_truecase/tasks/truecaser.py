@@ -25,6 +25,7 @@ from ..text.prose import Prose, find_prose
 from ..text.protected import KINDS, protected_spans
 from ..text.windows import TextWindow, text_windows
 from .base import DEFAULT_ACCESS, EditingTask, HubAccess
+from .case_evidence import CaseEvidence, joins_truecaser
 from .case_head import CaseHead
 from .hints import hinted
 from .options import TruecaseOptions, load_terms, shows_options
@@ -41,6 +42,7 @@ class Truecaser(EditingTask):
     Attributes:
         tagger: Judges where a hinted name fits.
         min_odds: How many times as likely as lower case a capital must be.
+        evidence: A punctuator whose case scores join the model's.
         router: Sends each text to a truecaser for its language, in place of this one.
     """
 
@@ -50,6 +52,7 @@ class Truecaser(EditingTask):
     min_odds: float = 1.0
     router: Router[Any] | None = None
     threads: int | None = None
+    evidence: CaseEvidence | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         self._words, self._hints = load_terms(self.options.words), load_terms(self.options.hints)
@@ -74,7 +77,7 @@ class Truecaser(EditingTask):
         name = hub.main_model(options.model or DEFAULT_TRUECASER)
         if options.model is not None and has_case_head(read_config(name), name):
             punctuator = open_classifier(name, Kind.PUNCTUATOR, options.backend, options.device)
-            return cls.with_punctuator(punctuator, options).opened_by(options, hub)
+            return cls.with_punctuator(punctuator, options, hub).opened_by(options, hub)
         model = open_truecaser(name, options.backend, options.device)
         return cls.with_model(model, options, hub).opened_by(options, hub)
 
@@ -90,8 +93,11 @@ class Truecaser(EditingTask):
         return replace(truecaser, router=bundled_router(truecaser, cls.with_punctuator, options))
 
     @classmethod
-    def with_punctuator(cls, model: TokenClassifier, options: TruecaseOptions) -> Self:
+    def with_punctuator(cls, model: TokenClassifier, options: TruecaseOptions, hub: HubAccess = DEFAULT_ACCESS) -> Self:
         """For an open punctuator that gives case."""
+        if joins_truecaser(model):
+            truecaser = open_truecaser(DEFAULT_TRUECASER, options.backend, options.device)
+            return replace(cls.with_model(truecaser, options, hub), evidence=CaseEvidence(model))
         language = options.language or identity_of(model.config, model.name).language
         return cls(CaseHead(model, language), options, router=own_router(model, cls.with_punctuator, options))
 
@@ -141,6 +147,8 @@ class Truecaser(EditingTask):
         model = self.model
         if isinstance(model, CaseHead):
             return model.restore(passages, self.threads)
+        if self.evidence:
+            passages = self.evidence.added(passages, self.threads)
         restored: list[list[Edit]] = [[] for _ in passages]
         proses: list[Prose] = []
 
@@ -149,13 +157,14 @@ class Truecaser(EditingTask):
                 prose = find_prose(passage.text, list(protected_spans(passage.text)), passage.turns)
                 prose = _with_final_gs(prose, passage.text, model.lexicon)
                 proses.append(prose)
+                evidence = passage.case_evidence
                 for start, end in prose.runs:
                     for window in text_windows(prose.text, start, end, _WINDOW_WORDS, _MARGIN_WORDS):
-                        yield index, window
+                        yield index, window._replace(evidence=evidence) if evidence else window
 
         def restore(batch: list[tuple[int, TextWindow]]) -> list[str]:
             model.restore([window for _, window in batch], self.min_odds)
-            return ["".join(parts[kept]) for _, (parts, kept, _) in batch]
+            return ["".join(parts[kept]) for _, (parts, kept, *_) in batch]
 
         batches = length_batches(windows(), lambda entry: len(entry[1].parts) // 2, self.model.backend.batch_room)
         for (index, window), cased in run_batches(restore, batches, self.model.backend.threads(self.threads)):

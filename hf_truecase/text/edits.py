@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from itertools import compress, count
 from operator import itemgetter, ne
@@ -53,6 +53,7 @@ class Passage(NamedTuple):
         label: The name of the column, key or attribute that holds it.
         row: The number of its row, where the file is a table.
         language: That of its file or column. None leaves it to be judged alone.
+        case_evidence: By a word's offset, what another model adds to a truecaser's log chance of each case.
     """
 
     text: str
@@ -64,9 +65,10 @@ class Passage(NamedTuple):
     label: str = ""
     row: int | None = None
     language: Language | None = None
+    case_evidence: Mapping[int, Sequence[float]] | None = None
 
     def edited(self, edits: "Sequence[Edit]") -> "Passage":
-        """After `edits`, with its turns and times moved along. Words that merge share one time."""
+        """After `edits`, with its turns, times and evidence moved along. Words that merge share one time."""
         if not edits:
             return self
         new = EditedText(self.text, edits)
@@ -79,7 +81,9 @@ class Passage(NamedTuple):
                 times[-1] = times[-1]._replace(end=end, ends=timed.ends)
             else:
                 times.append(timed._replace(start=start, end=end))
-        return self._replace(text=new.text, turns=list(map(new.new_offset, self.turns)), times=times)
+        turns = list(map(new.new_offset, self.turns))
+        evidence = self.case_evidence and {new.new_offset(at): scores for at, scores in self.case_evidence.items()}
+        return self._replace(text=new.text, turns=turns, times=times, case_evidence=evidence)
 
 
 class Edit(NamedTuple):

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from ..models.words import Span, split_with_gaps, split_words
@@ -34,11 +35,20 @@ def split_windows(words: range, size: int, margin: int, total: int, fills_edges:
 
 
 class TextWindow(NamedTuple):
-    """`parts` are as `split_with_gaps` gives them. Those in `kept` join to the text from `start` on."""
+    """`parts` are as `split_with_gaps` gives them. Those in `kept` join to the text from `start` on.
+
+    `evidence` is the whole text's, as `Passage.case_evidence`.
+    """
 
     parts: list[str]
     kept: slice
     start: int
+    evidence: Mapping[int, Sequence[float]] | None = None
+
+    def kept_words(self) -> Iterator[tuple[int, int]]:
+        """The number of each among the window's words, and its offset in the text."""
+        offsets = list(accumulate(map(len, self.parts[self.kept]), initial=self.start))
+        return enumerate(offsets[1::2], self.kept.start // 2)
 
 
 def text_windows(text: str, start: int, end: int, size: int, margin: int) -> Iterator[TextWindow]:

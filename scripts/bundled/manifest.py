@@ -3,14 +3,19 @@
 import hashlib
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import MISSING, dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from hf_truecase.errors import InputError
 from hf_truecase.scripting import option
 from hf_truecase.storage.reading import read_json_object, read_lines
+
+from .encoder.corpus import TOKENISED_SUFFIX, WRITTEN_SUFFIX, tags_file
+from .gold import TaggedLine, joined_tags, read_gold
 
 logger = logging.getLogger(__name__)
 
@@ -19,7 +24,12 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 class Entry(NamedTuple):
-    """A file of a manifest. `use` is train, dev or test, and `name` starts with its language, as `de-news` does."""
+    """A file of a manifest. `use` is train, dev or test, and `name` starts with its language, as `de-news` does.
+
+    Attributes:
+        is_train_split: Its makers split it from its test set, so the stock phrases that the two share stay in it.
+        tagged: For a tagged corpus, the options of `read_gold`.
+    """
 
     name: str
     use: str
@@ -28,6 +38,8 @@ class Entry(NamedTuple):
     credit: str
     licence: str
     origin: str
+    is_train_split: bool = False
+    tagged: dict[str, Any] | None = None
 
 
 @dataclass
@@ -54,15 +66,27 @@ def _ngrams(line: str) -> Iterator[tuple[str, ...]]:
     return zip(*(words[start:] for start in range(_SHARED_WORDS)), strict=False)
 
 
-def without_overlap(lines: Iterable[str], held_out: set[tuple[str, ...]]) -> Iterator[str]:
-    """A paragraph that shares eight words in a row with held-out text gives way to a break between documents."""
-    for line in lines:
-        yield line if held_out.isdisjoint(_ngrams(line)) else ""
-
-
 def document_words(lines: Iterable[str]) -> list[list[str]]:
     """The words of each document. An empty line ends one."""
     return [document.split() for document in "\n".join(lines).split("\n\n") if document.strip()]
+
+
+def _read(entry: Entry, data_dir: str) -> list[TaggedLine]:
+    path = Path(data_dir) / entry.path
+    if entry.tagged is not None:
+        return read_gold(str(path), **entry.tagged)
+    return [TaggedLine(" ".join(line.split())) for line in read_lines(path)]
+
+
+def _write(entry: Entry, lines: Sequence[TaggedLine], folder: Path) -> None:
+    texts = [line.text for line in lines]
+    if entry.use == "test" and entry.tagged is None:  # As running text, with a document on each line.
+        texts = [" ".join(words) for words in document_words(texts)]
+    folder.mkdir(parents=True, exist_ok=True)
+    suffix = WRITTEN_SUFFIX if entry.tagged is None else TOKENISED_SUFFIX
+    (folder / f"{entry.name}{suffix}").write_text("\n".join(texts) + "\n", encoding="utf-8")
+    if entry.tagged is not None:
+        np.save(tags_file(folder, entry.name), joined_tags(lines))
 
 
 def gather_text(arguments: GatheringArguments) -> None:
@@ -70,16 +94,13 @@ def gather_text(arguments: GatheringArguments) -> None:
     entries = read_manifest(arguments.manifest, arguments.data_dir)
     held_out: set[tuple[str, ...]] = set()
     for entry in sorted(entries, key=lambda entry: entry.use == "train"):
-        lines = [line.strip() for line in read_lines(Path(arguments.data_dir) / entry.path)]
-        if entry.use == "train":
-            kept = list(without_overlap(lines, held_out))
-            logger.info("%s: %d paragraphs dropped", entry.name, kept.count("") - lines.count(""))
-            lines = kept
-        else:
+        lines = _read(entry, arguments.data_dir)
+        if entry.use != "train":
             for line in lines:
-                held_out.update(_ngrams(line))
-        if entry.use == "test":  # As running text, with a document on each line.
-            lines = [" ".join(words) for words in document_words(lines)]
-        target = Path(arguments.output_dir) / entry.use / f"{entry.name}.txt"
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_text("\n".join(lines) + "\n", encoding="utf-8")
+                held_out.update(_ngrams(line.text))
+        elif not entry.is_train_split:
+            shared = [index for index, line in enumerate(lines) if not held_out.isdisjoint(_ngrams(line.text))]
+            logger.info("%s: %d paragraphs dropped", entry.name, len(shared))
+            for index in shared:  # Each gives way to a break between documents.
+                lines[index] = TaggedLine("")
+        _write(entry, lines, Path(arguments.output_dir) / entry.use)

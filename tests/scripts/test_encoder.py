@@ -12,11 +12,13 @@ from transformers import AutoModelForTokenClassification, TrainingArguments, pip
 
 from bundled.encoder.corpus import Source, source_weights
 from bundled.encoder.counting import CountingArguments, count_corpus, count_words, spellings_within_sentences
-from bundled.encoder.finishing import FinishingArguments, finish_punctuator, fit_case_weights, fit_mark_biases
+from bundled.encoder.finishing import FinishingArguments, finish_punctuator
+from bundled.encoder.fitting import fit_case_weights, fit_mark_biases
 from bundled.encoder.heads import CLASSES
-from bundled.encoder.labels import RAW_WITHOUT_NOISE, Noise, label_passage
+from bundled.encoder.labels import Labeller
 from bundled.encoder.model import Encoder, label_loss
-from bundled.encoder.passages import TrainingPassage, _paragraph_words
+from bundled.encoder.noise import RAW_WITHOUT_NOISE, Noise
+from bundled.encoder.passages import TrainingPassage, paragraph_words
 from bundled.encoder.training import EncoderArguments, train_encoder
 from bundled.encoder.vocabulary import VocabularyArguments, start_encoder
 from bundled.manifest import GatheringArguments, gather_text
@@ -31,6 +33,7 @@ from ..tiny import QUIET, ROOT, flags
 
 TEXTS = {"de": "Wo ist der Hund? Ich sehe, dass er bei der GmbH ist.", "es": "Y ella, ¿donde vive? Yo vivo en Lima."}
 HELD_OUT = "Eins zwei drei vier fuenf sechs sieben acht neun."
+HEADS = ["marks", "case", "opener"]
 SIZES = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
 
 
@@ -61,13 +64,13 @@ def work(models, tmp_path_factory):
     start_encoder(
         VocabularyArguments(models.encoder("xlm-roberta"), str(folder / "sizes.json"), f"{text}/train", start, 30, 5)
     )
-    count_corpus(CountingArguments(f"{text}/train", f"{start}/tokenizer.json", counts))
+    count_corpus(CountingArguments(f"{text}/train", counts, f"{start}/tokenizer.json"))
     options = flags(encoder=start, text_dir=text, counts_dir=counts, output_dir=trained, row_length=32, dev_rows=4)
     options += flags(max_steps=120, warmup_steps=2, per_device_train_batch_size=8, dataloader_num_workers=0)
     options += flags(learning_rate=0.02, lr_scheduler_type="linear", lr_scheduler_kwargs="{}", eval_strategy="no")
     recipe = str(ROOT / "scripts" / "recipes" / "multi/training.json")
     train_encoder(*parse_arguments([EncoderArguments, Noise, TrainingArguments], [recipe, *QUIET, *options]))
-    finish_punctuator(FinishingArguments(trained, counts, f"{text}/dev", finished))
+    finish_punctuator(FinishingArguments(trained, f"{text}/dev", finished, counts, HEADS))
     export(finished, finished, int8=False)
     return folder
 
@@ -109,20 +112,21 @@ def test_held_out_text_is_not_trained_on_and_a_changed_file_is_refused(work, tmp
 def test_packed_passages_get_what_the_stock_model_gives_each_alone(work):
     torch.manual_seed(0)
     features = torch.randn(AutoModelForTokenClassification.from_pretrained(work / "trained").config.vocab_size, 3)
-    encoder = Encoder(str(work / "trained"), dict.fromkeys(CLASSES, 1.0), features, 0.0).eval()
+    encoder = Encoder(str(work / "trained"), dict.fromkeys(HEADS, 1.0), 0.0, features).eval()
     torch.nn.init.normal_(encoder.mix.weight)
     ids, owners = torch.arange(4, 24)[None], torch.tensor([[1] * 12 + [2] * 8])
     positions = torch.tensor([[*range(12), *range(8)]])
-    packed = encoder(ids, positions, owners, torch.ones(1, 20, 3, dtype=torch.long))["logits"]
+    packed = encoder.read(ids, positions, owners).logits
     stock = encoder.as_stock_model()
     assert torch.allclose(packed, torch.cat([stock(part).logits for part in ids.split(12, 1)], 1), atol=1e-4)
 
 
 def test_a_first_word_is_labelled_as_it_is_written_within_a_sentence():
     counts = {"es": CaseCounts.from_spellings({"ella": 100, "Lima": 100})}
-    passage = TrainingPassage(_paragraph_words("Ella (o d'Ors) va. ¿Lima? Nunca"), "es", False, False)
+    source = Source("es-own", "Ella (o d'Ors) va. ¿Lima? Nunca")
+    passage = TrainingPassage(paragraph_words(source.text), source, False, False)
     found = []
-    for word in label_passage(passage, RAW_WITHOUT_NOISE, counts, random.Random(0)):
+    for word in Labeller(RAW_WITHOUT_NOISE, counts).label(passage, random.Random(0)):
         allowed = [name for head, _, bits in word.labels for at, name in enumerate(CLASSES[head]) if bits >> at & 1]
         found.append(" ".join([word.text, *allowed]).replace(" NO_OPENER", ""))
     assert found == [
@@ -131,12 +135,12 @@ def test_a_first_word_is_labelled_as_it_is_written_within_a_sentence():
         "d'ors LOWER TITLE O COMMA",
         "va LOWER PERIOD",
         "lima TITLE QUESTION OPENER",
-        "nunca LOWER TITLE",
+        "nunca LOWER TITLE O COMMA PERIOD QUESTION",
     ]
 
 
 def test_a_sentences_first_word_is_not_counted():
-    counts = count_words([Source("fr-own", ["Oui : Voici l'Europe ? Elle dit “Non” à Paris."])])
+    counts = count_words([Source("fr-own", "Oui : Voici l'Europe ? Elle dit “Non” à Paris.")])
     assert sorted(spellings_within_sentences(counts)) == ["Europe", "Paris", "dit", "l", "à"]
 
 
@@ -147,7 +151,7 @@ def test_an_open_label_costs_nothing_among_its_classes():
 
 
 def test_languages_are_drawn_equally_and_their_sources_by_size():
-    sources = [Source("de-news", ["a"]), Source("de-talk", ["a" * 9]), Source("es-talk", ["a"])]
+    sources = [Source("de-news", "a"), Source("de-talk", "a" * 9), Source("es-talk", "a")]
     assert source_weights(sources, {"*news": 3}) == [0.25, 0.75, 1]
 
 

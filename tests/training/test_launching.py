@@ -6,7 +6,7 @@ from hf_truecase.training.launching import RUNS, read_flags
 
 from ..tiny import ROOT
 
-RECIPES = [recipe for recipe in sorted(ROOT.glob("scripts/recipes/*.json")) if "labels" not in recipe.name]
+RECIPES = sorted(ROOT.glob("scripts/recipes/*.json"))
 
 
 @pytest.mark.parametrize("kind", RUNS)

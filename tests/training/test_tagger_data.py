@@ -11,11 +11,6 @@ from datasets import Dataset
 from transformers import AutoModel, AutoTokenizer
 
 import hf_truecase
-from bundled.conversion import ConversionArguments, convert_corpus
-from bundled.name_vectors import NameVectorArguments, write_name_vectors
-from bundled.sampling import richest_in_names
-from bundled.teacher import LabellingArguments, Teacher, fix_boundaries, label_corpus
-from bundled.templates import entity_fillers, fill_templates
 from hf_truecase import InputError
 from hf_truecase.corpora.sentences import Selection, Sentence, with_context
 from hf_truecase.corpora.tagged import read_tagged
@@ -25,6 +20,11 @@ from hf_truecase.training.tagger.data import TaggerCollator
 from hf_truecase.training.tagger.run import train_tagger
 from hf_truecase.training.tagger.swapping import with_swapped_names
 from hf_truecase.training.truecaser.embeddings import embedding_table
+from preparation.conversion import ConversionArguments, convert_corpus
+from preparation.name_vectors import NameVectorArguments, write_name_vectors
+from preparation.sampling import richest_in_names
+from preparation.teacher import LabellingArguments, Teacher, fix_boundaries, label_corpus
+from preparation.templates import count_names, entity_fillers, fill_templates
 from research.reproduction.vectors import VectorArguments, export_vectors
 
 from ..tiny import LABELS, ROOT, TEXTS
@@ -38,7 +38,7 @@ def test_passages_with_new_names_are_chosen_first():
 
 
 def test_templates_are_filled_with_names():
-    names = entity_fillers([NAMES], rng := random.Random(0))
+    names = entity_fillers(count_names([NAMES]), rng := random.Random(0))
     lines = set(fill_templates(["{{LOC}|{PER last}} v {PER full}"], names, 40, rng))
     assert lines == {"Oslo v Li Wei", "Wei v Li Wei"}
     with pytest.raises(InputError, match=r"\{TEAM\}"):

@@ -12,25 +12,15 @@ from safetensors.torch import load_file
 from transformers import AutoModel, pipeline
 
 import hf_truecase
-from bundled.teacher import LabellingArguments, label_corpus
 from hf_truecase import InputError
 from hf_truecase.models.featurisers import TruecaserFeaturiser
 from hf_truecase.scripting import parse_arguments
 from hf_truecase.training.tagger.run import train_tagger
 from hf_truecase.training.truecaser.building import TruecaserArguments
 from hf_truecase.training.truecaser.data import TextNoise, TruecaserCollator
+from preparation.teacher import LabellingArguments, label_corpus
 
-from ..tiny import (
-    PUNCTUATOR_ARGUMENTS,
-    QUIET,
-    ROOT,
-    TAGGER_ARGUMENTS,
-    TEXTS,
-    TRUECASER_ARGUMENTS,
-    flags,
-    python,
-    run_truecaser,
-)
+from ..tiny import QUIET, ROOT, TAGGER_ARGUMENTS, TEXTS, TRUECASER_ARGUMENTS, flags, python, run_truecaser
 
 
 def launcher(machines):
@@ -189,8 +179,7 @@ def test_committed_recipes_are_valid(recipe):
     classes = (
         TRUECASER_ARGUMENTS if recipe.stem.startswith("truecaser") or "encoder_type" in options else TAGGER_ARGUMENTS
     )
-    classes = PUNCTUATOR_ARGUMENTS if recipe.stem.startswith("punctuator") else classes
-    parsed = parse_arguments([LabellingArguments] if "teacher" in options else classes, [str(recipe)])
+    parsed = parse_arguments(classes, [str(recipe)])
     assert parsed[-1].output_dir == options["output_dir"]
 
 

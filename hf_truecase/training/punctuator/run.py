@@ -25,6 +25,7 @@ from ...runtime.identity import PUNCTUATION_SETTINGS, Kind, has_case_head, state
 from ...runtime.torch_backend import torch_classifier
 from ...runtime.torch_models import load_part, piece_limit
 from ...scripting import option
+from ...tasks.case_evidence import JOINS_TRUECASER
 from ...tasks.run_scores import RunScorer
 from ...text.marks import MARK_LABELS, NO_MARK
 from ...text.scores import set_scores
@@ -85,7 +86,7 @@ def _keep_marks_head(model: Any) -> None:
         weight.data = weight.data[: len(MARK_LABELS)].clone()
     model.classifier.out_features = model.num_labels = len(MARK_LABELS)
     model.config.update(label_maps(MARK_LABELS))
-    for name in ("case_weights", "case_biases"):
+    for name in ("case_weights", "case_biases", JOINS_TRUECASER):
         getattr(model.config, PUNCTUATION_SETTINGS, {}).pop(name, None)
 
 

@@ -75,7 +75,9 @@ class TaggerModelArguments:
 
     char_embedding_size: int = option(16, "Size of the tagger's own character vectors.")
     char_filters: int = option(64, "Channels of the character CNN.")
-    lstm_hidden_size: int = option(256, "Size of each direction of the BiLSTM over words.")
+    lstm_hidden_size: int = option(
+        256, "Size of each direction of the BiLSTM. 0: none, and an encoder that tags already gives its own head."
+    )
     lstm_layers: int = option(1, "Depth of that BiLSTM.")
     dropout: float = option(0.25, "Dropout before and after the BiLSTM.")
     head_learning_rate: float | None = option(None, "Learning rate of all but the encoder. Default: --learning_rate.")

@@ -77,6 +77,18 @@ def _set_static_vectors(model: BertWithTruecaserForTokenClassification, vectors:
         model.static_vectors.weight[RESERVED_IDS:] = torch.from_numpy(vectors)
 
 
+@torch.no_grad()
+def _inherit_head(model: BertWithTruecaserForTokenClassification, encoder: str) -> None:
+    """From a stock tagger that has all of the model's tags. The other inputs get no weight, so it starts as that."""
+    known = load_part(AutoConfig, encoder).label2id
+    if not {*model.config.labels} <= {*known}:
+        return
+    head = load_part(AutoModelForTokenClassification, encoder, dtype=torch.float32).classifier
+    rows, first_column = [known[label] for label in model.config.labels], model.config.char_filters
+    model.classifier.weight.zero_()[:, first_column : first_column + head.in_features] = head.weight[rows]
+    model.classifier.bias.copy_(head.bias[rows])
+
+
 def continue_tagger(arguments: TaggerModelArguments, labels: Sequence[str]) -> _Built:
     """The tagger `init_from`, with new types and any new parts, and its tokenizer."""
     name = str(arguments.init_from)
@@ -136,6 +148,8 @@ def build_tagger(arguments: TaggerModelArguments, labels: Sequence[str], charact
     )
     model = BertWithTruecaserForTokenClassification(config, encoder, truecaser)
     _set_static_vectors(model, vectors)
+    if arguments.encoder and model.lstm is None:
+        _inherit_head(model, arguments.encoder)
     reads_true_case = arguments.case_vectors in _READING_TRUE_CASE
     featuriser = TaggerFeaturiser(characters, static_words, truecaser_featuriser, reads_true_case)
     return model, BertWithTruecaserTokenizer.from_featuriser(featuriser, encoder_tokenizer, lowercase=lowercase)

@@ -1,1 +1,1 @@
-"""Training one small encoder on marks and case at once."""
+"""Training one encoder on marks, case and entities at once."""

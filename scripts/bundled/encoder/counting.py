@@ -33,8 +33,8 @@ WordCounts = Counter[tuple[int, str]]
 @dataclass
 class CountingArguments:
     text_dir: str = option(MISSING, "The training text.")
-    tokenizer: str = option(MISSING, "The tokenizer.json of the encoder.")
     output_dir: str = option(MISSING, "For the pieces' features, and each language's counts of spellings.")
+    tokenizer: str | None = option(None, "The encoder's tokenizer.json, for a run so short that it needs features.")
     min_count: int = option(2, "Rarer words are left out of the counts of spellings.")
 
 
@@ -98,7 +98,8 @@ def read_case_counts(folder: str | Path, languages: Iterable[str]) -> dict[str, 
 def _by_language(sources: Sequence[Source]) -> dict[str, list[Source]]:
     groups = defaultdict(list)
     for source in sources:
-        groups[source.language].append(source)
+        if not source.is_tokenised:
+            groups[source.language].append(source)
     return groups
 
 
@@ -115,5 +116,6 @@ def count_corpus(arguments: CountingArguments) -> None:
         (output / f"{language}.json").write_text(json.dumps(stored, ensure_ascii=False), encoding="utf-8")
         all_counts.update(counts)
         all_spellings.update(spellings)
-    tokenizer = Tokenizer.from_file(arguments.tokenizer)
-    np.save(output / PIECE_FEATURES_FILE, piece_features(tokenizer, all_counts, all_spellings))
+    if arguments.tokenizer:
+        tokenizer = Tokenizer.from_file(arguments.tokenizer)
+        np.save(output / PIECE_FEATURES_FILE, piece_features(tokenizer, all_counts, all_spellings))

@@ -1,53 +1,42 @@
-"""A passage as a model is to read it, with the labels that its own marks and capitals give."""
+"""A passage as a model is to read it, with the labels that its own marks, capitals and tags give."""
 
 import random
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-
-from num2words import num2words
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from hf_truecase.models.case_counts import LOWER_WORD, TITLE_WORD, CaseCounts, word_class
 from hf_truecase.models.letter_case import lower
 from hf_truecase.models.words import word_spans
 from hf_truecase.runtime.identity import CASE_HEAD, MARKS_HEAD, OPENER_HEAD
-from hf_truecase.scripting import option
 from hf_truecase.text.marks import COMMA, NO_MARK, mark_of
 
-from .heads import Label, LabelledWord, one_of
+from .heads import Label, LabelledWord, any_class, one_of
+from .names import NameSwapper
+from .noise import Noise, add_noise
 from .passages import TrainingPassage, Word
+from .tags import allowed_tags, is_name
 
+# A GPU reads a million words a second, so what is worked out for a word is kept.
+CACHED_WORDS = 500_000
 _MAY_OPEN_SENTENCE = re.compile(r"[.?!:…¿¡«„“\"]")
 _ASIDE = re.compile(r"[—–()]|--| -")
-_NUMBER = re.compile(r"[1-9][0-9]{0,6}")
+_ABBREVIATION = re.compile(r"(?i)(?:[a-z]\.)+[a-z]|mrs?|ms|dr")
+# Some recognisers write the dot of `u.s.` and the dash of a broken-off word, and people often leave out a last mark.
+_KEEPS_SIGNS, _LOSES_LAST_MARK = 0.3, 0.25
 # In levels of `CaseCounts`: eight times as often.
 _CLEAR_LEAD = 6
-# Chances for each word of a misheard passage.
-_DROPPED, _SWAPPED = 0.03, 0.04
 
 
-@dataclass
-class Noise:
-    """How often a passage is changed in each way. Those that are not punctuated, wholly or partly, are raw speech."""
-
-    punctuated: float = option(0.14, "Share of passages that keep all their marks.")
-    partly_punctuated: float = option(0.05, "Share of passages that keep some of their marks.")
-    spelled_numbers: float = option(0.15, "Share of the raw passages with numbers as words.")
-    unhyphenated: float = option(0.1, "Share of the raw passages with spaces for hyphens.")
-    misheard: float = option(0.06, "Share of the raw passages with dropped and swapped words.")
-
-
-RAW_WITHOUT_NOISE = Noise(0, 0, 0, 0, 0)
-
-
-def _allowed_marks(word: Word) -> int | None:
-    """None where nothing is known, as at the end of a heading."""
+def _allowed_marks(word: Word, shows_marks: bool) -> int:
+    """The mark to add. Nothing is known at the end of a heading."""
     mark = mark_of(word.written.after)
     if mark != NO_MARK:
-        return one_of([mark])
+        return one_of([NO_MARK if shows_marks else mark])
     if word.ends_paragraph:
-        return None
-    return one_of([NO_MARK, COMMA] if _ASIDE.search(word.written.after) else [NO_MARK])
+        return any_class(MARKS_HEAD)
+    may_take_comma = word.may_take_comma or (not shows_marks and _ASIDE.search(word.written.after))
+    return one_of([NO_MARK, COMMA] if may_take_comma else [NO_MARK])
 
 
 def _case_within_sentence(spelling: str, counts: CaseCounts) -> int:
@@ -61,71 +50,74 @@ def _case_within_sentence(spelling: str, counts: CaseCounts) -> int:
     return one_of([LOWER_WORD if lead > 0 else TITLE_WORD])
 
 
-def _case_labels(text: str, hides_sentence_start: bool, counts: CaseCounts) -> list[Label]:
-    labels: list[Label] = []
+def _case_labels(text: str, hides_sentence_start: bool, counts: CaseCounts) -> Iterator[Label]:
     for start, end in word_spans(text):
         spelling = text[start:end]
         if spelling.lower() == spelling.upper():
             continue
-        if hides_sentence_start and not labels:
-            labels.append(Label(CASE_HEAD, start, _case_within_sentence(spelling, counts)))
+        if hides_sentence_start:
+            yield Label(CASE_HEAD, start, _case_within_sentence(spelling, counts))
         else:
-            labels.append(Label(CASE_HEAD, start, one_of([word_class(spelling)])))
-    return labels
+            yield Label(CASE_HEAD, start, one_of([word_class(spelling)]))
+        hides_sentence_start = False
 
 
-def _as_spoken(word: Word, language: str, spells_numbers: bool, splits_hyphens: bool) -> str:
-    text = word.written.word
-    if spells_numbers and _NUMBER.fullmatch(text):
-        text = num2words(int(text), lang=language).replace(",", "").lower()
-    if splits_hyphens:
-        text = text.replace("-", " ")
-    return text
+def _tag_labels(text: str, tags: tuple[int, ...]) -> Iterator[Label]:
+    for start, _ in word_spans(text) if tags else ():
+        for head, allowed in allowed_tags(tags[start]).items():
+            yield Label(head, start, allowed)
 
 
-def _mishear(words: list[Word], rng: random.Random) -> list[Word]:
-    """Only words without a mark are dropped, so that no label is lost."""
-    heard = words[:1]
-    for word in words[1:]:
-        chance = rng.random()
-        if chance < _SWAPPED and word.written.word.islower():
-            other = rng.choice(words).written.word
-            heard.append(word._replace(written=word.written._replace(word=other)) if other.islower() else word)
-        elif chance > _SWAPPED + _DROPPED or word.written.after or word.ends_paragraph:
-            heard.append(word)
-    return heard
+def _has_sign(word: Word) -> bool:
+    _, text, after = word.written
+    return after == "-" or (after == "." and bool(_ABBREVIATION.fullmatch(text)))
 
 
-def label_passage(
-    passage: TrainingPassage, noise: Noise, case_counts: Mapping[str, CaseCounts], rng: random.Random
-) -> list[LabelledWord]:
-    """Its words in lower case, most often without their marks."""
-    kind, kept_share = rng.random(), 0.0
-    if kind < noise.punctuated:
-        kept_share = 1.0
-    elif kind < noise.punctuated + noise.partly_punctuated:
-        kept_share = rng.uniform(0.1, 0.6)
-    is_raw = not kept_share
-    spells_numbers = is_raw and rng.random() < noise.spelled_numbers
-    splits_hyphens = is_raw and rng.random() < noise.unhyphenated
-    words = _mishear(passage.words, rng) if is_raw and rng.random() < noise.misheard else passage.words
+def _kept_share(noise: Noise, rng: random.Random) -> float:
+    """How many of a passage's words keep their marks."""
+    chance = rng.random()
+    if chance < noise.punctuated:
+        return 1.0
+    return rng.uniform(0.1, 0.6) if chance < noise.punctuated + noise.partly_punctuated else 0.0
 
-    labelled = []
-    shows_mark_before = False
-    for word in words:
-        shows_marks = rng.random() < kept_share
-        if shows_marks:
-            text = "".join(word.written)
-        else:
-            text = _as_spoken(word, passage.language, spells_numbers, splits_hyphens)
-        hidden = ("" if shows_mark_before else word.follows) + ("" if shows_marks else word.written.before)
-        hides_sentence_start = word.opens_paragraph or bool(_MAY_OPEN_SENTENCE.search(hidden))
-        labels = _case_labels(text, hides_sentence_start, case_counts[passage.language])
-        marks = _allowed_marks(word)
-        if marks is not None and not (shows_marks and word.written.after):
-            labels.append(Label(MARKS_HEAD, len(text) - 1, marks))
-        if passage.language == "es" and not shows_marks:
+
+class Labeller:
+    """Gives a passage's words in lower case, most often without their marks."""
+
+    def __init__(self, noise: Noise, case_counts: Mapping[str, CaseCounts], names: NameSwapper | None = None) -> None:
+        self.noise, self._case_counts, self._names = noise, case_counts, names
+        self._labelled = lru_cache(CACHED_WORDS)(self._label_word)
+
+    def _label_word(
+        self, word: Word, shows_marks: bool, hides_sentence_start: bool, language: str, is_tokenised: bool
+    ) -> LabelledWord:
+        text, tags = ("".join(word.written), word.tags) if shows_marks else (word.written.word, word.own_tags)
+        hides_sentence_start &= not (tags and is_name(word.own_tags[0]))
+        labels = [*_case_labels(text, hides_sentence_start, self._case_counts[language])]
+        labels.append(Label(MARKS_HEAD, len(text) - 1, _allowed_marks(word, shows_marks)))
+        if is_tokenised:
+            labels = [label._replace(allowed=any_class(label.head)) for label in labels]
+        if language == "es" and not shows_marks:
             labels.append(Label(OPENER_HEAD, 0, one_of(["¿" in word.written.before])))
-        labelled.append(LabelledWord(lower(text), labels))
-        shows_mark_before = shows_marks
-    return labelled
+        return LabelledWord(lower(text), (*labels, *_tag_labels(text, tags)))
+
+    def label(self, passage: TrainingPassage, rng: random.Random) -> list[LabelledWord]:
+        words, source, kept_share = passage.words, passage.source, _kept_share(self.noise, rng)
+        if self._names and rng.random() < self.noise.swapped_names:
+            words = self._names.swap(words, rng)
+        words = add_noise(words, source.language, not kept_share, self.noise, rng)
+        keeps_signs = rng.random() < _KEEPS_SIGNS
+        loses_marks = words[-1] if words and rng.random() < _LOSES_LAST_MARK else None
+
+        labelled, hidden = [], ""
+        for word in words:
+            before, _, after = word.written
+            if kept_share:
+                shows_marks = rng.random() < kept_share and word is not loses_marks
+            else:
+                shows_marks = keeps_signs and after != "" and _has_sign(word)
+            hidden += "" if shows_marks else before
+            hides_start = word.opens_paragraph or bool(hidden and _MAY_OPEN_SENTENCE.search(hidden))
+            labelled.append(self._labelled(word, shows_marks, hides_start, source.language, source.is_tokenised))
+            hidden = "" if shows_marks else after
+        return labelled

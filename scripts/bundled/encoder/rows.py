@@ -1,70 +1,79 @@
 """Rows of one length, each packed with passages that cannot attend to each other."""
 
 import random
-from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
-from typing import NamedTuple
+from itertools import accumulate, chain
 
 import numpy as np
 import torch
-from tokenizers import Tokenizer
-
-from hf_truecase.models.case_counts import CaseCounts
-from hf_truecase.models.words import joined_spans
-from hf_truecase.runtime.identity import MARKS_HEAD
-from hf_truecase.text.marks import NO_MARK
 
 from .corpus import Source
-from .heads import LabelledWord, one_of
-from .labels import Noise, label_passage
+from .labels import Labeller
 from .passages import TrainingPassage, draw_passage
+from .pieces import NO_PIECE, WordEncoder, WordPieces
 
-_WORDS_PER_PIECE = 0.9
+_CHARACTERS_PER_PIECE = 4.8
 _LEAST_ROOM = 10
 # In use, a word this near a window's cut is answered by the next window, so it is not learned from either.
 _OPEN_AFTER_CUT, _OPEN_BEFORE_CUT = 1, 3
+# Some passages skip ahead after their first position, so that those beyond a row's length are trained too.
+_SKIPPING = 0.1
 
 
-class Encoded(NamedTuple):
-    """`labels` is [pieces, heads]: a bit for each allowed class, or 0 where there is no label."""
-
-    ids: list[int]
-    labels: np.ndarray
+def _joined(parts: Iterable[Sequence[int]]) -> list[int]:
+    return list(chain.from_iterable(parts))
 
 
-def encode(
-    tokenizer: Tokenizer, words: Sequence[LabelledWord], passage: TrainingPassage, heads: Sequence[str], room: int
-) -> Encoded:
-    """As many of the words as fit in `room` pieces."""
-    texts = [word.text for word in words]
-    encoding = tokenizer.encode(" ".join(texts))
-    ids, piece_ends = encoding.ids, [end for _, end in encoding.offsets[1:-1]]
-    spans = joined_spans(texts)
-    is_cut = passage.cut_end or len(ids) > room
-    if len(ids) > room:
-        spans = [span for span in spans if span[1] < piece_ends[room - 2]]
-        ids = [*ids[: 1 + bisect_right(piece_ends, spans[-1][1] if spans else 0)], ids[-1]]
+def _fitting(words: Iterable[WordPieces | None], room: int) -> Iterator[WordPieces]:
+    """As many as fit in `room` pieces, for both tokenizers."""
+    own = taught = 0
+    for word in filter(None, words):
+        own, taught = own + len(word.ids), taught + len(word.teacher_ids)
+        if own > room or taught > room:
+            return
+        yield word
 
-    labels = np.zeros((len(ids), len(heads)), np.int64)
-    first = _OPEN_AFTER_CUT if passage.cut_start else 0
-    last = len(spans) - _OPEN_BEFORE_CUT if is_cut else len(spans)
-    for index in range(first, last):
-        start, end = spans[index]
-        pieces = range(1 + bisect_right(piece_ends, start), 1 + bisect_right(piece_ends, end))
-        if not pieces:
-            continue
-        if MARKS_HEAD in heads:  # So that a stock pipeline finds no mark within a word.
-            labels[pieces.start : pieces.stop - 1, heads.index(MARKS_HEAD)] = one_of([NO_MARK])
-        for head, offset, allowed in words[index].labels:
-            if head == MARKS_HEAD:
-                piece = pieces[-1]
-            else:
-                piece = min(1 + bisect_right(piece_ends, start + offset), pieces[-1])
-            if head in heads:
-                labels[piece, heads.index(head)] = allowed
-    return Encoded(ids, labels)
+
+class _Row:
+    """A row as it is filled. A passage starts at the same place in the teacher's pieces as in the model's own.
+
+    `teacher_pieces` has, for each piece, the teacher's piece that starts with it. `teacher_word_ends` has the teacher's
+    last piece of a word, at the model's own last piece of it.
+    """
+
+    def __init__(self, length: int, encoder: WordEncoder) -> None:
+        self._encoder, self.filled = encoder, 0
+        self.labels = np.zeros((length, len(encoder.heads)), np.int64)
+        inputs = np.zeros((7, length), np.int64)
+        self.input_ids, self.position_ids, self.passage_ids, self.teacher_pieces = inputs[:4]
+        self.teacher_ids, self.teacher_position_ids, self.teacher_passage_ids = inputs[4:]
+        self.teacher_word_ends = np.full(length, NO_PIECE)
+
+    def add(self, words: Sequence[WordPieces], scored: range, skip: int) -> None:
+        ids, labels, teacher_ids, teacher_pieces = zip(*words, strict=True)
+        start, counts = self.filled, list(map(len, ids))
+        edges = np.cumsum([start + 1, *counts])
+        teacher_edges = np.cumsum([start + 1, *map(len, teacher_ids)])
+        own, taught = slice(start, edges[-1] + 1), slice(start, teacher_edges[-1] + 1)
+
+        opening, closing = self._encoder.edges
+        self.input_ids[own] = [opening, *_joined(ids), closing]
+        self.position_ids[start + 1 : own.stop] = np.arange(1, own.stop - start) + skip
+        opening, closing = self._encoder.teacher_edges
+        self.teacher_ids[taught] = [opening, *_joined(teacher_ids), closing]
+        self.teacher_position_ids[taught] = np.arange(taught.stop - start)
+        self.passage_ids[own] = self.teacher_passage_ids[taught] = start + 1
+
+        self.teacher_pieces[edges[0] : edges[-1]] = np.repeat(teacher_edges[:-1], counts) + _joined(teacher_pieces)
+        self.teacher_word_ends[edges[1:] - 1] = teacher_edges[1:] - 1
+        if scored:
+            labelled = self.labels[edges[scored.start] : edges[scored.stop]]
+            labelled.ravel()[:] = _joined(labels[scored.start : scored.stop])
+        self.filled = int(max(own.stop, taught.stop))
+
+    def tensors(self) -> dict[str, torch.Tensor]:
+        return {name: torch.from_numpy(values) for name, values in vars(self).items() if isinstance(values, np.ndarray)}
 
 
 @dataclass
@@ -73,33 +82,33 @@ class Rows(torch.utils.data.Dataset[dict[str, torch.Tensor]]):
 
     sources: Sequence[Source]
     weights: Sequence[float]
-    case_counts: Mapping[str, CaseCounts]
-    noise: Noise
-    tokenizer: Tokenizer
-    heads: Sequence[str]
+    labeller: Labeller
+    encoder: WordEncoder
     row_length: int
+    positions: int
     count: int
     seed: int
+
+    def __post_init__(self) -> None:
+        self._summed_weights = list(accumulate(self.weights))
 
     def __len__(self) -> int:
         return self.count
 
-    def _passages(self, rng: random.Random) -> list[Encoded]:
-        passages, room = [], self.row_length
-        while room >= _LEAST_ROOM:
-            (source,) = rng.choices(self.sources, self.weights)
-            passage = draw_passage(source, int(room * _WORDS_PER_PIECE), rng)
-            words = label_passage(passage, self.noise, self.case_counts, rng)
-            passages.append(encode(self.tokenizer, words, passage, self.heads, room))
-            room -= len(passages[-1].ids)
-        return passages
+    def _add(self, row: _Row, passage: TrainingPassage, room: int, rng: random.Random) -> None:
+        labelled = self.labeller.label(passage, rng)
+        words = list(_fitting(map(self.encoder.encode, labelled), room))
+        if not words:
+            row.filled += 1  # So that a source without a word that fits cannot hold the row up.
+            return
+        is_cut = passage.cut_end or len(words) < len(labelled)
+        scored = range(_OPEN_AFTER_CUT * passage.cut_start, len(words) - _OPEN_BEFORE_CUT * is_cut)
+        row.add(words, scored, rng.randint(0, self.positions - self.row_length) if rng.random() < _SKIPPING else 0)
 
     def __getitem__(self, index: int) -> dict[str, torch.Tensor]:
-        passages = self._passages(random.Random(f"{self.seed} {index}"))
-        ids, positions, owners = torch.zeros(3, self.row_length, dtype=torch.long)
-        labels = torch.zeros(self.row_length, len(self.heads), dtype=torch.long)
-        for passage, end in zip(passages, accumulate(len(passage.ids) for passage in passages), strict=True):
-            place = slice(end - len(passage.ids), end)
-            ids[place], labels[place] = torch.tensor(passage.ids), torch.from_numpy(passage.labels)
-            positions[place], owners[place] = torch.arange(len(passage.ids)), end
-        return {"input_ids": ids, "position_ids": positions, "passage_ids": owners, "labels": labels}
+        rng, row = random.Random(f"{self.seed} {index}"), _Row(self.row_length, self.encoder)
+        while (room := self.row_length - row.filled - len(self.encoder.edges)) >= _LEAST_ROOM:
+            (source,) = rng.choices(self.sources, cum_weights=self._summed_weights)
+            passage = draw_passage(source, int(room * _CHARACTERS_PER_PIECE), self.labeller.noise.short, rng)
+            self._add(row, passage, room, rng)
+        return row.tensors()

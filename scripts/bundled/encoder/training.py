@@ -1,5 +1,6 @@
 """An encoder's training run."""
 
+import gc
 from dataclasses import MISSING, dataclass
 from functools import partial
 from pathlib import Path
@@ -7,19 +8,23 @@ from typing import Any
 
 import numpy as np
 import torch
-from transformers import AutoTokenizer, EvalPrediction, Trainer, TrainingArguments
+from tokenizers import Tokenizer
+from transformers import AutoConfig, AutoTokenizer, EvalPrediction, Trainer, TrainingArguments
 
-from hf_truecase.errors import InputError
-from hf_truecase.runtime.classifiers import piece_tokenizer
+from hf_truecase.models.tokenization_bert_with_truecaser import split_into_words
 from hf_truecase.scripting import option
 from hf_truecase.training.optimisers import make_optimiser
 from hf_truecase.training.runs import checkpoint_to_resume, start_run
 
-from .corpus import read_sources, source_weights
+from .corpus import numbers_by_name, read_sources, source_weights
 from .counting import PIECE_FEATURES_FILE, read_case_counts
+from .distilling import Student, Teacher
 from .heads import CLASSES
-from .labels import RAW_WITHOUT_NOISE, Noise
-from .model import Encoder, allowed_classes
+from .labels import Labeller
+from .model import Encoder, allowed_classes, compile_layers
+from .names import NameSwapper
+from .noise import RAW_WITHOUT_NOISE, Noise
+from .pieces import WordEncoder
 from .rows import Rows
 from .vocabulary import PIECE_VECTORS_FILE
 
@@ -28,23 +33,22 @@ from .vocabulary import PIECE_VECTORS_FILE
 class EncoderArguments:
     """The data and the model of an encoder's run."""
 
-    encoder: str = option(MISSING, "The model to start from: a BERT, or what `start` writes.")
+    encoder: str = option(MISSING, "The model to start from: a BERT, a RoBERTa, or what `start` writes.")
     text_dir: str = option(MISSING, "Has the folders train and dev, as `gather` writes them.")
     counts_dir: str = option(MISSING, "As `count` writes it.")
     heads: list[str] = option(MISSING, "Each head with its weight in the loss, as in marks=2.")
     mix: list[str] = option([], "Sources to draw more or less often than by their size, as in *news=3.")
+    names_file: str | None = option(None, "As `names` writes it.")
+    student: str | None = option(None, "Train a teacher, which answers at this model's pieces.")
+    teacher: str | None = option(None, "Learn from this teacher, which has the same heads, as well as from the labels.")
+    vector_weight: float = option(0.0, "The weight of the teacher's vectors in the loss.")
+    for_tagger: bool = option(False, "Cut words into pieces as our tagger does.")
     row_length: int = option(128, "The pieces in a row.")
-    dev_rows: int = option(100, "How many rows of the dev text to score.")
+    dev_rows: int = option(100, "How many rows of each dev file to score.")
     head_learning_rate: float | None = option(None, "For the new layers. Default: that of the rest.")
     muon: bool = option(False, "Train the weight matrices with Muon.")
     dropout: float = option(0.0, "0 is quicker, and suits text that is seen only once.")
-
-
-def _numbers_by_name(pairs: list[str]) -> dict[str, float]:
-    try:
-        return {name: float(number) for name, number in (pair.split("=") for pair in pairs)}
-    except ValueError:
-        raise InputError(f"expected NAME=NUMBER, but got {' '.join(pairs)}") from None
+    compile_layers: bool = option(False, "Compile the layers of BERTs and RoBERTas, which pays on a GPU.")
 
 
 def _scores(model: Encoder, outputs: EvalPrediction) -> dict[str, float]:
@@ -59,12 +63,42 @@ def _scores(model: Encoder, outputs: EvalPrediction) -> dict[str, float]:
     return scores
 
 
-def _features(arguments: EncoderArguments) -> torch.Tensor:
+def _features(arguments: EncoderArguments) -> torch.Tensor | None:
     """Each piece's counted features, and the pretrained vector that a new encoder comes with."""
-    tables = [np.load(Path(arguments.counts_dir, PIECE_FEATURES_FILE))]
-    if Path(arguments.encoder, PIECE_VECTORS_FILE).is_file():
-        tables.append(np.load(Path(arguments.encoder, PIECE_VECTORS_FILE)))
-    return torch.from_numpy(np.hstack(tables))
+    files = Path(arguments.counts_dir, PIECE_FEATURES_FILE), Path(arguments.encoder, PIECE_VECTORS_FILE)
+    tables = [np.load(file) for file in files if file.is_file()]
+    return torch.from_numpy(np.hstack(tables)) if tables else None
+
+
+def _model(arguments: EncoderArguments, training: TrainingArguments) -> Encoder:
+    heads = numbers_by_name(arguments.heads)
+    model_class = Teacher if arguments.student else Student if arguments.teacher else Encoder
+    model = model_class(arguments.encoder, heads, arguments.dropout, _features(arguments))
+    parts = [model]
+    if isinstance(model, Student):
+        teacher = Teacher(str(arguments.teacher), heads, 0.0)
+        model.learn_from(
+            teacher.to(training.device, torch.bfloat16 if training.bf16 else None), arguments.vector_weight
+        )
+        parts.append(teacher)
+    for part in parts if arguments.compile_layers else ():
+        compile_layers(part.model, dynamic=False)
+    return model
+
+
+def _word_tokenizer(name: str) -> Tokenizer:
+    """For one word at a time, each as if it followed a space."""
+    tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True).backend_tokenizer
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
+def _word_encoder(arguments: EncoderArguments, heads: list[str]) -> WordEncoder:
+    own = _word_tokenizer(arguments.student or arguments.encoder)
+    teacher = arguments.encoder if arguments.student else arguments.teacher
+    taught = _word_tokenizer(teacher) if teacher else None
+    return WordEncoder(heads, split_into_words(own) if arguments.for_tagger else own, taught)
 
 
 def _optimiser(model: Encoder, arguments: EncoderArguments, training: TrainingArguments) -> Any:
@@ -75,33 +109,40 @@ def _optimiser(model: Encoder, arguments: EncoderArguments, training: TrainingAr
     return optimiser
 
 
+def _datasets(
+    arguments: EncoderArguments, noise: Noise, training: TrainingArguments, heads: list[str]
+) -> tuple[Rows, dict[str, Rows]]:
+    """The rows to train on, and those of each dev file."""
+    train, dev = (read_sources(Path(arguments.text_dir) / use) for use in ("train", "dev"))
+    case_counts = read_case_counts(arguments.counts_dir, {source.language for source in train})
+    names = NameSwapper(arguments.names_file) if arguments.names_file else None
+    positions = AutoConfig.from_pretrained(arguments.student or arguments.encoder).max_position_embeddings
+    rows = partial(Rows, encoder=_word_encoder(arguments, heads), row_length=arguments.row_length, positions=positions)
+
+    count = training.max_steps * training.train_batch_size * training.gradient_accumulation_steps * training.world_size
+    weights = source_weights(train, numbers_by_name(arguments.mix))
+    train_rows = rows(train, weights, Labeller(noise, case_counts, names), count=count, seed=training.seed)
+    clean = Labeller(RAW_WITHOUT_NOISE, case_counts)
+    return train_rows, {source.name: rows([source], [1], clean, count=arguments.dev_rows, seed=0) for source in dev}
+
+
 def train_encoder(arguments: EncoderArguments, noise: Noise, training: TrainingArguments) -> None:
     """Train for `max_steps`, and save a stock token classifier whose labels are those of each head in turn."""
     start_run(training)
-    heads = _numbers_by_name(arguments.heads)
-    model = Encoder(arguments.encoder, heads, _features(arguments), arguments.dropout)
-    tokenizer = AutoTokenizer.from_pretrained(arguments.encoder)
-
-    train, dev = (read_sources(Path(arguments.text_dir) / use) for use in ("train", "dev"))
-    rows = partial(
-        Rows,
-        case_counts=read_case_counts(arguments.counts_dir, {source.language for source in train}),
-        tokenizer=piece_tokenizer(tokenizer.backend_tokenizer.to_str(), tokenizer.model_max_length),
-        heads=list(heads),
-        row_length=arguments.row_length,
-    )
-    count = training.max_steps * training.train_batch_size * training.gradient_accumulation_steps * training.world_size
-    weights = source_weights(train, _numbers_by_name(arguments.mix))
+    gc.set_threshold(100_000)  # The workers would spend a third of their time searching their caches for garbage.
+    model = _model(arguments, training)
+    train_rows, dev_rows = _datasets(arguments, noise, training, list(model.heads))
     trainer = Trainer(
         model=model,
         args=training,
-        train_dataset=rows(train, weights, noise=noise, count=count, seed=training.seed),
-        eval_dataset=rows(dev, source_weights(dev, {}), noise=RAW_WITHOUT_NOISE, count=arguments.dev_rows, seed=0),
+        train_dataset=train_rows,
+        eval_dataset=dev_rows,
         compute_metrics=partial(_scores, model),
         optimizers=(_optimiser(model, arguments, training), None),
     )
     trainer.train(resume_from_checkpoint=checkpoint_to_resume(training))
-    trainer.save_metrics("eval", trainer.evaluate())
     if trainer.is_world_process_zero():
         model.as_stock_model().save_pretrained(training.output_dir)
-        tokenizer.save_pretrained(str(training.output_dir))
+        AutoTokenizer.from_pretrained(arguments.encoder).save_pretrained(str(training.output_dir))
+    training.dataloader_num_workers, training.dataloader_prefetch_factor = 0, None  # Too few rows to start any for.
+    trainer.save_metrics("eval", trainer.evaluate())

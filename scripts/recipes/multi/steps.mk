@@ -20,16 +20,14 @@ $(MULTI)/counts/done: $(MULTI)/start/done
 	$(RUN)/bundle.py count --text_dir $(MULTI)/text/train --tokenizer $(<D)/tokenizer.json --output_dir $(@D)
 	touch $@
 
-# A run that was cut short resumes, but not from the checkpoints of another recipe.
 $(MULTI)/trained/begun: $(RECIPES)/multi/training.json $(MULTI)/counts/done
-	rm -rf $(@D)
-	mkdir -p $(@D)
-	touch $@
+	$(BEGIN)
 
 $(MULTI)/trained/done: $(MULTI)/trained/begun
 	$(RUN)/run_encoder.py $(RECIPES)/multi/training.json
 	touch $@
 
 $(MULTI)/finished/done: $(MULTI)/trained/done
-	$(RUN)/bundle.py finish --model $(<D) --counts_dir $(MULTI)/counts --dev_dir $(MULTI)/text/dev --output_dir $(@D)
+	$(RUN)/bundle.py finish --model $(<D) --counts_dir $(MULTI)/counts --dev_dir $(MULTI)/text/dev \
+		--heads marks case opener --output_dir $(@D)
 	touch $@

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from contextlib import closing
 
-from bundled.spacy_teacher import SpacyPipeline
 from hf_truecase.corpora.sentences import Sentence
 from hf_truecase.models.letter_case import lower
 from hf_truecase.models.words import joined_spans
 from hf_truecase.text.entities import iob2_tags
 from hf_truecase.text.scores import set_scores
 from hf_truecase.text.tags import mentions
+from preparation.spacy_teacher import SpacyPipeline
 
 
 def spacy_scores(python: str, name: str, sentences: Sequence[Sentence]) -> dict[str, float]:

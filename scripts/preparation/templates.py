@@ -4,7 +4,7 @@ import random
 import re
 import string
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from hf_truecase.corpora.sentences import Sentence
 from hf_truecase.errors import InputError
@@ -12,18 +12,17 @@ from hf_truecase.text.tags import mentions
 
 _SLOT = re.compile(r"\{([^{}]*)\}")
 _FAMOUS = 120
-_LONGEST_NAME = 3
+_SHORT_NAME = re.compile(r"[A-Z][^\W\d_]*(?: [A-Z][^\W\d_]*){0,2}")
 
 Fillers = dict[str, Callable[[], object]]
 
 
-def _names_by_type(sentences: Iterable[Sentence]) -> dict[str, Counter[str]]:
+def count_names(sentences: Iterable[Sentence]) -> dict[str, Counter[str]]:
+    """By their type."""
     names: dict[str, Counter[str]] = {}
     for sentence in sentences:
         for kind, start, end in mentions(sentence.tags):
-            words = sentence.tokens[start:end]
-            if len(words) <= _LONGEST_NAME and all(word.isalpha() and word[0].isupper() for word in words):
-                names.setdefault(kind, Counter())[" ".join(words)] += 1
+            names.setdefault(kind, Counter())[" ".join(sentence.tokens[start:end])] += 1
     return names
 
 
@@ -42,19 +41,20 @@ def _plain_fillers(rng: random.Random) -> Fillers:
     }
 
 
-def entity_fillers(sentences: Iterable[Sentence], rng: random.Random) -> Fillers:
+def entity_fillers(counted: Mapping[str, Mapping[str, int]], rng: random.Random) -> Fillers:
     """A slot for each entity type, such as `{LOC}`.
 
     After a type, `famous` and `known` ask for a common name, `full` for one of several words, `last` for its last word.
     """
     choices = {}
-    for kind, names in _names_by_type(sentences).items():
+    for kind, counts in counted.items():
+        names = Counter({name: count for name, count in counts.items() if _SHORT_NAME.fullmatch(name)})
         choices[kind] = list(names)
         choices[f"{kind} famous"] = [name for name, _ in names.most_common(_FAMOUS)]
         choices[f"{kind} known"] = [name for name, count in names.items() if count > 1] or list(names)
         choices[f"{kind} full"] = [name for name in names if " " in name] or list(names)
         choices[f"{kind} last"] = [name.split()[-1] for name in names]
-    return {slot: _among(names, rng) for slot, names in choices.items()}
+    return {slot: _among(names, rng) for slot, names in choices.items() if names}
 
 
 def fill_templates(templates: Sequence[str], names: Fillers, count: int, rng: random.Random) -> Iterator[str]:

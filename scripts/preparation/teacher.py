@@ -10,9 +10,6 @@ from pathlib import Path
 
 import torch
 
-from bundled.sampling import richest_in_names, sample_passages
-from bundled.spacy_teacher import SpacyPipeline
-from bundled.templates import entity_fillers, fill_templates
 from hf_truecase.corpora.sentences import Selection
 from hf_truecase.corpora.tagged import read_tagged, write_jsonl
 from hf_truecase.errors import InputError
@@ -25,6 +22,10 @@ from hf_truecase.tasks.options import TagOptions
 from hf_truecase.tasks.tagger import Tagger
 from hf_truecase.text.tags import UNKNOWN_TYPE, Mention, mentions, tags_from_mentions, to_iob2
 from hf_truecase.training.cards import SHARD_NAME
+
+from .sampling import richest_in_names, sample_passages
+from .spacy_teacher import SpacyPipeline
+from .templates import count_names, entity_fillers, fill_templates
 
 logger = logging.getLogger(__name__)
 
@@ -110,7 +111,7 @@ def label_corpus(arguments: LabellingArguments) -> None:
         if templates:
             labelled = (sentence for shard in shards for sentence in read_tagged(shard, Selection()))
             rng = random.Random(arguments.seed)
-            lines = fill_templates(templates, entity_fillers(labelled, rng), arguments.listings, rng)
+            lines = fill_templates(templates, entity_fillers(count_names(labelled), rng), arguments.listings, rng)
             _write_shards(teacher, list(lines), folder, f"{SHARD_NAME}-listings")
 
 

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import MISSING, dataclass
 from fnmatch import fnmatchcase
 
-from bundled.spoken import with_numbers_as_words, without_marks
-from bundled.teacher import mask_entities
 from hf_truecase.corpora.sentences import Selection, Sentence, with_context
 from hf_truecase.corpora.tagged import read_tagged, write_jsonl
 from hf_truecase.errors import InputError
@@ -16,6 +14,9 @@ from hf_truecase.scripting import option
 from hf_truecase.storage.reading import read_lines
 from hf_truecase.text.tags import OUTSIDE, UNKNOWN_TYPE, Mention, continuation, mentions, tags_from_mentions, to_iob2
 from hf_truecase.training.tagger.swapping import swap_names
+
+from .spoken import with_numbers_as_words, without_marks
+from .teacher import mask_entities
 
 _POSSESSIVES = ("'s", "’s", "'", "’")
 _LISTED_SHARE = 0.3
@@ -118,7 +119,8 @@ def _with_listed_names(sentences: Iterable[Sentence], rules: Sequence[str], rng:
     return (swap_names(sentence, listed) for sentence in sentences)
 
 
-def _read(arguments: ConversionArguments) -> Iterator[Sentence]:
+def read_converted(arguments: ConversionArguments) -> Iterator[Sentence]:
+    """With their types, edges and handles changed, and nothing else."""
     renamed = dict(rule.split("=", 1) for rule in arguments.rename)
     for path in arguments.input_files:
         sentences = read_tagged(path, Selection(text_column=arguments.text_column))
@@ -132,7 +134,9 @@ def _read(arguments: ConversionArguments) -> Iterator[Sentence]:
 def convert_corpus(arguments: ConversionArguments) -> None:
     """Rewrite a tagged corpus as JSONL, in the types and span conventions of others."""
     rng, rows = random.Random(arguments.seed), []
-    sentences = _agreed(_read(arguments), arguments.agree_with) if arguments.agree_with else _read(arguments)
+    sentences = read_converted(arguments)
+    if arguments.agree_with:
+        sentences = _agreed(sentences, arguments.agree_with)
     sentences = (sentence for sentence in sentences if rng.random() < arguments.share)
     sentences = _with_listed_names(sentences, arguments.names, rng)
     for sentence in with_context(list(sentences), arguments.join_words) if arguments.join_words else sentences:

@@ -1,0 +1,1 @@
+"""Tagging all of the text, as it was written, with two cased models."""
