@@ -162,7 +162,7 @@ def work(tmp_path_factory):
     start = transformers.BertModel(transformers.BertConfig(vocab_size=len(student), **SIZES))
     start = save(folder / "start", start, student)
     train(folder, "teacher", encoder=spacy, student=start, max_steps=100)
-    train(folder, "shared", encoder=start, teacher=folder / "teacher", max_steps=50)
+    train(folder, "shared", encoder=start, teacher=folder / "teacher", intermediate_size=24, max_steps=50)
     for stage in ("speech", "names"):
         train(folder, stage, encoder=folder / "shared", teacher=folder / "teacher", max_steps=30)
     return folder
@@ -200,7 +200,9 @@ def test_text_that_changed_after_it_was_labelled_is_refused():
 
 def test_the_student_becomes_a_punctuator_whose_case_joins_the_truecasers(work, tmp_path):
     finish_punctuator(FinishingArguments(str(work / "speech"), str(work / "text" / "dev"), str(tmp_path)))
-    settings = json.loads((tmp_path / "config.json").read_text())["punctuation"]
+    config = json.loads((tmp_path / "config.json").read_text())
+    settings = config["punctuation"]
+    assert config["intermediate_size"] == 24
     assert settings["joins_truecaser"] and settings["case_weights"][0] > 0
     # Only this text writes `Table`, so no truecaser would.
     raw = "well omar flew to lima did we see the table"

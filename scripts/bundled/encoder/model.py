@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModelForTokenClassification
+from transformers.pytorch_utils import prune_linear_layer
 
 from hf_truecase.training.initialising import label_maps, set_dropout
 
@@ -46,6 +47,17 @@ def compile_layers(model: Any, **options: Any) -> None:
     """A BERT's layers are alike, so one is compiled for all. The whole model would take minutes."""
     for layer in model.base_model.encoder.layer:
         layer.compile(**options)
+
+
+@torch.no_grad()
+def narrow_layers(model: Any, size: int) -> None:
+    """Keep `size` of each BERT layer's feed-forward units: those with the largest weights in and out."""
+    for layer in model.base_model.encoder.layer:
+        up, down = layer.intermediate.dense, layer.output.dense
+        kept = (up.weight.norm(dim=1) * down.weight.norm(dim=0)).topk(size).indices
+        layer.intermediate.dense = prune_linear_layer(up, kept, dim=0)
+        layer.output.dense = prune_linear_layer(down, kept, dim=1)
+    model.config.intermediate_size = size
 
 
 class Encoder(nn.Module):

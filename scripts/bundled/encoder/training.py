@@ -21,7 +21,7 @@ from .counting import PIECE_FEATURES_FILE, read_case_counts
 from .distilling import Student, Teacher
 from .heads import CLASSES
 from .labels import Labeller
-from .model import Encoder, allowed_classes, compile_layers
+from .model import Encoder, allowed_classes, compile_layers, narrow_layers
 from .names import NameSwapper
 from .noise import RAW_WITHOUT_NOISE, Noise
 from .pieces import WordEncoder
@@ -42,6 +42,7 @@ class EncoderArguments:
     student: str | None = option(None, "Train a teacher, which answers at this model's pieces.")
     teacher: str | None = option(None, "Learn from this teacher, which has the same heads, as well as from the labels.")
     vector_weight: float = option(0.0, "The weight of the teacher's vectors in the loss.")
+    intermediate_size: int | None = option(None, "First cut a BERT's feed-forward layers to this size, for speed.")
     for_tagger: bool = option(False, "Cut words into pieces as our tagger does.")
     row_length: int = option(128, "The pieces in a row.")
     dev_rows: int = option(100, "How many rows of each dev file to score.")
@@ -74,6 +75,8 @@ def _model(arguments: EncoderArguments, training: TrainingArguments) -> Encoder:
     heads = numbers_by_name(arguments.heads)
     model_class = Teacher if arguments.student else Student if arguments.teacher else Encoder
     model = model_class(arguments.encoder, heads, arguments.dropout, _features(arguments))
+    if arguments.intermediate_size:
+        narrow_layers(model.model, arguments.intermediate_size)
     parts = [model]
     if isinstance(model, Student):
         teacher = Teacher(str(arguments.teacher), heads, 0.0)
