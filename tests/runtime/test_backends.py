@@ -41,6 +41,7 @@ KINDS = {
     "stock xlm-roberta": lambda models: models.stock_tagger("xlm-roberta"),
     "static vectors": lambda models: models.trained_tagger(encoder=None, static_vectors=models.vectors, max_steps=5),
     "gold vectors": lambda models: models.trained_tagger(case_vectors="gold", scenario="uncased", max_steps=5),
+    "no lstm": lambda models: models.trained_tagger(lstm_hidden_size=0, max_steps=5),
 }
 
 

@@ -218,7 +218,12 @@ def test_a_tagger_starts_as_the_students_head(work, models, tmp_path, name, head
     extract_head(ExtractingArguments(str(work / "names"), head, str(tmp_path / "start")))
     sample = [str(RECIPES / f"{name}-sample.json"), "--head", head, "--output_file", str(tmp_path / "rows.jsonl")]
     write_sample(*parse_arguments([SamplingArguments], [*sample, *flags(text_dir=work / "text" / "train", rows=9)]))
-    options = {"train_files": tmp_path / "rows.jsonl", "validation_files": tmp_path / "rows.jsonl", "export": False, "frozen_layers": 1}
+    options = {
+        "train_files": tmp_path / "rows.jsonl",
+        "validation_files": tmp_path / "rows.jsonl",
+        "export": False,
+        "frozen_layers": 1,
+    }
     options |= {"encoder": tmp_path / "start", "truecaser": models.truecaser(), "output_dir": tmp_path / "tagger"}
     given = [str(RECIPES / f"{name}.json"), *QUIET, *flags(max_steps=1, learning_rate=0, **options)]
     train_tagger(*parse_arguments(TAGGER_ARGUMENTS, given))
