@@ -18,7 +18,8 @@ from .progress import report_words
 if TYPE_CHECKING:
     from tokenizers import Encoding, Tokenizer
 
-_MARGIN_SHARE, _WIDEST_MARGIN = 8, 12
+# A window has this much context on each side of the words that it answers for. More gains nothing on dev text.
+_MARGIN_SHARE, _WIDEST_MARGIN = 8, 8
 
 # The best tag of each word, and its chance of every tag.
 Decoded = tuple[np.ndarray, np.ndarray]

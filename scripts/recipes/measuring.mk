@@ -11,6 +11,11 @@ runs/calls-dev.jsonl runs/calls-test.jsonl: runs/calls-%.jsonl: | $(VENV)/dev-in
 		--teacher en_core_web_trf --spacy_python $(SPACY_PYTHON) --output_dir runs/calls-$*
 	$(CONVERT) --input_files runs/calls-$*/*.jsonl --unpunctuated 1 --output_file $@
 
+# SLUE's dev split serves as a test set, and plays no part in choosing models.
+runs/slue-test.jsonl: | $(VENV)/dev-installed
+	$(CONVERT) --input_files $(LABELLED)/slue_voxpopuli/slue-voxpopuli_dev.tsv.gz --text_column normalized_text \
+		--output_file $@
+
 # WNUT17 marks no nationalities or events, and splits the @ off a handle in its test set.
 runs/wnut-data/done: OUT := --output_file runs/wnut-data
 runs/wnut-data/done: | $(VENV)/dev-installed
@@ -26,7 +31,7 @@ runs/wnut-data/done: | $(VENV)/dev-installed
 	$(CONVERT) --input_files $(LABELLED)/wnut17/wnut17train.conll.gz --handles split $(OUT)/wnut-train.jsonl
 	touch $@
 
-runs/wnut-first-round/begun: $(RECIPES)/wnut-first-round.json runs/wnut-data/done $(EN)/names/done
+runs/wnut-first-round/begun: $(RECIPES)/wnut-first-round.json runs/wnut-data/done
 	$(BEGIN)
 
 runs/wnut-first-round/done: runs/wnut-first-round/begun

@@ -38,6 +38,7 @@ $(EN)/text/labelled: $(RECIPES)/en/name-lists.json $(RECIPES)/listings.txt $(EN)
 	$(LABEL)
 	touch $@
 
+entities-en: runs/slue-test.jsonl
 $(EN)/teacher/begun: $(EN)/text/labelled
 $(EN)/shared/begun: $(EN)/teacher/done
 $(EN)/speech/begun $(EN)/names/begun: $(EN)/shared/done
