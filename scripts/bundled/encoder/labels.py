@@ -17,7 +17,7 @@ from .noise import Noise, add_noise
 from .passages import TrainingPassage, Word
 from .tags import allowed_tags, is_name
 
-# A GPU reads a million words a second, so what is worked out for a word is kept.
+# Making rows must keep up with a GPU, so what is worked out for a word is kept.
 CACHED_WORDS = 500_000
 _MAY_OPEN_SENTENCE = re.compile(r"[.?!:…¿¡«„“\"]")
 _ASIDE = re.compile(r"[—–()]|--| -")

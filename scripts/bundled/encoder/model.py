@@ -44,7 +44,7 @@ def additive_mask(is_hidden: Tensor, dtype: torch.dtype) -> Tensor:
 
 
 def compile_layers(model: Any, **options: Any) -> None:
-    """A BERT's layers are alike, so one is compiled for all. The whole model would take minutes."""
+    """A BERT's layers are alike, so one is compiled for all, which is quicker than compiling the whole model."""
     for layer in model.base_model.encoder.layer:
         layer.compile(**options)
 

@@ -49,7 +49,7 @@ class EncoderArguments:
     head_learning_rate: float | None = option(None, "For the new layers. Default: that of the rest.")
     muon: bool = option(False, "Train the weight matrices with Muon.")
     dropout: float = option(0.0, "0 is quicker, and suits text that is seen only once.")
-    compile_layers: bool = option(False, "Compile the layers of BERTs and RoBERTas, which pays on a GPU.")
+    compile_layers: bool = option(False, "Compile the layers of BERTs and RoBERTas. It is meant for a GPU.")
 
 
 def _scores(model: Encoder, outputs: EvalPrediction) -> dict[str, float]:
@@ -132,7 +132,7 @@ def _datasets(
 def train_encoder(arguments: EncoderArguments, noise: Noise, training: TrainingArguments) -> None:
     """Train for `max_steps`, and save a stock token classifier whose labels are those of each head in turn."""
     start_run(training)
-    gc.set_threshold(100_000)  # The workers would spend a third of their time searching their caches for garbage.
+    gc.set_threshold(100_000)  # The workers would spend much of their time searching their caches for garbage.
     model = _model(arguments, training)
     train_rows, dev_rows = _datasets(arguments, noise, training, list(model.heads))
     trainer = Trainer(
