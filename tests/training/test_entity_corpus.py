@@ -66,6 +66,6 @@ def test_records_are_made_up_from_lists_of_names(tmp_path, write):
     templates = write("templates.txt", "{given_names} {surnames}, {number} Oak St\n")
     lists = [write("given_names.txt", "Ada\n"), write("surnames.txt", "McNair\nde Vries\n")]
     target = tmp_path / "records.txt"
-    write_records(RecordArguments(list(map(str, lists)), str(target), templates=str(templates), lines=20))
+    write_records(RecordArguments(str(target), list(map(str, lists)), templates=str(templates), lines=20))
     lines = list(filter(None, target.read_text().splitlines()))
     assert len(lines) == 20 and {line.partition(",")[0] for line in lines} == {"Ada McNair", "Ada de Vries"}
