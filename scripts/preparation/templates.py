@@ -12,7 +12,7 @@ from hf_truecase.text.tags import mentions
 
 _SLOT = re.compile(r"\{([^{}]*)\}")
 _FAMOUS = 120
-_SHORT_NAME = re.compile(r"[A-Z][^\W\d_]*(?: [A-Z][^\W\d_]*){0,2}")
+_LONGEST_NAME = 3
 
 Fillers = dict[str, Callable[[], object]]
 
@@ -24,6 +24,11 @@ def count_names(sentences: Iterable[Sentence]) -> dict[str, Counter[str]]:
         for kind, start, end in mentions(sentence.tags):
             names.setdefault(kind, Counter())[" ".join(sentence.tokens[start:end])] += 1
     return names
+
+
+def _is_short_name(name: str) -> bool:
+    words = name.split(" ")
+    return len(words) <= _LONGEST_NAME and all(word.isalpha() and word[0].isupper() for word in words)
 
 
 def _among(choices: Sequence[str], rng: random.Random) -> Callable[[], str]:
@@ -48,7 +53,7 @@ def entity_fillers(counted: Mapping[str, Mapping[str, int]], rng: random.Random)
     """
     choices = {}
     for kind, counts in counted.items():
-        names = Counter({name: count for name, count in counts.items() if _SHORT_NAME.fullmatch(name)})
+        names = Counter({name: count for name, count in counts.items() if _is_short_name(name)})
         choices[kind] = list(names)
         choices[f"{kind} famous"] = [name for name, _ in names.most_common(_FAMOUS)]
         choices[f"{kind} known"] = [name for name, count in names.items() if count > 1] or list(names)

@@ -47,6 +47,11 @@ def test_templates_are_filled_with_names():
     assert not set("{|}") & set("".join(fill_templates(committed, names, 2000, rng)))
 
 
+def test_a_name_may_start_with_any_capital():
+    names = entity_fillers({"PER": {"Émile Zola": 1, "van Gogh": 9}}, rng := random.Random(0))
+    assert set(fill_templates(["{PER}"], names, 9, rng)) == {"Émile Zola"}
+
+
 def test_a_teacher_labels_listings_and_leaves_its_doubts_open(models, tmp_path, write):
     arguments = LabellingArguments([str(models.text)], [10_000], str(tmp_path / "sure"))
     arguments.teacher, arguments.listings = models.trained_tagger(stock_model=True), 5
