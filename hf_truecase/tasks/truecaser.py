@@ -31,7 +31,7 @@ from .hints import hinted
 from .options import TruecaseOptions, load_terms, shows_options
 from .routing import Router, bundled_router, own_router
 
-_WINDOW_WORDS, _MARGIN_WORDS = 200, 20
+WINDOW_WORDS, MARGIN_WORDS = 200, 20
 _LINE = re.compile(r"[^\r\n]+")
 
 
@@ -159,7 +159,7 @@ class Truecaser(EditingTask):
                 proses.append(prose)
                 evidence = passage.case_evidence
                 for start, end in prose.runs:
-                    for window in text_windows(prose.text, start, end, _WINDOW_WORDS, _MARGIN_WORDS):
+                    for window in text_windows(prose.text, start, end, WINDOW_WORDS, MARGIN_WORDS):
                         yield index, window._replace(evidence=evidence) if evidence else window
 
         def restore(batch: list[tuple[int, TextWindow]]) -> list[str]:

@@ -18,7 +18,7 @@ from hf_truecase.training.tagger.swapping import swap_names
 from .spoken import with_numbers_as_words, without_marks
 from .teacher import mask_entities
 
-_POSSESSIVES = ("'s", "’s", "'", "’")
+POSSESSIVES = ("'s", "’s", "'", "’")
 _LISTED_SHARE = 0.3
 
 
@@ -80,7 +80,7 @@ def _kept(sentence: Sentence, renamed: Mapping[str, str], arguments: ConversionA
     for old, start, end in mentions(sentence.tags):
         new = renamed.get(old) or next((renamed[rule] for rule in renamed if fnmatchcase(old, rule)), old)
         start += end - start > 1 and lower(sentence.tokens[start]) in arguments.articles
-        end -= arguments.drop_possessives and end - start > 1 and lower(sentence.tokens[end - 1]) in _POSSESSIVES
+        end -= arguments.drop_possessives and end - start > 1 and lower(sentence.tokens[end - 1]) in POSSESSIVES
         if new != OUTSIDE:
             yield Mention(new, start, end)
 

@@ -5,9 +5,7 @@ import random
 from hf_truecase.corpora.sentences import Sentence
 from hf_truecase.text.marks import written_words
 from hf_truecase.text.tags import OUTSIDE, continuation, to_iob2
-from hf_truecase.training.punctuator.number_words import CURRENCIES, number_words
-
-_SCALES = ("thousand", "million", "billion", "trillion")
+from hf_truecase.training.punctuator.number_words import CURRENCIES, SCALES, number_words
 
 
 def without_marks(sentence: Sentence) -> Sentence:
@@ -25,7 +23,7 @@ def with_numbers_as_words(sentence: Sentence, rng: random.Random) -> Sentence:
             amount, amount_tag = pending.pop()
             token, tag = token + amount, amount_tag if tag == OUTSIDE else tag
         words = number_words(token, rng) or (["percent"] if token == "%" else [token])
-        if token[:1] in CURRENCIES and len(words) > 1 and pending and pending[-1][0] in _SCALES:
+        if token[:1] in CURRENCIES and len(words) > 1 and pending and pending[-1][0] in SCALES:
             words.insert(-1, pending.pop()[0])
         tokens += words
         tags += [tag, *[continuation(tag)] * (len(words) - 1)]

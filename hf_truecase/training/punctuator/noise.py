@@ -26,6 +26,11 @@ class Example(NamedTuple):
     label: int
 
 
+def has_sign(word: WrittenWord) -> bool:
+    """Whether it ends in the dot of an abbreviation, or the dash of a broken-off word."""
+    return word.after == "-" or (word.after == "." and bool(_ABBREVIATION.fullmatch(word.word)))
+
+
 def _spoken_mark(after: str) -> int:
     return mark_of(after) or (COMMA if _DASH.search(after) else NO_MARK)
 
@@ -92,8 +97,7 @@ class SpeechNoise:
         keeps_signs = random.random() < 0.4
         examples = []
         for word in words:
-            has_sign = word.after == "-" or (word.after == "." and _ABBREVIATION.fullmatch(word.word))
-            examples.append(_as_written(word) if keeps_signs and has_sign else _as_spoken(word))
+            examples.append(_as_written(word) if keeps_signs and has_sign(word) else _as_spoken(word))
         if random.random() < self.fluent:
             examples = self._drop_fillers(examples)
         if random.random() < self.spelled_numbers:

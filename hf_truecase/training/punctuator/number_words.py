@@ -7,6 +7,7 @@ from num2words import num2words
 
 _NUMBER = re.compile(r"([$£€]?)(\d{1,3}(?:,\d{3}){1,3}|\d{1,9})(\.\d{1,3})?(%|st|nd|rd|th)?")
 CURRENCIES = {"$": "dollars", "£": "pounds", "€": "euros"}
+SCALES = ("thousand", "million", "billion", "trillion")
 _YEARS = range(1100, 2100)
 
 

@@ -16,12 +16,12 @@ from hf_truecase.tasks.case_evidence import CaseEvidence
 from hf_truecase.tasks.case_head import CaseHead, scored_parts
 from hf_truecase.tasks.marking import choose_marks, mark_edits
 from hf_truecase.tasks.run_scores import RunScorer, ScoredRun
+from hf_truecase.tasks.truecaser import MARGIN_WORDS, WINDOW_WORDS
 from hf_truecase.text.edits import Passage
 from hf_truecase.text.marks import COMMA, FULL_STOP, NO_MARK, QUESTION
 from hf_truecase.text.windows import text_windows
 
 _BIASES = [tenths / 10 for tenths in range(21)]
-_WINDOW_WORDS, _MARGIN_WORDS = 200, 20
 
 
 class CaseRow(NamedTuple):
@@ -54,7 +54,7 @@ def rows_beside_truecaser(
     evidence = CaseEvidence(scorer.model).of_run(scored, marks)
     written = passage._replace(case_evidence=evidence).edited(list(mark_edits(scored, marks, ENGLISH)))
     text, by_offset = written.text, written.case_evidence or {}
-    for window in text_windows(lower(text), 0, len(text), _WINDOW_WORDS, _MARGIN_WORDS):
+    for window in text_windows(lower(text), 0, len(text), WINDOW_WORDS, MARGIN_WORDS):
         log_chances = np.log(truecaser.classes([window.parts])[0][0].clip(LEAST_CHANCE))
         for word, offset in window.kept_words():
             scores, small = by_offset.get(offset), window.parts[2 * word + 1]

@@ -10,6 +10,7 @@ from hf_truecase.models.letter_case import lower
 from hf_truecase.models.words import word_spans
 from hf_truecase.runtime.identity import CASE_HEAD, MARKS_HEAD, OPENER_HEAD
 from hf_truecase.text.marks import COMMA, NO_MARK, mark_of
+from hf_truecase.training.punctuator.noise import has_sign
 
 from .heads import Label, LabelledWord, any_class, one_of
 from .names import NameSwapper
@@ -21,7 +22,6 @@ from .tags import allowed_tags, is_name
 CACHED_WORDS = 500_000
 _MAY_OPEN_SENTENCE = re.compile(r"[.?!:…¿¡«„“\"]")
 _ASIDE = re.compile(r"[—–()]|--| -")
-_ABBREVIATION = re.compile(r"(?i)(?:[a-z]\.)+[a-z]|mrs?|ms|dr")
 # Some recognisers write the dot of `u.s.` and the dash of a broken-off word, and people often leave out a last mark.
 _KEEPS_SIGNS, _LOSES_LAST_MARK = 0.3, 0.25
 # In levels of `CaseCounts`: eight times as often.
@@ -68,11 +68,6 @@ def _tag_labels(text: str, tags: tuple[int, ...]) -> Iterator[Label]:
             yield Label(head, start, allowed)
 
 
-def _has_sign(word: Word) -> bool:
-    _, text, after = word.written
-    return after == "-" or (after == "." and bool(_ABBREVIATION.fullmatch(text)))
-
-
 def _kept_share(noise: Noise, rng: random.Random) -> float:
     """How many of a passage's words keep their marks."""
     chance = rng.random()
@@ -115,7 +110,7 @@ class Labeller:
             if kept_share:
                 shows_marks = rng.random() < kept_share and word is not loses_marks
             else:
-                shows_marks = keeps_signs and after != "" and _has_sign(word)
+                shows_marks = keeps_signs and after != "" and has_sign(word.written)
             hidden += "" if shows_marks else before
             hides_start = word.opens_paragraph or bool(hidden and _MAY_OPEN_SENTENCE.search(hidden))
             labelled.append(self._labelled(word, shows_marks, hides_start, source.language, source.is_tokenised))

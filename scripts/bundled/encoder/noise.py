@@ -8,13 +8,12 @@ from num2words import num2words
 
 from hf_truecase.scripting import option
 from hf_truecase.text.marks import FULL_STOP, mark_of
-from hf_truecase.training.punctuator.number_words import CURRENCIES, number_words
+from hf_truecase.training.punctuator.number_words import CURRENCIES, SCALES, number_words
 
 from .passages import Word
 from .tags import NO_ENTITY, continued
 
 _PLAIN_NUMBER = re.compile(r"[1-9][0-9]{0,6}")
-_SCALES = ("thousand", "million", "billion", "trillion")
 _DOTTED = re.compile(r"(?:[A-Za-z]\.)+[A-Za-z]")
 _FILLERS = frozenset(("uh", "um", "er", "ah", "eh"))
 # Chances for each word of a misheard passage.
@@ -101,7 +100,7 @@ def _spell_numbers(words: list[Word], language: str, rng: random.Random) -> list
         if not said:
             continue
         scale = words[index + 1].written.word if index + 1 < len(words) else ""
-        if said[-1] in CURRENCIES.values() and scale in _SCALES:
+        if said[-1] in CURRENCIES.values() and scale in SCALES:
             spoken[index + 1] = _respelled(words[index + 1], f"{scale} {said.pop()}")
         spoken[index] = _respelled(word, " ".join(said))
     return spoken

@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from tokenizers import Tokenizer
 
+from preparation.conversion import POSSESSIVES
+
 WINDOW_PIECES = 160
 NO_TOKEN = -1
 _MOST_PIECES = 12
@@ -17,7 +19,7 @@ _TOKEN = re.compile(
     rf"\s*(?:(?:[^\W\d_]\.){{2,}}|{_TITLE}|\d+(?:[.,:/]\d+)+|['’](?:s|re|ll|ve|m|d)\b|[^\W_]+?(?=n['’]t\b)|n['’]t\b"
     r"|[A-Z]+&[A-Z]+\b|[OD]['’][A-Z]\w+|[^\W_]+(?:\.[a-z]{2,})*|--|\.\.\.|\S)"
 )
-_STOPS, _POSSESSIVES = frozenset(".?!"), frozenset(("'s", "’s", "'", "’"))
+_STOPS = frozenset(".?!")
 
 
 class Tokens(NamedTuple):
@@ -88,7 +90,7 @@ class BlockReader:
             starts=np.cumsum(list(map(len, spaced))) - list(map(len, bare)),
             opens_line=np.array([token[0] == "\n" for token in spaced]),
             is_article=np.array([token in ("the", "The") for token in bare]),
-            is_possessive=np.array(list(map(_POSSESSIVES.__contains__, bare))),
+            is_possessive=np.array(list(map(POSSESSIVES.__contains__, bare))),
         )
         opens_sentence = np.roll(list(map(_STOPS.__contains__, bare)), 1) | tokens.opens_line
         opens_sentence[0] = True
