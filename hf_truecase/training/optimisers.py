@@ -1,6 +1,7 @@
 """The optimisers that a `Trainer` does not offer: Muon for weight matrices, and a rate of its own for new layers."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import torch
@@ -22,6 +23,11 @@ class _WithoutBfloat16(TorchFunctionMode):
         return args[0].clone() if func is Tensor.bfloat16 and args[0].is_cpu else func(*args, **kwargs or {})
 
 
+def cpu_has_bfloat16() -> bool:
+    """Whether this processor has instructions for it."""
+    return bool(torch.cpu._is_avx512_bf16_supported())
+
+
 class MuonWithAdamW(torch.optim.Optimizer):
     """Muon for the groups that have `muon` set, and AdamW for the rest."""
 
@@ -40,7 +46,7 @@ class MuonWithAdamW(torch.optim.Optimizer):
         # The schedule and a resumed checkpoint change this object's groups and state, so the parts are lent them.
         for part, group in zip(self.parts, self.param_groups, strict=True):
             part.param_groups, part.state = [group], self.state
-            with _WithoutBfloat16():
+            with nullcontext() if cpu_has_bfloat16() else _WithoutBfloat16():
                 part.step()
 
 

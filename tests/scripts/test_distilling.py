@@ -28,6 +28,7 @@ from bundled.encoder.sampling import SamplingArguments, write_sample
 from bundled.encoder.tags import allowed_tags, by_character, code_of
 from bundled.encoder.training import EncoderArguments, train_encoder
 from bundled.gold import read_gold
+from bundled.labelling.choosing import ChoosingArguments
 from bundled.labelling.conventions import joined_codes
 from bundled.labelling.run import LabellingArguments, label_text
 from bundled.labelling.spacy_model import DECODER_FILE, Decoder, SpacyArguments, import_spacy
@@ -144,7 +145,7 @@ def train(folder, stage, **options):
     options |= {"bf16": False, "compile_layers": False, "dataloader_num_workers": 0, "save_strategy": "no"}
     options |= {"row_length": 48, "dev_rows": 2, "per_device_train_batch_size": 8, "warmup_steps": 2}
     options |= {"learning_rate": 0.01, "head_learning_rate": 0.02, "misheard": 0, "chat": 0}
-    given = [str(RECIPES / f"{stage}.json"), *QUIET, *flags(**options | {"mix": ["en-gold=5"]})]
+    given = [str(RECIPES / "gpu" / f"{stage}.json"), *QUIET, *flags(**options | {"mix": ["en-gold=5"]})]
     train_encoder(*parse_arguments([EncoderArguments, Noise, transformers.TrainingArguments], given))
 
 
@@ -157,8 +158,10 @@ def work(tmp_path_factory):
     count_corpus(CountingArguments(str(text / "train"), str(folder / "counts")))
     import_spacy(spacy_arguments(folder))
     texts, spacy = [str(text / "train"), str(text / "dev")], str(folder / "spacy")
-    label_text(LabellingArguments(texts, spacy, conll_model(folder / "conll"), block_characters=900, workers=0))
-    collect_names(NameArguments(texts[0], str(folder / "names.json")))
+    in_parts = {"block_characters": 1500, "batch_size": 2, "workers": 0}
+    label_text(LabellingArguments(texts, spacy, conll_model(folder / "conll"), **in_parts))
+    given = flags(text_dir=texts[0], output_file=folder / "names.json", lists=[f"ORG={folder / 'en-dev.txt'}"])
+    collect_names(*parse_arguments([NameArguments], [str(RECIPES / "name-lists.json"), *given]))
     start = transformers.BertModel(transformers.BertConfig(vocab_size=len(student), **SIZES))
     start = save(folder / "start", start, student)
     train(folder, "teacher", encoder=spacy, student=start, max_steps=100)
@@ -293,6 +296,14 @@ def test_the_four_types_allow_what_either_labeller_says_by_conlls_conventions():
     assert written_tags(text, codes, FOUR_TYPES) == "Acme:B-ORG Bank:I-ORG Lima:B-LOC/B-PER Oslo:B-LOC"
 
 
+def test_spacy_alone_gives_the_four_types_too():
+    text = "the Acme Bank's Lima"
+    tokens = BlockReader([bert_tokenizer(is_cased=True).backend_tokenizer]).read(text).tokens
+    eighteen = np.array(list(map(CLASSES[EIGHTEEN_TYPES].index, ["B-ORG", *["I-ORG"] * 3, "B-GPE"])))
+    codes = by_character(joined_codes(None, eighteen, tokens), tokens.starts, len(text))
+    assert written_tags(text, codes, FOUR_TYPES) == "Acme:B-ORG Bank:I-ORG Lima:B-LOC"
+
+
 def test_gold_tokens_are_joined_as_they_are_written(write):
     rows = "We\tO\ndo\tO\nn't\tO\n(\tO\nU.S.\tB-GPE\n)\tO\nx\tB-?\n"
     ((text, codes),) = read_gold(str(write("a.conll", rows)), EIGHTEEN_TYPES)
@@ -342,17 +353,31 @@ def test_a_swapped_name_brings_its_own_case_and_is_swapped_alike_twice(write):
 
 
 @pytest.mark.parametrize(
-    ("model", "steps"),
-    [("punctuator-en", ["speech.json", " finish "]), ("entities-en", ["names.json\n", " extract ", "run_tagger"])],
+    ("route", "model", "steps"),
+    [
+        ("gpu", "punctuator-en", [" label ", "teacher.json", "shared.json", "speech.json", " finish "]),
+        ("gpu", "entities-en", [" label ", "shared.json", "names.json\n", " extract-head ", "run_tagger"]),
+        ("cpu", "punctuator-en", [" count ", "cpu/speech.json", " finish "]),
+        ("cpu", "ner-en", [" choose ", " label ", "cpu/names.json", " extract-head ", "run_tagger"]),
+    ],
 )
-def test_make_knows_each_step(model, steps):
-    planned = subprocess.check_output(["make", "--dry-run", "--always-make", model], cwd=ROOT, text=True)
-    steps = [" gather ", " label ", "teacher.json", "shared.json", *steps, ".py install "]
-    places = list(map(planned.index, steps))
+def test_make_knows_each_step(route, model, steps):
+    command = ["make", "--dry-run", "--always-make", model, f"ROUTE={route}"]
+    planned = subprocess.check_output(command, cwd=ROOT, text=True)
+    places = list(map(planned.index, [" gather ", *steps, ".py install "]))
     assert places == sorted(places)
+    assert ("teacher.json" in planned) == (route == "gpu")
 
 
-@pytest.mark.parametrize(("recipe", "job"), [("name-lists", NameArguments), ("punctuator-en", FinishingArguments)])
+@pytest.mark.parametrize(
+    ("recipe", "job"),
+    [
+        ("punctuator-en", FinishingArguments),
+        ("cpu/chosen", ChoosingArguments),
+        ("cpu/labels", LabellingArguments),
+        ("gpu/labels", LabellingArguments),
+    ],
+)
 def test_the_other_recipes_are_valid(recipe, job):
     (arguments,) = parse_arguments([job], [str(RECIPES / f"{recipe}.json")])
     assert json.loads((RECIPES / f"{recipe}.json").read_text()).items() <= vars(arguments).items()

@@ -8,6 +8,8 @@ from torch import Tensor, nn
 from transformers import AutoConfig, AutoModelForTokenClassification
 from transformers.pytorch_utils import prune_linear_layer
 
+from hf_truecase.runtime.identity import MARKS_HEAD, labels_of
+from hf_truecase.text.marks import MARK_LABELS
 from hf_truecase.training.initialising import label_maps, set_dropout
 
 from .heads import CLASSES, output_labels
@@ -60,6 +62,21 @@ def narrow_layers(model: Any, size: int) -> None:
     model.config.intermediate_size = size
 
 
+@torch.no_grad()
+def _inherit_heads(model: Any, start: str) -> None:
+    """Each head that `start` has keeps its weights. A punctuator's labels do not name their head."""
+    labels = labels_of(AutoConfig.from_pretrained(start).to_dict())
+    if tuple(labels) == MARK_LABELS:
+        labels = output_labels([MARKS_HEAD])
+    known = {label: index for index, label in enumerate(labels)}
+    shared = [label for label in model.config.label2id if label in known]
+    if not shared:
+        return
+    trained = AutoModelForTokenClassification.from_pretrained(start, dtype=torch.float32).classifier
+    for weight, old in zip(model.classifier.parameters(), trained.parameters(), strict=True):
+        weight[[model.config.label2id[label] for label in shared]] = old[[known[label] for label in shared]]
+
+
 class Encoder(nn.Module):
     """An encoder with a linear layer for all heads. Each piece's vector may gain a learned mix of its fixed features.
 
@@ -78,6 +95,7 @@ class Encoder(nn.Module):
         self.model = AutoModelForTokenClassification.from_pretrained(
             start, config=config, dtype=torch.float32, ignore_mismatched_sizes=True
         )
+        _inherit_heads(self.model, start)
         self.register_buffer("features", features, persistent=False)
         if features is not None:
             self.mix = nn.Linear(features.shape[1], config.hidden_size, bias=False)

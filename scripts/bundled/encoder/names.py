@@ -35,7 +35,7 @@ class NameArguments:
 
 
 def _agreed_names(source: Source) -> Iterator[tuple[str, str]]:
-    """Each mention on whose type and edges both labellers agree."""
+    """Each mention on whose type and edges the labellers that were asked agree."""
     if source.tags is None:
         return
     changes = np.flatnonzero(source.tags[1:] != source.tags[:-1]) + 1

@@ -77,6 +77,8 @@ def _model(arguments: EncoderArguments, training: TrainingArguments) -> Encoder:
     model = model_class(arguments.encoder, heads, arguments.dropout, _features(arguments))
     if arguments.intermediate_size:
         narrow_layers(model.model, arguments.intermediate_size)
+    if training.device.type == "cpu" and training.bf16:  # There, the plain attention's backward pass is far quicker.
+        model.model.set_attn_implementation("eager")
     parts = [model]
     if isinstance(model, Student):
         teacher = Teacher(str(arguments.teacher), heads, 0.0)

@@ -33,9 +33,9 @@ def _as_four(eighteen: np.ndarray, tokens: Tokens) -> np.ndarray:
     return _as_iob2(np.where(is_outside, 0, tags), tokens.opens_line)
 
 
-def joined_codes(four: np.ndarray, eighteen: np.ndarray | None, tokens: Tokens) -> np.ndarray:
-    """Of the four types, what either labeller says is allowed."""
-    allowed = 1 << _as_iob2(four, tokens.opens_line)
+def joined_codes(four: np.ndarray | None, eighteen: np.ndarray | None, tokens: Tokens) -> np.ndarray:
+    """Of the four types, what either labeller says is allowed. None stands for a labeller that was not asked."""
+    allowed = np.zeros_like(tokens.starts) if four is None else 1 << _as_iob2(four, tokens.opens_line)
     if eighteen is None:
         return tag_code(allowed, ANY_OF_EIGHTEEN)
     eighteen = _as_iob2(eighteen, tokens.opens_line)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 from torch.utils.data import DataLoader, Dataset
 from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer
 
@@ -21,6 +22,7 @@ from ..encoder.heads import CLASSES, FOUR_TYPES
 from ..encoder.model import additive_mask, compile_layers
 from ..encoder.tags import by_character
 from .conventions import joined_codes
+from .int8 import quantise
 from .spacy_model import Decoder
 from .windows import NO_TOKEN, WINDOW_PIECES, Block, BlockReader, Windows
 
@@ -33,7 +35,10 @@ class LabellingArguments:
     spacy_model: str = option(MISSING, "As `import-spacy` writes it.")
     conll_model: str = option("dslim/bert-base-NER", "A cased BERT that marks PER, LOC, ORG and MISC.")
     conll_only: list[str] = option([], "Patterns of the sources that spaCy's model is not asked about.")
-    block_characters: int = option(1_200_000, "How much text is read at once. On a CPU, take about 10,000.")
+    spacy_only: list[str] = option([], "Patterns of those that the other model is not asked about.")
+    int8: bool = option(False, "On a CPU, be quicker at the cost of a few of the entities' tags.")
+    block_characters: int = option(1_200_000, "How much text is cut into windows at once.")
+    batch_size: int = option(2000, "How many windows a model reads at once.")
     workers: int = option(12, "Processes that cut the text into pieces.")
 
 
@@ -41,6 +46,7 @@ class _Labellers:
     def __init__(self, arguments: LabellingArguments) -> None:
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self._dtype = torch.bfloat16 if self._device.type == "cuda" else torch.float32
+        self._arguments = arguments
         self._conll = self._ready(AutoModelForTokenClassification.from_pretrained(arguments.conll_model))
         self._spacy = self._ready(AutoModel.from_pretrained(arguments.spacy_model, add_pooling_layer=False))
         self._decoder = Decoder(arguments.spacy_model, self._device)
@@ -50,14 +56,24 @@ class _Labellers:
     def _ready(self, model: Any) -> Any:
         if self._device.type == "cuda":
             compile_layers(model, dynamic=True)
+        elif self._arguments.int8:
+            quantise(model.base_model.encoder)
         return model.to(self._device, self._dtype).eval()
 
-    def _read(self, model: Any, windows: Windows) -> tuple[Tensor, Tensor]:
-        """The model's output for each piece, and that piece's token."""
-        ids, tokens = (torch.from_numpy(values).to(self._device).long() for values in windows)
-        is_padding = ids == NO_TOKEN
+    def _read_batch(self, model: Any, ids: Tensor) -> Tensor:
+        """The padding that all of the windows have is not read."""
+        width = int((ids != NO_TOKEN).sum(1).max())
+        is_padding = ids[:, :width] == NO_TOKEN
         mask = additive_mask(is_padding[:, None, None], self._dtype)
-        return model(ids.masked_fill(is_padding, model.config.pad_token_id), attention_mask=mask)[0], tokens
+        outputs = model(ids[:, :width].masked_fill(is_padding, model.config.pad_token_id), attention_mask=mask)[0]
+        return functional.pad(outputs, (0, 0, 0, WINDOW_PIECES - width))
+
+    def _read(self, model: Any, windows: Windows) -> tuple[Tensor, Tensor]:
+        """The model's output for each piece, and that piece's token. Windows of like length are read together."""
+        ids, tokens = (torch.from_numpy(values).to(self._device).long() for values in windows)
+        order = (ids != NO_TOKEN).sum(1).argsort()
+        outputs = [self._read_batch(model, batch) for batch in ids[order].split(self._arguments.batch_size)]
+        return torch.cat(outputs)[order.argsort()], tokens
 
     def four_types(self, windows: Windows) -> np.ndarray:
         """A token's tag is that of its first piece."""
@@ -74,10 +90,18 @@ class _Labellers:
         return tags[np.arange(sizes.max()) < sizes[:, None]]
 
     @torch.no_grad()
-    def codes(self, block: Block, asks_spacy: bool) -> np.ndarray:
+    def codes(self, block: Block, source_name: str) -> np.ndarray:
         for_conll, for_spacy = block.readings
-        eighteen = self.eighteen_types(for_spacy, block.window_sizes) if asks_spacy else None
-        return joined_codes(self.four_types(for_conll), eighteen, block.tokens)
+        four = eighteen = None
+        if not _fits_any(source_name, self._arguments.conll_only):
+            eighteen = self.eighteen_types(for_spacy, block.window_sizes)
+        if eighteen is None or not _fits_any(source_name, self._arguments.spacy_only):
+            four = self.four_types(for_conll)
+        return joined_codes(four, eighteen, block.tokens)
+
+
+def _fits_any(name: str, patterns: Sequence[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
 def _block_spans(text: str, characters: int) -> Iterator[tuple[int, int]]:
@@ -116,8 +140,7 @@ def label_text(arguments: LabellingArguments) -> None:
     loader = iter(DataLoader(blocks, num_workers=arguments.workers, collate_fn=itemgetter(0)))
     labellers, parts = _Labellers(arguments), []
     for (source, start, end), block in zip(blocks.spans, loader, strict=True):
-        asks_spacy = not any(fnmatchcase(source.name, pattern) for pattern in arguments.conll_only)
-        parts.append(by_character(labellers.codes(block, asks_spacy), block.tokens.starts, end - start))
+        parts.append(by_character(labellers.codes(block, source.name), block.tokens.starts, end - start))
         if end == len(source.text):
             with atomic_write(files[source.name]) as file:
                 np.save(file, np.concatenate(parts))

@@ -1,10 +1,13 @@
 # Each step is done again when its recipe, or a step before it, has changed.
 EN := runs/en
-ENCODERS := $(EN)/teacher $(EN)/shared $(EN)/speech $(EN)/names
+# cpu or gpu. A route makes $(EN)/speech and $(EN)/names, and says which text is labelled.
+ROUTE ?= cpu
+ROUTE_RECIPES := $(RECIPES)/en/$(ROUTE)
+include $(ROUTE_RECIPES)/steps.mk
+
+ENCODERS := $(addprefix $(EN)/,teacher shared speech names)
 TAGGERS := $(EN)/ner-en $(EN)/entities-en
 EWT_DEV := $(LABELLED)/uner_en_ewt/en_ewt-ud-dev.iob2.gz
-LABEL := $(RUN)/bundle.py label --text_dirs $(EN)/text/train $(EN)/text/dev --spacy_model $(EN)/spacy \
-	--conll_only en-listings
 $(EN)/ner-en/%: HEAD := four_types
 $(EN)/entities-en/%: HEAD := eighteen_types
 
@@ -18,6 +21,8 @@ ner-en entities-en: %: $(EN)/%/trained/done
 	$(RUN)/bundle.py fit-redaction --model $@ --files $(EWT_DEV)
 	$(RUN)/bundle.py fit-hints --model $@ --files $(EWT_DEV)
 
+entities-en: runs/slue-test.jsonl
+
 $(EN)/spacy/done: | $(VENV)/dev-installed
 	$(RUN)/bundle.py import-spacy --spacy_python $(SPACY_PYTHON) --output_dir $(@D)
 	touch $@
@@ -25,29 +30,25 @@ $(EN)/spacy/done: | $(VENV)/dev-installed
 $(EN)/text/done: $(RECIPES)/en/data.json | $(VENV)/dev-installed
 	rm -rf $(@D)
 	$(RUN)/bundle.py gather --manifest $< --output_dir $(@D)
-	$(RUN)/bundle.py count --text_dir $(@D)/train --output_dir $(EN)/counts
+	$(RUN)/bundle.py count --text_dir $(@D)/train --output_dir $(EN)/counts $(COUNTING_OPTIONS)
 	touch $@
 
 # The listings are made from the names that labelling finds, and are then labelled too.
-$(EN)/text/labelled: $(RECIPES)/en/name-lists.json $(RECIPES)/listings.txt $(EN)/text/done $(EN)/spacy/done
+$(LABELLED_TEXT)/labelled: $(ROUTE_RECIPES)/labels.json $(RECIPES)/en/name-lists.json $(RECIPES)/listings.txt \
+		$(LABELLED_TEXT)/done $(EN)/spacy/done
 	rm -f $(@D)/train/en-listings.*
-	$(LABEL)
-	$(RUN)/bundle.py names $<
-	$(RUN)/prepare_data.py records --templates $(RECIPES)/listings.txt --names_file $(EN)/names.json --lines 60000 \
-		--output_file $(@D)/train/en-listings.txt
-	$(LABEL)
+	$(RUN)/bundle.py label $<
+	$(RUN)/bundle.py names $(RECIPES)/en/name-lists.json --text_dir $(@D)/train
+	$(RUN)/prepare_data.py records --templates $(RECIPES)/listings.txt --names_file $(EN)/names.json \
+		--lines $(LISTINGS) --output_file $(@D)/train/en-listings.txt
+	$(RUN)/bundle.py label $<
 	touch $@
 
-entities-en: runs/slue-test.jsonl
-$(EN)/teacher/begun: $(EN)/text/labelled
-$(EN)/shared/begun: $(EN)/teacher/done
-$(EN)/speech/begun $(EN)/names/begun: $(EN)/shared/done
-
-$(ENCODERS:=/begun): $(EN)/%/begun: $(RECIPES)/en/%.json
+$(ENCODERS:=/begun): $(EN)/%/begun: $(ROUTE_RECIPES)/%.json
 	$(BEGIN)
 
 $(ENCODERS:=/done): $(EN)/%/done: $(EN)/%/begun
-	$(RUN)/run_encoder.py $(RECIPES)/en/$*.json
+	$(RUN)/run_encoder.py $(ROUTE_RECIPES)/$*.json
 	touch $@
 
 $(EN)/punctuator-en/done: $(RECIPES)/en/punctuator-en.json $(EN)/speech/done
@@ -55,11 +56,11 @@ $(EN)/punctuator-en/done: $(RECIPES)/en/punctuator-en.json $(EN)/speech/done
 	touch $@
 
 $(TAGGERS:=/start/done): $(EN)/%/start/done: $(EN)/names/done
-	$(RUN)/bundle.py extract --model $(<D) --head $(HEAD) --output_dir $(@D)
+	$(RUN)/bundle.py extract-head --model $(<D) --head $(HEAD) --output_dir $(@D)
 	touch $@
 
-$(TAGGERS:=/model-labelled.jsonl): $(EN)/%/model-labelled.jsonl: $(RECIPES)/en/%-sample.json $(EN)/text/labelled
-	$(RUN)/bundle.py sample $< --head $(HEAD) --output_file $@
+$(TAGGERS:=/model-labelled.jsonl): $(EN)/%/model-labelled.jsonl: $(RECIPES)/en/%-sample.json $(LABELLED_TEXT)/labelled
+	$(RUN)/bundle.py sample $< --text_dir $(LABELLED_TEXT)/train --head $(HEAD) --output_file $@
 
 $(TAGGERS:=/trained/begun): $(EN)/%/trained/begun: $(RECIPES)/en/%.json $(EN)/%/start/done $(EN)/%/model-labelled.jsonl
 	$(BEGIN)

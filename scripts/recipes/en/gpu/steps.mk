@@ -1,0 +1,7 @@
+# All of the text is labelled. One student learns from a large teacher, and then forks.
+LABELLED_TEXT := $(EN)/text
+LISTINGS := 60000
+
+$(EN)/teacher/begun: $(LABELLED_TEXT)/labelled
+$(EN)/shared/begun: $(EN)/teacher/done
+$(EN)/speech/begun $(EN)/names/begun: $(EN)/shared/done
