@@ -1,5 +1,6 @@
 """The steps that make a bundled model. `make` runs them in order."""
 
+from bundled.blending import BlendingArguments, blend
 from bundled.bundling import BundlingArguments, bundle
 from bundled.calibration import CalibrationArguments, calibrate
 from bundled.encoder.counting import CountingArguments, count_corpus
@@ -26,6 +27,7 @@ STEPS = {
     "count": (count_corpus, CountingArguments),
     "extract-encoder": (extract_encoder, TaggerEncoderArguments),
     "extract-head": (extract_head, ExtractingArguments),
+    "blend": (blend, BlendingArguments),
     "sample": (write_sample, SamplingArguments),
     "finish": (finish_punctuator, FinishingArguments),
     "calibrate": (calibrate, CalibrationArguments),

@@ -9,6 +9,7 @@ import pytest
 import torch
 import transformers
 
+from bundled.blending import BlendingArguments, blend
 from bundled.encoder.corpus import read_sources, tags_file
 from bundled.encoder.extracting import TaggerEncoderArguments, extract_encoder
 from bundled.encoder.model import Encoder
@@ -83,6 +84,24 @@ def test_a_run_can_start_from_the_mean_of_taggers_encoders(models, tmp_path):
     extract_encoder(TaggerEncoderArguments(taggers, str(tmp_path / "mean"), base=str(models.punctuator())))
     started = Encoder(str(tmp_path / "mean"), {"four_types": 1}, 0.0).model.base_model
     torch.testing.assert_close(started.state_dict(), doubled)
+
+
+@pytest.mark.parametrize("other_is_tagger", [True, False])
+def test_a_tagger_is_averaged_with_another_or_with_an_encoder(models, tmp_path, other_is_tagger):
+    first = models.tagger()
+    tagger = transformers.AutoModel.from_pretrained(first)
+    old = copy.deepcopy(dict(tagger.named_parameters()))
+    for weight in tagger.parameters():
+        weight.data += 4
+    other = shutil.copytree(first, tmp_path / "other")
+    tagger.save_pretrained(other)
+    if not other_is_tagger:
+        extract_encoder(TaggerEncoderArguments([str(other)], str(tmp_path / "bare"), base=str(models.punctuator())))
+        other = tmp_path / "bare"
+        Encoder(str(other), {"four_types": 1}, 0.0).as_stock_model().save_pretrained(other)
+    blend(BlendingArguments(str(first), str(other), 0.25, str(tmp_path / "mean")))
+    for name, weight in transformers.AutoModel.from_pretrained(tmp_path / "mean").named_parameters():
+        torch.testing.assert_close(weight, old[name] + (other_is_tagger or name.startswith("encoder.")))
 
 
 @pytest.mark.parametrize("stage", ["speech", "names"])

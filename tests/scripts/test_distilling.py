@@ -4,6 +4,7 @@ import hashlib
 import json
 import random
 import subprocess
+from functools import partial
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from bundled.encoder.counting import CountingArguments, count_corpus
 from bundled.encoder.distilling import Student, Teacher
 from bundled.encoder.extracting import ExtractingArguments, extract_head
 from bundled.encoder.finishing import FinishingArguments, finish_punctuator
+from bundled.encoder.fitting import rows_beside_truecaser
 from bundled.encoder.heads import CLASSES, EIGHTEEN_TYPES, FOUR_TYPES
 from bundled.encoder.labels import Labeller
 from bundled.encoder.names import NameArguments, NameSwapper, collect_names
@@ -37,7 +39,13 @@ from bundled.manifest import GatheringArguments, gather_text
 from hf_truecase import InputError, punctuate, tag, truecase
 from hf_truecase.models.case_counts import CaseCounts
 from hf_truecase.models.words import word_spans
+from hf_truecase.runtime.identity import Kind
+from hf_truecase.runtime.loading import open_truecaser
+from hf_truecase.runtime.torch_backend import open_with_torch
 from hf_truecase.scripting import parse_arguments
+from hf_truecase.tasks.run_scores import RunScorer
+from hf_truecase.text.edits import Passage
+from hf_truecase.text.marks import FULL_STOP, NO_MARK
 from hf_truecase.training.tagger.run import train_tagger
 
 from ..tiny import QUIET, ROOT, TAGGER_ARGUMENTS, flags
@@ -215,6 +223,13 @@ def test_the_student_becomes_a_punctuator_whose_case_joins_the_truecasers(work, 
     stock = transformers.pipeline("token-classification", str(tmp_path))(raw)
     assert [entry["entity"] for entry in stock] == ["COMMA", "PERIOD", "QUESTION"]
 
+    # The case head's weight is not fitted on the first words of sentences whose start the model missed.
+    scorer, passage = RunScorer(open_with_torch(str(tmp_path), Kind.PUNCTUATOR, "cpu")), Passage(raw)
+    (scored,) = scorer.score([passage], None)
+    rows = partial(rows_beside_truecaser, open_truecaser("truecaser-en"), scorer, scored, passage)
+    unmarked = [NO_MARK] * len(raw.split())
+    assert len(list(rows([NO_MARK, FULL_STOP, *unmarked[2:]]))) == len(list(rows(unmarked))) - 1
+
 
 @pytest.mark.parametrize(("name", "head"), [("ner-en", FOUR_TYPES), ("entities-en", EIGHTEEN_TYPES)])
 def test_a_tagger_starts_as_the_students_head(work, models, tmp_path, name, head):
@@ -228,7 +243,7 @@ def test_a_tagger_starts_as_the_students_head(work, models, tmp_path, name, head
         "frozen_layers": 1,
     }
     options |= {"encoder": tmp_path / "start", "truecaser": models.truecaser(), "output_dir": tmp_path / "tagger"}
-    given = [str(RECIPES / f"{name}.json"), *QUIET, *flags(max_steps=1, learning_rate=0, **options)]
+    given = [str(RECIPES / "gpu" / f"{name}.json"), *QUIET, *flags(max_steps=1, learning_rate=0, **options)]
     train_tagger(*parse_arguments(TAGGER_ARGUMENTS, given))
     found = tag("well omar flew to lima", model=tmp_path / "tagger")
     types = ["PER", "LOC"] if head == FOUR_TYPES else ["PERSON", "GPE"]
@@ -358,7 +373,8 @@ def test_a_swapped_name_brings_its_own_case_and_is_swapped_alike_twice(write):
         ("gpu", "punctuator-en", [" label ", "teacher.json", "shared.json", "speech.json", " finish "]),
         ("gpu", "entities-en", [" label ", "shared.json", "names.json\n", " extract-head ", "run_tagger"]),
         ("cpu", "punctuator-en", [" count ", "cpu/speech.json", " finish "]),
-        ("cpu", "ner-en", [" choose ", " label ", "cpu/names.json", " extract-head ", "run_tagger"]),
+        ("cpu", "ner-en", [" choose ", " label ", "cpu/names.json", " blend ", "run_tagger"]),
+        ("cpu", "entities-en", ["cpu/names.json", " blend ", "cpu/entities-en.json"]),
     ],
 )
 def test_make_knows_each_step(route, model, steps):

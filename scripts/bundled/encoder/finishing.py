@@ -29,6 +29,7 @@ from hf_truecase.tasks.case_evidence import JOINS_TRUECASER
 from hf_truecase.tasks.case_head import CaseHead
 from hf_truecase.tasks.run_scores import RunScorer
 from hf_truecase.text.edits import Passage
+from hf_truecase.text.marks import NO_MARK
 from hf_truecase.training.punctuator.pauses import fit_pause_weights
 
 from ..bundling import store_settings
@@ -104,11 +105,13 @@ def _fit(arguments: FinishingArguments, sources: Sequence[Source]) -> dict[str, 
         passages = [document.passage() for document in documents] or _first_lines(source, arguments.dev_words)
         head = CaseHead(model, source.language)
         for scored in scorer.score(passages, None):
+            hidden = [NO_MARK] * len(scored.run.words)
             if documents:
+                hidden = true_marks(scored, documents[scored.passage])
                 mark_scores += list(scored.marks[:-1])
-                marks += true_marks(scored, documents[scored.passage])[:-1]
+                marks += hidden[:-1]
             if truecaser:
-                case_rows += rows_beside_truecaser(truecaser, scorer, scored, passages[scored.passage])
+                case_rows += rows_beside_truecaser(truecaser, scorer, scored, passages[scored.passage], hidden)
             else:
                 case_rows += rows_beside_counts(head, scored, documents[scored.passage])
     fitted: dict[str, Any] = {"mark_biases": fit_mark_biases(np.array(mark_scores), np.array(marks))}

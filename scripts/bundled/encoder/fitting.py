@@ -47,11 +47,14 @@ def rows_beside_counts(head: CaseHead, scored: ScoredRun, document: Transcript) 
 
 
 def rows_beside_truecaser(
-    truecaser: WordModel, scorer: RunScorer, scored: ScoredRun, passage: Passage
+    truecaser: WordModel, scorer: RunScorer, scored: ScoredRun, passage: Passage, hidden_marks: Sequence[int]
 ) -> Iterator[CaseRow]:
-    """The truecaser reads the marks that the model gives, as it will in use. The model has no fitted weights yet."""
+    """The truecaser reads the marks that the model gives, as it will in use. The model has no fitted weights yet.
+
+    A word after a sentence's end that the model missed gives no row: its capital is not the case head's to foresee.
+    """
     marks = choose_marks(scored.run, scorer.weighed(scored), {}, ENGLISH)
-    evidence = CaseEvidence(scorer.model).of_run(scored, marks)
+    evidence = CaseEvidence(scorer.model).of_run(scored, list(map(max, marks, hidden_marks)))
     written = passage._replace(case_evidence=evidence).edited(list(mark_edits(scored, marks, ENGLISH)))
     text, by_offset = written.text, written.case_evidence or {}
     for window in text_windows(lower(text), 0, len(text), WINDOW_WORDS, MARGIN_WORDS):

@@ -1,12 +1,12 @@
 # Each step is done again when its recipe, or a step before it, has changed.
 EN := runs/en
-# cpu or gpu. A route makes $(EN)/speech and $(EN)/names, and says which text is labelled.
+TAGGERS := $(EN)/ner-en $(EN)/entities-en
+# cpu or gpu. A route says which text is labelled, and what the encoders and the taggers start from.
 ROUTE ?= cpu
 ROUTE_RECIPES := $(RECIPES)/en/$(ROUTE)
 include $(ROUTE_RECIPES)/steps.mk
 
 ENCODERS := $(addprefix $(EN)/,teacher shared speech names)
-TAGGERS := $(EN)/ner-en $(EN)/entities-en
 EWT_DEV := $(LABELLED)/uner_en_ewt/en_ewt-ud-dev.iob2.gz
 $(EN)/ner-en/%: HEAD := four_types
 $(EN)/entities-en/%: HEAD := eighteen_types
@@ -55,16 +55,12 @@ $(EN)/punctuator-en/done: $(RECIPES)/en/punctuator-en.json $(EN)/speech/done
 	$(RUN)/bundle.py finish $<
 	touch $@
 
-$(TAGGERS:=/start/done): $(EN)/%/start/done: $(EN)/names/done
-	$(RUN)/bundle.py extract-head --model $(<D) --head $(HEAD) --output_dir $(@D)
-	touch $@
-
 $(TAGGERS:=/model-labelled.jsonl): $(EN)/%/model-labelled.jsonl: $(RECIPES)/en/%-sample.json $(LABELLED_TEXT)/labelled
 	$(RUN)/bundle.py sample $< --text_dir $(LABELLED_TEXT)/train --head $(HEAD) --output_file $@
 
-$(TAGGERS:=/trained/begun): $(EN)/%/trained/begun: $(RECIPES)/en/%.json $(EN)/%/start/done $(EN)/%/model-labelled.jsonl
+$(TAGGERS:=/trained/begun): $(EN)/%/trained/begun: $(ROUTE_RECIPES)/%.json $(EN)/%/start/done $(EN)/%/model-labelled.jsonl
 	$(BEGIN)
 
 $(TAGGERS:=/trained/done): $(EN)/%/trained/done: $(EN)/%/trained/begun
-	$(RUN)/run_tagger.py $(RECIPES)/en/$*.json
+	$(RUN)/run_tagger.py $(ROUTE_RECIPES)/$*.json
 	touch $@

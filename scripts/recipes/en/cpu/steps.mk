@@ -18,3 +18,20 @@ $(EN)/chosen/done: $(ROUTE_RECIPES)/chosen.json $(EN)/text/done
 $(EN)/text/done: $(EN)/released/done
 $(EN)/speech/begun: $(EN)/text/done
 $(EN)/names/begun: $(LABELLED_TEXT)/labelled
+
+$(EN)/ner-en/%: NEW_SHARE := 0.35
+$(EN)/entities-en/%: NEW_SHARE := 0.5
+
+$(TAGGERS:=/start/done): $(EN)/%/start/done: $(EN)/names/done $(EN)/gold/done
+	$(RUN)/bundle.py blend --model $(EN)/released/$* --other $(<D) --share $(NEW_SHARE) --output_dir $(@D)
+	touch $@
+
+SLUE_TRAIN := --input_files $(LABELLED)/slue_voxpopuli/slue-voxpopuli_fine-tune.tsv.gz --text_column normalized_text --half first
+
+$(EN)/gold/done: | $(VENV)/dev-installed
+	$(CONVERT) --input_files $(addprefix $(BTC)/,a.conll b.conll e.conll g.conll.gz) --handles join --output_file $(@D)/btc-whole.jsonl
+	$(CONVERT) --input_files $(BTC)/h.conll --half first --handles join --output_file $(@D)/btc-half.jsonl
+	$(CONVERT) $(SLUE_TRAIN) --output_file $(@D)/slue.jsonl
+	$(CONVERT) $(SLUE_TRAIN) --articles the --drop_possessives --output_file $(@D)/slue-four.jsonl \
+		--rename PERSON=PER GPE=LOC LOC=LOC FAC=LOC ORG=ORG $(addsuffix =MISC,NORP LANGUAGE LAW EVENT PRODUCT WORK_OF_ART) '*=O'
+	touch $@

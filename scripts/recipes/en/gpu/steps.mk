@@ -5,3 +5,7 @@ LISTINGS := 60000
 $(EN)/teacher/begun: $(LABELLED_TEXT)/labelled
 $(EN)/shared/begun: $(EN)/teacher/done
 $(EN)/speech/begun $(EN)/names/begun: $(EN)/shared/done
+
+$(TAGGERS:=/start/done): $(EN)/%/start/done: $(EN)/names/done
+	$(RUN)/bundle.py extract-head --model $(<D) --head $(HEAD) --output_dir $(@D)
+	touch $@
