@@ -23,11 +23,6 @@ class _WithoutBfloat16(TorchFunctionMode):
         return args[0].clone() if func is Tensor.bfloat16 and args[0].is_cpu else func(*args, **kwargs or {})
 
 
-def cpu_has_bfloat16() -> bool:
-    """Whether this processor has instructions for it."""
-    return bool(torch.cpu._is_avx512_bf16_supported())
-
-
 class MuonWithAdamW(torch.optim.Optimizer):
     """Muon for the groups that have `muon` set, and AdamW for the rest."""
 
@@ -46,7 +41,7 @@ class MuonWithAdamW(torch.optim.Optimizer):
         # The schedule and a resumed checkpoint change this object's groups and state, so the parts are lent them.
         for part, group in zip(self.parts, self.param_groups, strict=True):
             part.param_groups, part.state = [group], self.state
-            with nullcontext() if cpu_has_bfloat16() else _WithoutBfloat16():
+            with nullcontext() if torch.cpu._is_avx512_bf16_supported() else _WithoutBfloat16():
                 part.step()
 
 

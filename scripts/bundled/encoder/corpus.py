@@ -65,12 +65,16 @@ def numbers_by_name(pairs: Sequence[str]) -> dict[str, float]:
         raise InputError(f"expected NAME=NUMBER, but got {' '.join(pairs)}") from None
 
 
+def number_for(source: Source, numbers: Mapping[str, float], default: float) -> float:
+    """That of the first pattern that fits its name."""
+    return next((number for pattern, number in numbers.items() if fnmatchcase(source.name, pattern)), default)
+
+
 def source_weights(sources: Sequence[Source], factors: Mapping[str, float]) -> list[float]:
     """Each language has an equal share. Within it, a source counts by its size and the first pattern that fits it."""
     weights = []
     totals = dict.fromkeys((source.language for source in sources), 0.0)
     for source in sources:
-        factor = next((factor for pattern, factor in factors.items() if fnmatchcase(source.name, pattern)), 1.0)
-        weights.append(len(source.text) * factor)
+        weights.append(len(source.text) * number_for(source, factors, 1.0))
         totals[source.language] += weights[-1]
     return [weight / totals[source.language] for source, weight in zip(sources, weights, strict=True)]

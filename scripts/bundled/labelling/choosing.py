@@ -7,12 +7,11 @@ import shutil
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import MISSING, dataclass
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from hf_truecase.scripting import option
 
-from ..encoder.corpus import TOKENISED_SUFFIX, WRITTEN_SUFFIX, numbers_by_name, read_sources, tags_file
+from ..encoder.corpus import TOKENISED_SUFFIX, WRITTEN_SUFFIX, number_for, numbers_by_name, read_sources, tags_file
 
 _CAPITALISED_WITHIN_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 # A long paragraph is cut at the ends of sentences, as its names are in few of them.
@@ -60,10 +59,9 @@ def choose_text(arguments: ChoosingArguments) -> None:
         folder, output = Path(arguments.text_dir, use), Path(arguments.output_dir, use)
         output.mkdir(parents=True, exist_ok=True)
         for source in read_sources(folder):
-            words = next((words for pattern, words in budgets.items() if fnmatchcase(source.name, pattern)), 0)
             if source.is_tokenised:
                 shutil.copy(folder / f"{source.name}{TOKENISED_SUFFIX}", output)
                 shutil.copy(tags_file(folder, source.name), output)
-            elif words:
+            elif words := number_for(source, budgets, 0):
                 paragraphs = chosen_paragraphs(source.lines, words, random.Random(f"{arguments.seed} {source.name}"))
                 (output / f"{source.name}{WRITTEN_SUFFIX}").write_text("\n".join(paragraphs) + "\n", encoding="utf-8")

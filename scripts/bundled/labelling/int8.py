@@ -1,4 +1,4 @@
-"""A labeller's products in int8, which a CPU works out at least twice as fast as in fp32."""
+"""A labeller's products in int8, which a CPU works out about twice as fast as in fp32."""
 
 import torch
 from torch import Tensor, nn
