@@ -166,6 +166,14 @@ def test_fitting_finds_a_shy_mark_and_trusts_counts_over_noise():
     assert abs(head) < 0.2 < 1 < counts
 
 
+@pytest.mark.parametrize(("plain_commas", "bias"), [(2000, 0.9), (100, 0.4)])
+def test_of_biases_that_dev_text_cannot_tell_apart_the_largest_is_taken(plain_commas, bias):
+    """A bias of 0.5 gives one wrong comma, and 1.0 many."""
+    scores = [[-9, 0, -9, -9]] * plain_commas + [[0, -0.45, -9, -9]] + [[0, -0.95, -9, -9]] * 50
+    comma, *_ = fit_mark_biases(np.array(scores), np.array([1] * plain_commas + [0] * 51))
+    assert comma == bias
+
+
 def test_the_recipes_agree_with_the_package_and_make_knows_each_step():
     manifest = json.loads((ROOT / "scripts" / "recipes" / "multi/data.json").read_text())
     assert {name[:2] for name in manifest} == set(MULTILINGUAL_LANGUAGES)

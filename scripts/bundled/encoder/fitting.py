@@ -22,6 +22,8 @@ from hf_truecase.text.marks import COMMA, FULL_STOP, NO_MARK, QUESTION
 from hf_truecase.text.windows import text_windows
 
 _BIASES = [tenths / 10 for tenths in range(21)]
+# Dev text cannot tell F1s apart that are this close.
+_TIE = 0.001
 
 
 class CaseRow(NamedTuple):
@@ -67,14 +69,19 @@ def rows_beside_truecaser(
 
 
 def fit_mark_biases(scores: np.ndarray, marks: np.ndarray) -> list[float]:
-    """Those that give the best F1. Questions are too few to sway that, so theirs goes by their own F1."""
+    """Those that give the best F1. Questions are too few to sway that, so theirs goes by their own F1.
+
+    Of a tie the largest are taken, as a model is less sure of text of another kind, and gives it too few marks.
+    """
 
     def f1(biases: Sequence[float], counted: Sequence[int]) -> float:
         best = (scores + np.array([0, *biases])).argmax(1)
         given, wanted = np.isin(best, counted), np.isin(marks, counted)
         return 2 * np.sum(wanted & (best == marks)) / max(given.sum() + wanted.sum(), 1)
 
-    comma, stop = max(product(_BIASES, _BIASES), key=lambda pair: f1([*pair, pair[1]], [COMMA, FULL_STOP, QUESTION]))
+    by_pair = {pair: f1([*pair, pair[1]], [COMMA, FULL_STOP, QUESTION]) for pair in product(_BIASES, _BIASES)}
+    least = max(by_pair.values()) - _TIE
+    comma, stop = max((pair for pair in by_pair if by_pair[pair] >= least), key=sum)
     question = max(_BIASES, key=lambda bias: f1([comma, stop, bias], [QUESTION]))
     return [comma, stop, question]
 
