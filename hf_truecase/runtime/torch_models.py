@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..models.checkpoint_files import ADAPTER_FILES
 from .adapters import adapter_base, adapter_labels, is_adapter
 from .checkpoints import ModelName, first_line, locate, pinned, unreachable
-from .identity import Kind, check_kind, has_token_head, read_config
+from .identity import Kind, check_kind, has_token_head, identity_of, read_config
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel, PreTrainedTokenizerBase
@@ -62,15 +62,25 @@ def _check_complete(name: ModelName, missing: set[str]) -> None:
         raise InputError(f"{name}: the checkpoint lacks {len(missing)} of its weights, such as {min(missing)}")
 
 
-def _numbered_labels(folder: Path) -> list[str]:
-    """For an adapter that brings a head, and no names for its labels."""
+def _head_size(folder: Path) -> int:
+    """How many labels an adapter's own head has, or 0 if it brings none."""
     from safetensors import safe_open
 
     with safe_open(folder / ADAPTER_FILES[1], "np") as weights:
         heads = [name for name in weights.keys() if name.endswith("classifier.weight")]  # noqa: SIM118
-        if not heads:
-            raise InputError(f"{folder}: neither this adapter nor its base has a head; train it as TOKEN_CLS")
-        count = weights.get_slice(heads[0]).get_shape()[0]
+        return weights.get_slice(heads[0]).get_shape()[0] if heads else 0
+
+
+def _implied_labels(folder: Path, base: ModelName) -> list[str]:
+    """For an adapter that does not name its labels. None are given if they are all of its base's."""
+    config = read_config(base)
+    if has_token_head(config):
+        main, *others = identity_of(config, base).heads.values()
+        # It may have been trained before its base had further heads.
+        return list(main) if others and _head_size(folder) == len(main) else []
+    count = _head_size(folder)
+    if not count:
+        raise InputError(f"{folder}: neither this adapter nor its base has a head; train it as TOKEN_CLS")
     warnings.warn(f"{folder}: its labels have no names; save them with model.config.save_pretrained", stacklevel=2)
     return [f"LABEL_{index}" for index in range(count)]
 
@@ -82,10 +92,9 @@ def _load_adapter(folder: Path, kind: Kind, dtype: str) -> tuple[Any, Any]:
     from peft import PeftModel, get_peft_model_state_dict
     from transformers import AutoTokenizer
 
-    base, labels = pinned(adapter_base(folder)), adapter_labels(folder)
+    base = pinned(adapter_base(folder))
     try:
-        if not labels and not has_token_head(read_config(base)):
-            labels = _numbered_labels(folder)
+        labels = adapter_labels(folder) or _implied_labels(folder, base)
         options = {"id2label": dict(enumerate(labels)), "ignore_mismatched_sizes": True} if labels else {}
         model, missing = _load_weights(base, dtype=dtype, **options)
         model.config.architectures = [type(model).__name__]

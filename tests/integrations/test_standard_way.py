@@ -25,6 +25,7 @@ from transformers.pipelines.pt_utils import KeyDataset
 
 import hf_truecase
 from hf_truecase import InputError
+from hf_truecase.runtime.identity import Identity, Kind
 
 from ..hub import TOKEN
 from ..tiny import LABELS, ROOT, SENTENCES, TEXTS, python
@@ -256,6 +257,17 @@ def test_an_adapter_on_a_plain_encoder_tags_or_punctuates(models, tmp_path, cli)
         assert found(TEXT, tmp_path / "adapter")[0][1].startswith("LABEL_")
     merged = lora(models.encoder(), tmp_path / "marks", ["O", "COMMA", "PERIOD"])
     assert hf_truecase.punctuate(TEXT, model=tmp_path / "marks") == hf_truecase.punctuate(TEXT, model=merged)
+
+
+def test_an_adapter_still_punctuates_once_its_base_has_a_case_head(models, tmp_path):
+    heads = {"marks": ["O", "COMMA", "PERIOD", "QUESTION"], "case": ["LOWER", "TITLE", "UPPER", "MIXED"]}
+    base = shutil.copytree(models.punctuator(bias="QUESTION"), tmp_path / "base")
+    lora(base, tmp_path / "adapter", heads["marks"])
+    (tmp_path / "adapter" / "config.json").unlink()
+    later = load(models.punctuator((*heads["marks"], *heads["case"]), bias="COMMA"))
+    later.config.hf_truecase = Identity(Kind.PUNCTUATOR, "en", heads).to_dict()
+    later.save_pretrained(base)
+    assert hf_truecase.punctuate("we left", model=tmp_path / "adapter", case=False) == "we? left?"
 
 
 def test_a_published_adapters_base_gets_the_token_and_the_cache(models, tmp_path, cli, hub, monkeypatch):
