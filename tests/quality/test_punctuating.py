@@ -6,7 +6,7 @@ import re
 import pytest
 from transformers import pipeline
 
-from hf_truecase import PunctuateBatch, Punctuator, punctuate
+from hf_truecase import PunctuateBatch, Punctuator, punctuate, truecase
 from hf_truecase.text.casings import recase
 from hf_truecase.text.edits import Passage, Timed
 
@@ -25,6 +25,11 @@ def test_options():
     assert punctuate("we use grpc", words=["gRPC"]) == "We use gRPC."
     assert punctuate(SPEECH, backend="torch") == WRITTEN
     assert PunctuateBatch()({"text": [SPEECH, None]}) == {"text": [WRITTEN, None]}
+
+
+def test_it_serves_as_a_truecaser_and_then_adds_no_marks():
+    assert truecase(WRITTEN.lower(), model="punctuator-en") == WRITTEN
+    assert truecase("we use an iphone in london", model="punctuator-en") == "We use an iPhone in London"
 
 
 def test_the_pipeline():
