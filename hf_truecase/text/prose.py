@@ -16,7 +16,7 @@ from .protected import Protected
 _LINE_END = r"(?:\r\n|(?<!\r)\n|\r(?!\n))"
 _BULLET = r"[ \t]*+(?:(?:[-*+>–—]|#{1,6}|\d{1,2}[.)]|\(?[A-Za-z]\))[ \t]|[•◦▪‣●]|-(?=[^\W\d_]))"
 _FRESH_START = re.compile(rf"{_LINE_END}[^\S\r\n]*+(?={_LINE_END})|\u2029|(?:^|{_LINE_END}){_BULLET}")
-_NOTES = re.compile(r"[♪♫♬♩]+")
+NOTES = re.compile(r"[♪♫♬♩]+")
 # Before text in capitals, a speaker's label cannot be told from the start of a sentence. So it is read as one.
 _CAPITAL_LABEL = re.compile(
     r"(?m)^[ \t>-]{0,8}([A-Z][\w.'’-]{0,20}(?: [\w.'’#()-]{1,20}){0,2}:)(?=\s+[A-Z'’]{2}|\s+[AI] [A-Z])"
@@ -75,13 +75,13 @@ def _caption_masks(lowered: str) -> Iterator[Edit]:
             yield Edit(*match.span(1), "so ")
         else:
             yield blank(*match.span(1))
-    for match in _NOTES.finditer(lowered):  # A line of a song is a sentence, and not the song's title.
+    for match in NOTES.finditer(lowered):  # A line of a song is a sentence, and not the song's title.
         yield Edit(match.start(), match.end(), ".".ljust(len(match[0])))
 
 
 def _caption_starts(text: str) -> Iterator[int]:
     """Where a sentence starts afresh: after music notes, and at both ends of a speaker's label in capitals."""
-    for match in _NOTES.finditer(text):
+    for match in NOTES.finditer(text):
         yield match.end()
     if ":" in text:
         for match in _CAPITAL_LABEL.finditer(text):

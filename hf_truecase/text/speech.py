@@ -10,7 +10,7 @@ import regex
 
 from ..models.letter_case import lower
 from .edits import Edit, Passage, apply_edits, apply_masks, blank
-from .prose import EMOJI, LETTER_OR_DIGIT, find_prose
+from .prose import EMOJI, LETTER_OR_DIGIT, NOTES, find_prose
 from .protected import Protected, protected_spans
 
 # Stands over what is not read. Unlike a space, it does not split the word of `<b>h</b>ello`.
@@ -22,6 +22,7 @@ _OPENS_WITH_MARK = regex.compile(r"[\p{Terminal_Punctuation}\p{Pe}\p{Pf}\p{Pd}�
 _SYMBOL = regex.compile(r"[\p{Sc}%‰°]")
 _OPENING_QUOTE = re.compile(r"(?<![\w.,!?])['‘]\w")
 _LONGEST_QUOTATION = 400
+_OPENING_NOTES = re.compile(rf"(?m)^[ \t{_UNREAD}-]*+({NOTES.pattern})")
 _YEAR = re.compile(r"(?:19|20)\d\d\b")
 _SENTENCE_END = re.compile(r"[.?!](?!\w)")
 _LONGEST_WORD, _LONGEST_HEADING = 40, 12
@@ -111,6 +112,8 @@ def spoken_runs(passage: Passage) -> list[Run]:
     readable = lower(apply_masks(text, masks)).encode("utf-8", "replace").decode()
     prose = find_prose(text, protected, passage.turns)
     readable = apply_edits(readable, [blank(*span) for span in prose.breaks])
+    # Notes that open a song's line would stand as the last word of the speech before it, and keep that from its mark.
+    readable = apply_edits(readable, [blank(*notes.span(1)) for notes in _OPENING_NOTES.finditer(readable)])
     runs = []
     for start, end in prose.runs:
         words = list(_words(readable, start, end))
@@ -118,7 +121,8 @@ def spoken_runs(passage: Passage) -> list[Run]:
             runs.append(words)
     # Where a written text ends its sentences itself, a short paragraph without a stop is a heading or an item.
     is_speech = passage.turns or passage.times or any(span.starts_turn for span in protected)
-    if len(runs) > 1 and not is_speech and _SENTENCE_END.search(prose.text):
+    typed_ends = (end for end in _SENTENCE_END.finditer(prose.text) if not NOTES.match(text, end.start()))
+    if len(runs) > 1 and not is_speech and any(typed_ends):
         for words in runs:
             if len(words) <= _LONGEST_HEADING:
                 words[:] = (word._replace(is_open=False) for word in words)

@@ -60,6 +60,13 @@ def test_where_a_mark_may_go(models, text, expected):
     assert written.replace("?", ".") == expected.replace("?", ".")
 
 
+@pytest.mark.parametrize("song", ["♪ soft music ♪", "<i>♪♪ soft music ♪♪</i>", "- ♫ soft music ♫"])
+def test_speech_ends_its_sentence_before_a_song(models, song):
+    """The model wants no mark anywhere."""
+    written = punctuate(f"we should go\n{song}\nit is late", model=models.punctuator(bias="O"), case=False)
+    assert written.replace("?", ".") == f"we should go.\n{song}\nit is late."
+
+
 @pytest.mark.parametrize(
     ("labels", "comma"),
     [
