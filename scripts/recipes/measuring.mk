@@ -1,6 +1,4 @@
 # The data behind figures in docs/accuracy.md and docs/reproduction.md that no corpus holds as it is.
-CONVERT := $(RUN)/prepare_data.py convert
-BTC := $(LABELLED)/btc
 FEW_NERD := --input_files $(LABELLED)/few_nerd/part.conll.gz
 MULTICONER := --input_files $(LABELLED)/multiconer2_en/train.conll.gz
 MULTICONER_PEOPLE := Artist Athlete Cleric OtherPER Politician Scientist SportsManager

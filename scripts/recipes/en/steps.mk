@@ -52,7 +52,7 @@ $(ENCODERS:=/done): $(EN)/%/done: $(EN)/%/begun
 	touch $@
 
 $(EN)/punctuator-en/done: $(RECIPES)/en/punctuator-en.json $(EN)/speech/done
-	$(RUN)/bundle.py finish $<
+	$(RUN)/bundle.py finish $< $(FINISHING_OPTIONS)
 	touch $@
 
 $(TAGGERS:=/model-labelled.jsonl): $(EN)/%/model-labelled.jsonl: $(RECIPES)/en/%-sample.json $(LABELLED_TEXT)/labelled

@@ -18,11 +18,12 @@ $(EN)/chosen/done: $(ROUTE_RECIPES)/chosen.json $(EN)/text/done
 $(EN)/text/done: $(EN)/released/done
 $(EN)/speech/begun: $(EN)/text/done
 $(EN)/names/begun: $(LABELLED_TEXT)/labelled
+$(TAGGERS:=/trained/begun): $(EN)/gold/done
 
 $(EN)/ner-en/%: NEW_SHARE := 0.35
 $(EN)/entities-en/%: NEW_SHARE := 0.5
 
-$(TAGGERS:=/start/done): $(EN)/%/start/done: $(EN)/names/done $(EN)/gold/done
+$(TAGGERS:=/start/done): $(EN)/%/start/done: $(EN)/names/done
 	$(RUN)/bundle.py blend --model $(EN)/released/$* --other $(<D) --share $(NEW_SHARE) --output_dir $(@D)
 	touch $@
 
