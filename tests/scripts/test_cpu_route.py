@@ -1,6 +1,7 @@
 """What the English chain does where it has no GPU: choosing text, labelling in int8, and going on from a release."""
 
 import copy
+import json
 import random
 import shutil
 
@@ -14,11 +15,15 @@ from bundled.encoder.corpus import read_sources, tags_file
 from bundled.encoder.extracting import TaggerEncoderArguments, extract_encoder
 from bundled.encoder.model import Encoder
 from bundled.encoder.noise import Noise
+from bundled.encoder.sampling import SamplingArguments, write_sample
+from bundled.encoder.tags import NO_ENTITY, by_character, code_of
 from bundled.encoder.training import EncoderArguments
-from bundled.labelling.choosing import ChoosingArguments, choose_text, chosen_paragraphs
+from bundled.labelling.choosing import ChoosingArguments, choose_text, chosen_paragraphs, hardest_paragraphs
 from bundled.labelling.int8 import quantise
+from hf_truecase import Tagger
 from hf_truecase.scripting import parse_arguments
 
+from .. import stubs
 from ..tiny import ROOT
 
 
@@ -36,7 +41,19 @@ def test_a_long_paragraph_is_cut_between_sentences_and_loses_nothing():
     paragraph = " ".join(["We met Dr. Lee there."] * 40)
     chosen = chosen_paragraphs([paragraph], 1000, random.Random(0))
     assert " ".join(chosen) == paragraph
-    assert len(chosen) == 4 and all(part.endswith("there.") for part in chosen)
+    assert len(chosen) == 8 and all(part.endswith("there.") for part in chosen)
+
+
+def test_the_hardest_paragraphs_are_those_with_a_missed_name_or_an_unsure_tag():
+    class Unsure(stubs.Classifier):
+        def features(self, view, spans, encoding, true_case):
+            (scores,) = super().features(view, spans, encoding, true_case)["scores"]
+            return {"scores": [scores / 10 if "hope" in view else scores]}
+
+    tagger = Tagger(Unsure("ner-en", "tags", stubs.model("ner-en").labels, stubs.tags))
+    easy = ["we met Omar today", "we met nobody today", *["we met on Monday"] * 6]
+    hard = ["we met Zorblat today", "we met hope today"]
+    assert hardest_paragraphs([*easy, *hard, *easy], 8, tagger) == hard
 
 
 def test_tagged_corpora_are_taken_whole_and_sources_without_a_budget_are_left_out(tmp_path):
@@ -49,6 +66,28 @@ def test_tagged_corpora_are_taken_whole_and_sources_without_a_budget_are_left_ou
     choose_text(ChoosingArguments(str(tmp_path / "text"), str(tmp_path / "chosen"), ["*news=4"]))
     gold, news = read_sources(tmp_path / "chosen" / "train")
     assert (len(gold.lines), gold.tags.tolist(), news.lines) == (9, list(range(63)), ["we met"] * 2)
+
+
+def sampled(folder, line, codes, **options):
+    """The rows that are drawn from one labelled line, whose words have those codes."""
+    starts = np.array([0, *(index + 1 for index, character in enumerate(line) if character == " ")])
+    (folder / "en-news.txt").write_text(line + "\n")
+    np.save(tags_file(folder, "en-news"), by_character(np.array(codes), starts, len(line) + 1))
+    write_sample(SamplingArguments(str(folder), "four_types", str(folder / "rows.jsonl"), rows=40, **options))
+    rows = map(json.loads, (folder / "rows.jsonl").read_text().splitlines())
+    return {" ".join(map("/".join, zip(row["tokens"], row["ner_tags"], strict=True))) for row in rows}
+
+
+def test_the_rest_of_a_name_with_a_disputed_start_is_not_taught_as_a_name_of_its_own(tmp_path):
+    disputed, inside = code_of("B-ORG", None) | code_of("I-ORG", None), code_of("I-ORG", None)
+    rows = sampled(tmp_path, "Acme Bank met Omar", [disputed, inside, NO_ENTITY, code_of("B-PER", None)])
+    assert {row for row in rows if row.startswith("Acme/B-? Bank")} == {"Acme/B-? Bank/I-? met/O Omar/B-PER"}
+
+
+def test_sampled_rows_may_have_other_names(tmp_path, write):
+    names = str(write("names.json", json.dumps({"counted": {"PER": {"Anna": 1}}, "listed": {}})))
+    rows = sampled(tmp_path, "Omar left", [code_of("B-PER", None), NO_ENTITY], names_file=names, swapped_names=0.5)
+    assert {"Omar/B-PER left/O", "Anna/B-PER left/O"} <= rows
 
 
 @torch.no_grad()
@@ -87,7 +126,7 @@ def test_a_run_can_start_from_the_mean_of_taggers_encoders(models, tmp_path):
 
 
 @pytest.mark.parametrize("other_is_tagger", [True, False])
-def test_a_tagger_is_averaged_with_another_or_with_an_encoder(models, tmp_path, other_is_tagger):
+def test_only_a_taggers_encoder_is_averaged_with_another(models, tmp_path, other_is_tagger):
     first = models.tagger()
     tagger = transformers.AutoModel.from_pretrained(first)
     old = copy.deepcopy(dict(tagger.named_parameters()))
@@ -101,7 +140,7 @@ def test_a_tagger_is_averaged_with_another_or_with_an_encoder(models, tmp_path, 
         Encoder(str(other), {"four_types": 1}, 0.0).as_stock_model().save_pretrained(other)
     blend(BlendingArguments(str(first), str(other), 0.25, str(tmp_path / "mean")))
     for name, weight in transformers.AutoModel.from_pretrained(tmp_path / "mean").named_parameters():
-        torch.testing.assert_close(weight, old[name] + (other_is_tagger or name.startswith("encoder.")))
+        torch.testing.assert_close(weight, old[name] + name.startswith("encoder."))
 
 
 @pytest.mark.parametrize("stage", ["speech", "names"])

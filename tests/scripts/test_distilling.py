@@ -234,7 +234,13 @@ def test_the_student_becomes_a_punctuator_whose_case_joins_the_truecasers(work, 
 @pytest.mark.parametrize(("name", "head"), [("ner-en", FOUR_TYPES), ("entities-en", EIGHTEEN_TYPES)])
 def test_a_tagger_starts_as_the_students_head(work, models, tmp_path, name, head):
     extract_head(ExtractingArguments(str(work / "names"), head, str(tmp_path / "start")))
-    sample = [str(RECIPES / f"{name}-sample.json"), "--head", head, "--output_file", str(tmp_path / "rows.jsonl")]
+    sample = [
+        str(RECIPES / "gpu" / f"{name}-sample.json"),
+        "--head",
+        head,
+        "--output_file",
+        str(tmp_path / "rows.jsonl"),
+    ]
     write_sample(*parse_arguments([SamplingArguments], [*sample, *flags(text_dir=work / "text" / "train", rows=9)]))
     options = {
         "train_files": tmp_path / "rows.jsonl",

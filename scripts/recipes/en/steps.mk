@@ -55,7 +55,7 @@ $(EN)/punctuator-en/done: $(RECIPES)/en/punctuator-en.json $(EN)/speech/done
 	$(RUN)/bundle.py finish $< $(FINISHING_OPTIONS)
 	touch $@
 
-$(TAGGERS:=/model-labelled.jsonl): $(EN)/%/model-labelled.jsonl: $(RECIPES)/en/%-sample.json $(LABELLED_TEXT)/labelled
+$(TAGGERS:=/model-labelled.jsonl): $(EN)/%/model-labelled.jsonl: $(ROUTE_RECIPES)/%-sample.json $(LABELLED_TEXT)/labelled
 	$(RUN)/bundle.py sample $< --text_dir $(LABELLED_TEXT)/train --head $(HEAD) --output_file $@
 
 $(TAGGERS:=/trained/begun): $(EN)/%/trained/begun: $(ROUTE_RECIPES)/%.json $(EN)/%/start/done $(EN)/%/model-labelled.jsonl
