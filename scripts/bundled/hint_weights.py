@@ -24,6 +24,8 @@ from hf_truecase.text.tags import OUTSIDE, mentions
 from .bundling import store_settings
 
 _NAME_LEVEL = 10  # Written with a capital some thirty times.
+# A common word is mostly itself. With as many names as ordinary uses, one in six of those would get a capital on dev.
+_ORDINARY_USES_PER_NAME = 3
 _NEWTON_STEPS = 25
 
 
@@ -67,7 +69,7 @@ def logistic_regression(features: np.ndarray, is_positive: np.ndarray) -> np.nda
 def fit_hint_weights(arguments: HintArguments) -> HintWeights:
     """Fit a tagger's weights for hints on dev data, and store them in its checkpoint.
 
-    They are to tell common words that were put in the place of names from as many in their ordinary use.
+    They are to tell common words that were put in the place of names from the same words in their ordinary use.
     """
     tagger, truecaser = open_classifier(arguments.model, Kind.TAGGER), open_truecaser(arguments.truecaser)
     sentences, rng = read_sentences(arguments.files, Selection()), random.Random(arguments.seed)
@@ -75,7 +77,7 @@ def fit_hint_weights(arguments: HintArguments) -> HintWeights:
     if not ordinary:
         raise InputError("the files hold no common word that the truecaser also knows as a name")
     names = list(_uses_as_names(sentences, sorted({place.phrase for place in ordinary}), rng))
-    places = names + rng.choices(ordinary, k=len(names))
+    places = names + rng.choices(ordinary, k=_ORDINARY_USES_PER_NAME * len(names))
     features = np.column_stack([name_odds(tagger, places), capital_odds(truecaser, places), np.ones(len(places))])
     fitted = HintWeights(*logistic_regression(features, np.arange(len(places)) < len(names)).round(2).tolist())
     store_settings(Path(locate(arguments.model)), {SETTINGS: fitted._asdict()})

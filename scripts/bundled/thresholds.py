@@ -15,7 +15,7 @@ from research.benchmark.redaction import NO_ENTITY, OTHER_ENTITY, PERSON, count_
 
 from .bundling import store_settings
 
-# What a word costs if it is left in or, outside any entity, if it goes.
+# What a word costs if it is left in or, outside any entity and once the text is unreadable, if it goes.
 _COSTS = {PERSON: 50, OTHER_ENTITY: 2, NO_ENTITY: 1}
 _MOST_OTHER_WORDS = 0.028  # Past this share of the words in no entity, a text is hard to read.
 _CANDIDATES = {
@@ -36,7 +36,8 @@ class FittingArguments:
 def fit_thresholds(arguments: FittingArguments) -> Thresholds:
     """Fit a tagger's thresholds for redaction on dev data, and store them in its checkpoint.
 
-    One after the other takes the value that costs least, among any that leave the text readable.
+    One after the other takes the value that misses least, among any that leave the text readable. Of values that miss
+    alike it keeps the first that it tried: dev holds too few names to show that a higher one is as safe.
     """
     found = [*Redactor.from_pretrained(arguments.model).tagger.types_found, *CONTACT_TYPES]
     # The corpora mark no dates or amounts.
@@ -54,7 +55,8 @@ def fit_thresholds(arguments: FittingArguments) -> Thresholds:
             words, replaced = count_words(redactor, documents)
             wrong = {kind: words[kind] - replaced[kind] for kind in _COSTS} | {NO_ENTITY: replaced[NO_ENTITY]}
             is_unreadable = replaced[NO_ENTITY] > _MOST_OTHER_WORDS * words[NO_ENTITY]
-            costs[candidate] = is_unreadable, sum(_COSTS[kind] * count for kind, count in wrong.items())
+            counted = [kind for kind in _COSTS if is_unreadable or kind != NO_ENTITY]
+            costs[candidate] = is_unreadable, sum(_COSTS[kind] * wrong[kind] for kind in counted)
             print(candidate, wrong, costs[candidate], flush=True)
         best = min(costs, key=costs.__getitem__)
     store_settings(Path(locate(arguments.model)), {SETTINGS: asdict(best)})

@@ -379,7 +379,7 @@ def test_a_swapped_name_brings_its_own_case_and_is_swapped_alike_twice(write):
         ("gpu", "punctuator-en", [" label ", "teacher.json", "shared.json", "speech.json", " finish "]),
         ("gpu", "entities-en", [" label ", "shared.json", "names.json\n", " extract-head ", "run_tagger"]),
         ("cpu", "punctuator-en", [" count ", "cpu/speech.json", " finish "]),
-        ("cpu", "ner-en", [" choose ", " label ", "cpu/names.json", " blend ", "run_tagger"]),
+        ("cpu", "ner-en", [" choose ", " label ", "cpu/names.json", "cpu/entities-en.json", "cpu/ner-en.json"]),
         ("cpu", "entities-en", ["cpu/names.json", " blend ", "cpu/entities-en.json"]),
     ],
 )

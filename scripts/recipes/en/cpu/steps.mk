@@ -20,16 +20,20 @@ $(EN)/speech/begun: $(EN)/text/done
 $(EN)/names/begun: $(LABELLED_TEXT)/labelled
 $(TAGGERS:=/trained/begun): $(EN)/gold/done
 
-$(EN)/ner-en/%: NEW_SHARE := 0.35
-$(EN)/entities-en/%: NEW_SHARE := 0.5
+$(EN)/entities-en/start/done: $(EN)/names/done
+	$(RUN)/bundle.py blend --model $(EN)/released/entities-en --other $(<D) --share 0.5 --output_dir $(@D)
+	touch $@
 
-$(TAGGERS:=/start/done): $(EN)/%/start/done: $(EN)/names/done
-	$(RUN)/bundle.py blend --model $(EN)/released/$* --other $(<D) --share $(NEW_SHARE) --output_dir $(@D)
+$(EN)/ner-en/start/done: $(EN)/entities-en/trained/done
+	$(RUN)/bundle.py blend --model $(EN)/released/ner-en --other $(<D) --share 0.3 --output_dir $(@D)
 	touch $@
 
 SLUE_TRAIN := --input_files $(LABELLED)/slue_voxpopuli/slue-voxpopuli_fine-tune.tsv.gz --text_column normalized_text --half first
 
 $(EN)/gold/done: | $(VENV)/dev-installed
+	$(CONVERT) --input_files $(LABELLED)/uner_en_ewt/en_ewt-ud-train.prerelease-2022-12.iob2.gz --unpunctuated 0.3 \
+		--names PER=data/names/given_names.txt.gz+data/names/surnames.txt.gz LOC=data/names/cities.txt.gz \
+		ORG=data/names/brands.txt.gz --output_file $(@D)/ewt-swapped.jsonl
 	$(CONVERT) --input_files $(addprefix $(BTC)/,a.conll b.conll e.conll g.conll.gz) --handles join --output_file $(@D)/btc-whole.jsonl
 	$(CONVERT) --input_files $(BTC)/h.conll --half first --handles join --output_file $(@D)/btc-half.jsonl
 	$(CONVERT) $(SLUE_TRAIN) --output_file $(@D)/slue.jsonl
