@@ -54,6 +54,7 @@ RECIPES = ROOT / "scripts" / "recipes" / "en"
 PEOPLE, PLACES = ["Omar", "Anna"], ["Oslo", "Lima"]
 LINES = [f"Well, {who} flew to {where}. Did we see the Table?" for who in PEOPLE for where in PLACES]
 MOVES = ["B-PERSON", "I-PERSON", "L-PERSON", "U-PERSON", "U-GPE", "U-", "O"]
+NER_EN_STEPS = [" blend --model runs/en/released/ner-en ", "run_tagger.py scripts/recipes/en/cpu/ner-en.json"]
 WIDTH = 32
 SIZES = {"hidden_size": WIDTH, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": WIDTH}
 NO_COUNTS = {"en": CaseCounts()}
@@ -379,7 +380,7 @@ def test_a_swapped_name_brings_its_own_case_and_is_swapped_alike_twice(write):
         ("gpu", "punctuator-en", [" label ", "teacher.json", "shared.json", "speech.json", " finish "]),
         ("gpu", "entities-en", [" label ", "shared.json", "names.json\n", " extract-head ", "run_tagger"]),
         ("cpu", "punctuator-en", [" count ", "cpu/speech.json", " finish "]),
-        ("cpu", "ner-en", [" choose ", " label ", "cpu/names.json", "cpu/entities-en.json", "cpu/ner-en.json"]),
+        ("cpu", "ner-en", [" choose ", " label ", "cpu/names.json", "cpu/entities-en.json", *NER_EN_STEPS]),
         ("cpu", "entities-en", ["cpu/names.json", " blend ", "cpu/entities-en.json"]),
     ],
 )
