@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 
 _EXTRAS: dict[str, tuple[str, ...]] = {
-    "train": ("accelerate", "datasets", "evaluate", "num2words", "onnx", "sentencex"),
+    "train": ("accelerate", "datasets", "evaluate", "num2words", "onnx", "peft"),
     "ray": ("ray",),
     "tables": ("pyarrow",),
     "demo": ("gradio",),
@@ -21,12 +21,20 @@ class LineError(InputError):
         super().__init__(f"line {number}: {cause}")
 
 
+class UnknownField(InputError):
+    """A table's field of text is missing or was not named. `names` are the fields that the table has."""
+
+    names: tuple[str, ...] = ()
+
+
 def located(error: InputError, name: object) -> InputError:
     """`error` with the file's name before it, unless it has that already."""
     if str(error).startswith((f"{name}:", f"{name}, line")):
         return error
     kind = InputError if isinstance(error, LineError) else type(error)
-    return kind(f"{name}{',' if isinstance(error, LineError) else ':'} {error}")
+    named = kind(f"{name}{',' if isinstance(error, LineError) else ':'} {error}")
+    vars(named).update(vars(error))
+    return named
 
 
 def missing_module(name: str | None, user: str = "this") -> ModuleNotFoundError:

@@ -2,11 +2,11 @@
 
 import logging
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Action, ArgumentParser, Namespace
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import MISSING, field
-from typing import Any
+from typing import Any, ClassVar
 
 from .errors import InputError, missing_module
 from .storage.reading import read_json_object
@@ -20,28 +20,35 @@ def option(default: Any, help: str, **metadata: Any) -> Any:
     return field(default=default, metadata=metadata)
 
 
-def set_defaults(parser: ArgumentParser, settings: Mapping[str, Any], origin: str = "") -> None:
+def set_defaults(parser: Any, settings: Mapping[str, Any], origin: str = "") -> None:
     """Check `settings` as flags would be checked. `origin` opens the message of an error."""
-    unknown = settings.keys() - {action.dest for action in parser._actions}
+    unknown = settings.keys() - parser.actions.keys()
     if unknown:
         raise InputError(f"{origin}unknown options: {', '.join(sorted(unknown))}")
-    for action in parser._actions:
-        if action.dest not in settings:
-            continue
-        value = settings[action.dest]
+    for name, value in settings.items():
+        action = parser.actions[name]
         if action.nargs == "+" and not isinstance(value, list | None):
             value = [value]
         for item in value if isinstance(value, list) else [value]:
             if action.choices and item is not None and item not in action.choices:
                 raise InputError(f"{origin}{action.dest} must be one of {', '.join(map(str, action.choices))}")
-        action.default, action.required = value, False
+        action.required = False
+        parser.set_defaults(**{name: value})
 
 
 def make_parser(classes: Sequence[Any], description: str | None = None) -> Any:
-    """It has a flag for each field of the dataclasses."""
+    """Return a parser with a flag for each field of the dataclasses. Its `actions` gives each field's first flag."""
     from transformers import HfArgumentParser  # Here, so that workers who only unpickle options do not wait for it.
 
-    return HfArgumentParser(list(classes), description=description)
+    class Parser(HfArgumentParser):
+        actions: ClassVar[dict[str, Action]] = {}
+
+        def add_argument(self, *names: Any, **settings: Any) -> Action:
+            action = super().add_argument(*names, **settings)
+            self.actions.setdefault(action.dest, action)
+            return action
+
+    return Parser(list(classes), description=description)
 
 
 def _fill(parser: Any, argv: Sequence[str]) -> tuple[Any, ...]:
@@ -67,7 +74,7 @@ def parse_flags(
         recipe = read_json_object(path)
         set_defaults(parser, recipe, f"{path}: ")
     if choose_defaults:
-        flags, _ = parser.parse_known_args(argv, Namespace(**{action.dest: MISSING for action in parser._actions}))
+        flags, _ = parser.parse_known_args(argv, Namespace(**dict.fromkeys(parser.actions, MISSING)))
         given = recipe | {name: value for name, value in vars(flags).items() if value is not MISSING}
         set_defaults(parser, {**choose_defaults(given), **recipe})
     return _fill(parser, argv)
@@ -82,7 +89,7 @@ def parse_keywords(classes: Sequence[Any], options: Mapping[str, Any]) -> tuple[
     """Fill dataclasses from values, with the checks that flags get."""
     parser = make_parser(classes)
     set_defaults(parser, options)
-    missing = [action.dest for action in parser._actions if action.required]
+    missing = [name for name, action in parser.actions.items() if action.required]
     if missing:
         raise InputError(f"give {' and '.join(missing)}")
     return _fill(parser, [])

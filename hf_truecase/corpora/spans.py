@@ -16,6 +16,8 @@ _TEXT_FIELDS = ("text", "data")  # The second is that of doccano's earlier expor
 _SPAN_FIELDS = ("entities", "spans", "label", "labels")
 # Prodigy and Label Studio's JSON-MIN write no list of spans for a text that has none.
 _SIGNS_OF_REVIEW = ("answer", "annotation_id")
+# Label Studio repeats a span's offsets in the results of these controls, which only comment on it.
+_NOTES_ON_SPANS = ("choices", "textarea", "rating", "number", "datetime")
 
 
 class LabelledSpan(NamedTuple):
@@ -38,6 +40,9 @@ def _read_span(entry: Any) -> LabelledSpan:
     elif isinstance(entry, Mapping):
         start, end = _first(entry, "start", "start_offset"), _first(entry, "end", "end_offset")
         kind, quoted = _first(entry, "entity_group", "label", "labels"), _first(entry, "word", "text")
+        paths = entry.get("taxonomy")
+        if kind is None and isinstance(paths, list):  # Each is a path down a tree of types, which ends in the label.
+            kind = [path[-1] if isinstance(path, list) and path else None for path in paths]
     if isinstance(kind, list) and len(kind) == 1:
         (kind,) = kind
     if type(start) is not int or type(end) is not int or not isinstance(kind, str) or not kind.strip():
@@ -53,7 +58,8 @@ def _span_field(record: Record) -> str | None:
     """JSON-MIN names it as the project does."""
     lists = {name: value for name, value in record.items() if isinstance(value, list)}
     for name, value in lists.items():
-        if value and isinstance(value[0], Mapping) and {"start", "end", "labels"} <= value[0].keys():
+        fields = value[0].keys() if value and isinstance(value[0], Mapping) else set()
+        if {"start", "end"} <= fields and {"labels", "taxonomy"} & fields:
             return name
     usual = [name for name in _SPAN_FIELDS if name in lists]
     return next(filter(lists.__getitem__, usual), next(iter(usual), None))
@@ -81,21 +87,23 @@ def _label_studio_spans(task: Record, control: str | None) -> list[Any] | None:
         return None
     chosen = max(done, key=lambda each: (bool(each.get("ground_truth")), str(each.get("updated_at") or "")))
     spans = []
-    for result in chosen.get("result") or ():
-        if (
-            isinstance(result, Mapping)
-            and result.get("type") == "labels"
-            and control in (None, result.get("from_name"))
-        ):
-            spans.append(result.get("value"))
+    results = chosen.get("result") or ()
+    has_labels = any(isinstance(result, Mapping) and result.get("type") == "labels" for result in results)
+    for result in results:
+        if not isinstance(result, Mapping) or control not in (None, result.get("from_name")):
+            continue
+        value = result.get("value")
+        is_span = isinstance(value, Mapping) and "start" in value
+        if result.get("type") == "labels" or (is_span and not has_labels and result.get("type") not in _NOTES_ON_SPANS):
+            spans.append(value)
     return spans
 
 
 def _listed_spans(record: Record, named: str | None) -> list[Any] | None:
-    """None for a text that was rejected or ignored."""
+    """Return None for a text that was rejected, ignored or never annotated."""
     if record.get("_view_id") == "ner":
         raise InputError("Prodigy's yes-or-no answers leave the other words unjudged; use ner.manual or ner.correct")
-    if record.get("answer") in ("reject", "ignore"):
+    if record.get("answer") in ("reject", "ignore") or record.get("annotation_id", 0) in (None, ""):
         return None
     field = named or _span_field(record)
     if named and named not in record and not any(map(record.__contains__, _SIGNS_OF_REVIEW)):

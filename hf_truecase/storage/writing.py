@@ -7,7 +7,8 @@ import secrets
 import shutil
 import signal
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -57,8 +58,11 @@ def _overwrite(target: Path, temporary: Path) -> None:
 
 
 @contextmanager
-def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only if the block ends without an error."""
+def atomic_write(path: str | Path, private: bool = False) -> Iterator[BinaryIO]:
+    """Give a file that takes the place of `path` only if the block ends without an error.
+
+    With `private`, only its owner may read it, whatever the file that it replaces allowed.
+    """
     if is_open_descriptor(path) or (os.path.exists(path) and not os.path.isfile(path)):
         with open(path, "ab") as file:  # A device or a pipe cannot be replaced, and the shell may have said `>>`.
             yield file
@@ -69,13 +73,13 @@ def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
     target.parent.mkdir(parents=True, exist_ok=True)
     temporary = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.partial")
     try:
-        with open(temporary, "xb") as file:
-            with suppress(FileNotFoundError):
+        with open(temporary, "xb", opener=partial(os.open, mode=0o600 if private else 0o666)) as file:
+            if target.exists() and not private:
                 shutil.copymode(target, temporary)  # A private file's text is never open to others.
             yield file
             file.flush()
             os.fsync(file.fileno())
-        if not target.exists() or _can_stand_in(temporary, target):
+        if private or not target.exists() or _can_stand_in(temporary, target):
             temporary.replace(target)
         else:
             _overwrite(target, temporary)

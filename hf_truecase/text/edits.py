@@ -2,7 +2,8 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from enum import Enum, auto
 from itertools import compress, count
 from operator import itemgetter, ne
@@ -10,6 +11,9 @@ from typing import NamedTuple
 
 from ..models.letter_case import lower
 from ..models.words import Span
+
+# Greek has two lower-case forms of sigma, and Turkish pairs the two forms of `i` with other capitals.
+_SAME_LETTERS = str.maketrans("ςİı", "σii")
 
 
 class Timed(NamedTuple):
@@ -50,10 +54,11 @@ class Passage(NamedTuple):
         times: In order.
         is_fragment: Whether it may well end without a full stop, as a heading does.
         style: That of its field, in place of a truecaser's own.
-        label: The name of the column, key or attribute that holds it.
-        row: The number of its row, where the file is a table.
+        label: What its file says that it is: a header, a key with its parents, the cell to the left or an attribute.
+        document: The number of its row, or the id of its conversation. None stands for the file as a whole.
+        column: Names the column or the path that it stands in, if it is a cell.
+        series: Is the same for the cells that are read one after the other, as the turns of a conversation are.
         language: That of its file or column. None leaves it to be judged alone.
-        case_evidence: By a word's offset, what another model adds to a truecaser's log chance of each case.
     """
 
     text: str
@@ -63,12 +68,13 @@ class Passage(NamedTuple):
     style: str | None = None
     role: Role = Role.PROSE
     label: str = ""
-    row: int | None = None
+    document: int | str | None = None
+    column: str | None = None
+    series: Hashable | None = None
     language: Language | None = None
-    case_evidence: Mapping[int, Sequence[float]] | None = None
 
     def edited(self, edits: "Sequence[Edit]") -> "Passage":
-        """After `edits`, with its turns, times and evidence moved along. Words that merge share one time."""
+        """After `edits`, with its turns and times moved along. Words that merge share one time."""
         if not edits:
             return self
         new = EditedText(self.text, edits)
@@ -82,8 +88,7 @@ class Passage(NamedTuple):
             else:
                 times.append(timed._replace(start=start, end=end))
         turns = list(map(new.new_offset, self.turns))
-        evidence = self.case_evidence and {new.new_offset(at): scores for at, scores in self.case_evidence.items()}
-        return self._replace(text=new.text, turns=turns, times=times, case_evidence=evidence)
+        return self._replace(text=new.text, turns=turns, times=times)
 
 
 class Edit(NamedTuple):
@@ -248,34 +253,45 @@ def compose(text: str, first: Iterable[Edit], second: Iterable[Edit]) -> list[Ed
 
 def is_recasing(old: str, new: str) -> bool:
     """Whether the two differ in case alone."""
-    return len(old) == len(new) and lower(old).replace("ς", "σ") == lower(new).replace("ς", "σ")
+    return len(old) == len(new) and lower(old).translate(_SAME_LETTERS) == lower(new).translate(_SAME_LETTERS)
+
+
+def _part_of_recasing(edit: Edit, low: int, high: int) -> Edit | None:
+    """Return the letters of a change of case that lie between two offsets."""
+    start, end = max(edit.start, low), min(edit.end, high)
+    return Edit(start, end, edit.text[start - edit.start : end - edit.start]) if start < end else None
+
+
+def _starts_by(edit: Edit, offset: int) -> bool:
+    """Whether an edit starts in a span that ends at `offset`, or before it. An insertion at its end is still in it."""
+    return edit.start < offset or edit.start == edit.end == offset
 
 
 def split_edits(text: str, edits: Sequence[Edit], spans: Sequence[Span]) -> Iterator[list[Edit]]:
-    """The edits within each span, counted from its start. Both come in order, and do not overlap.
+    """Give the edits within each span, counted from its start. Edits and spans come in order, and do not overlap.
 
     A change of case is shared out letter by letter. Any other new text goes whole into the first span that it touches,
-    so a mark stays with the word before it.
+    so a punctuation mark stays with the word before it. Later spans only lose their part of the old text.
     """
-    recases = [is_recasing(text[start:end], new) for start, end, new in edits]
-    first, placed = 0, -1
+    # Each edit with whether it only changes case. One that runs on past a span waits for the next.
+    waiting = deque((edit, is_recasing(text[edit.start : edit.end], edit.text)) for edit in edits)
     for low, high in spans:
-        found = []
-        for index in range(first, len(edits)):
-            start, end, new = edits[index]
-            if start > high or (start == high and start < end):
-                break
-            left, right = max(start, low), max(min(end, high), low)
-            if recases[index]:
-                new = new[left - start : right - start] if left < right else ""
-            elif index <= placed or (left == right and start < end and end > low):
-                new = ""
+        parts, running_on = [], []
+        while waiting and _starts_by(waiting[0][0], high):
+            edit, only_recases = waiting.popleft()
+            start, end = max(edit.start, low), max(min(edit.end, high), low)
+            if only_recases:
+                part = _part_of_recasing(edit, low, high)
+            elif start == end and edit.start < edit.end and edit.end > low:  # It runs over an empty span.
+                part = None
             else:
-                placed = index
-            if new or left < right:
-                found.append(Edit(left - low, right - low, new))
-            first = index + (end <= high)
-        yield found
+                part, edit = Edit(start, end, edit.text), edit._replace(text="")
+            if part and (part.text or part.start < part.end):
+                parts.append(Edit(part.start - low, part.end - low, part.text))
+            if edit.end > high:
+                running_on.append((edit, only_recases))
+        waiting.extendleft(running_on)
+        yield parts
 
 
 def separate_edits(text: str, edits: Sequence[Edit]) -> tuple[str, list[Edit]]:

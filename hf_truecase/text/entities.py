@@ -44,7 +44,7 @@ def shifted(entity: Entity, offset: int) -> Entity:
 
 
 class TaggedText(NamedTuple):
-    """A text's words, each with its tag and that tag's chance."""
+    """A text's words, each with its tag and that tag's probability."""
 
     text: str
     words: Sequence[Span]

@@ -7,7 +7,13 @@ from typing import NamedTuple
 
 from ..models.words import Span
 
-EMAIL, PHONE, CARD, ID = CONTACT_TYPES = "EMAIL", "PHONE", "CARD", "ID"
+EMAIL, PHONE, CARD, ID, DATE = CONTACT_TYPES = "EMAIL", "PHONE", "CARD", "ID", "DATE"
+# The type of a name that a rule finds. It is replaced by the tagger's own word for a person.
+PERSON = "PER"
+# Stands between two speakers' turns in the text that the rules read. It counts as a space.
+NEW_TURN = "\u2029"
+# Stands in that text for what an earlier redaction replaced.
+REPLACED = "\u25a0"
 
 _ALNUM_TO_ALNUM = re.compile(r"(?s)[^\W_](?:.*[^\W_])?")
 
@@ -17,7 +23,8 @@ class Find(NamedTuple):
 
     Attributes:
         is_sure: For a name, that it may be looked for elsewhere. For an identifier, that more than its length tells.
-        is_street: It is a house number with its street.
+        is_street: It is a street address, or a part of one.
+        whole: All of its text, if this is the part of it that lies in one turn of a conversation.
     """
 
     start: int
@@ -25,9 +32,13 @@ class Find(NamedTuple):
     type: str
     is_sure: bool = True
     is_street: bool = False
+    whole: str = ""
 
     def moved(self, span: Span) -> "Find":
         return self._replace(start=span[0], end=span[1])
+
+    def shifted(self, offset: int) -> "Find":
+        return self._replace(start=self.start + offset, end=self.end + offset)
 
 
 def merge_finds(finds: Sequence[Find]) -> list[Find]:

@@ -21,13 +21,14 @@ NOTES = re.compile(r"[♪♫♬♩]+")
 _CAPITAL_LABEL = re.compile(
     r"(?m)^[ \t>-]{0,8}([A-Z][\w.'’-]{0,20}(?: [\w.'’#()-]{1,20}){0,2}:)(?=\s+[A-Z'’]{2}|\s+[AI] [A-Z])"
 )
+_BRACKETED_SPEAKER = re.compile(r"[.?!] \([A-Z][A-Za-z]{1,20}(?: [A-Za-z\d]{1,20}){0,2}\)(?= [A-Z])")
 # A model would take these stops for the end of a sentence.
 _INNER_STOP = re.compile(
     r"\b(?:approx|appx|incl|excl|esp|cf|viz|resp|abbr|asst|avg)(\.)(?= )|(\.\.\.|…)(?=\s*\n[ \t]*(?:\.\.\.|…))"
 )
 _LEADING_DOTS = re.compile(r"(?m)^[ \t]*(\.\.\.|…)(?= ?\w)")
 _STARRED_WORD = re.compile(r"(?<![\w*])(?:[a-z]{1,6}\*{2,8}|[a-z]{1,2}\*(?=[a-z]))(?:[a-z]{1,6}\*{0,3})?(?![\w*])")
-_CAPTION_SIGN = re.compile(r"[*…:♪♫♬♩]|\.[ .]")
+_CAPTION_SIGN = re.compile(r"[*…:♪♫♬♩]|\.[ .]|\) [A-Z]")
 EMOJI = regex.compile(r"(?:(?!\p{L})[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}]\p{M}*+)++")
 # Without it a model sees a plain sentence start, and can still tell that `e.g.` ends no sentence.
 _QUOTE_AFTER_STOP = re.compile(r"""[.!?](["”’'»]?\s{1,2}["“‘'„«]{1,2})(?![sS]\b)(?=\w)""")
@@ -80,8 +81,10 @@ def _caption_masks(lowered: str) -> Iterator[Edit]:
 
 
 def _caption_starts(text: str) -> Iterator[int]:
-    """Where a sentence starts afresh: after music notes, and at both ends of a speaker's label in capitals."""
+    """Where a sentence starts afresh: after music notes or `(Driver)`, and at both ends of a label in capitals."""
     for match in NOTES.finditer(text):
+        yield match.end()
+    for match in _BRACKETED_SPEAKER.finditer(text):
         yield match.end()
     if ":" in text:
         for match in _CAPITAL_LABEL.finditer(text):

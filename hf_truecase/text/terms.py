@@ -90,3 +90,14 @@ class TypedTerms(Terms):
             if not (isinstance(term, str) and isinstance(kind, str) and kind.strip()):
                 raise InputError(f"terms must map each name to a type, not {term!r} to {kind!r}")
         super().__init__(self.types)
+
+
+class Replacements(Terms):
+    """Words and phrases, each with the text that is to take its place."""
+
+    def __init__(self, replacements: Mapping[str, str] | None = None) -> None:
+        self.replacements = dict(replacements or {})
+        for phrase, new in self.replacements.items():
+            if not (isinstance(phrase, str) and isinstance(new, str)) or len(new.splitlines()) > 1:
+                raise InputError(f"replace must map each phrase to a text of one line, not {phrase!r} to {new!r}")
+        super().__init__(self.replacements)

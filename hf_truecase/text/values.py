@@ -12,6 +12,7 @@ from .finds import CONTACT_TYPES
 _PART = regex.compile(r"\p{Han}|\p{Lu}[\p{Lu}\p{M}]*(?![\p{Ll}\p{M}])|\p{Lu}?[\p{Ll}\p{M}]+|\p{L}[\p{Lo}\p{M}]*|\d+")
 _ACCENT = regex.compile(r"[\u0300-\u036f]")
 _NEGATION = regex.compile(r"['’][tT]\b")
+_DECIMAL, _AFTER_POINT = regex.compile(r"[\d,]+\.\d\d?"), regex.compile(r"(?<=(?<![\d.])\d{1,2}\.)\d+(?![\d.-])")
 _PREFIX_LENGTH, _LONGEST_GAP, _LONGEST_VALUE = 6, 3, 200
 
 
@@ -19,6 +20,11 @@ def _fold(part: str) -> str:
     if part.isascii():
         return part.lower()
     return _ACCENT.sub("", unicodedata.normalize("NFKD", part.casefold()))
+
+
+def _is_in_decimal(text: str, start: int, end: int) -> bool:
+    """The price `10012.99` is not the order `1001299`, and neither is a part of `0.1001299`."""
+    return bool(_DECIMAL.fullmatch(text, start, end) or _AFTER_POINT.match(text, start))
 
 
 def key_of(text: str) -> str:
@@ -75,7 +81,7 @@ class Values:
                 words += bool(gap)
                 previous_end = end
                 value = self._by_key.get(key)
-                if value and not _NEGATION.match(text, end):
+                if value and not _NEGATION.match(text, end) and not _is_in_decimal(text, start, end):
                     # `no, ah` is not Noah, but a number's groups may be cut anywhere.
                     is_spelled_out = words == len(key) > 2
                     if words <= value.words or is_spelled_out or value.type in CONTACT_TYPES:

@@ -37,7 +37,7 @@ def split_windows(words: range, size: int, margin: int, total: int, fills_edges:
 class TextWindow(NamedTuple):
     """`parts` are as `split_with_gaps` gives them. Those in `kept` join to the text from `start` on.
 
-    `evidence` is the whole text's, as `Passage.case_evidence`.
+    `evidence` has, by a word's offset in the whole text, what is added to a truecaser's log probability of each case.
     """
 
     parts: list[str]

@@ -107,3 +107,14 @@ def test_a_data_set_of_spans_is_prepared(models):
     data = Dataset.from_list([ROWS["Prodigy"], ROWS["Prodigy"] | {"answer": "ignore"}])
     (row,) = hf_truecase.prepare_dataset(data, model, AutoTokenizer.from_pretrained(models.tagger()))
     assert [model.config.id2label[label] for label in row["labels"] if label >= 0] == TAGGED[1]
+
+
+def test_a_label_studio_task_that_nobody_annotated_is_skipped(read):
+    unannotated = {"text": "hi", "id": 2, "annotator": {}, "annotation_id": None, "created_at": None}
+    assert read(ROWS["Label Studio, JSON-MIN"], unannotated) == [TAGGED]
+
+
+def test_label_studios_taxonomy_spans_are_read(read):
+    values = [{"start": start, "end": end, "taxonomy": [[kind]]} for start, end, kind in SPANS]
+    result = [{"type": "taxonomy", "from_name": "label", "value": value} for value in values]
+    assert read({"data": {"text": TEXT}, "annotations": [{"result": result, "was_cancelled": False}]}) == [TAGGED]
