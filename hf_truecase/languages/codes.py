@@ -6,6 +6,14 @@ from functools import lru_cache
 from ..errors import InputError
 
 ENGLISH = "en"
+SEVERAL_LANGUAGES = "mul"  # As in ISO 639-2.
+# The languages that XLM-R was trained on and that are written with spaces and with capitals. Armenian is left out,
+# since its full stop is a sign of its own and its question mark stands within a word.
+_XLM_R_CODES = """
+    af az be bg bs ca cs cy da de el en eo es et eu fi fr fy ga gd gl ha hr hu id is it jv kk ku ky la lt lv mg mk mn ms
+    nb nl nn no om pl pt ro ru sh sk sl so sq sr su sv sw tl tr uk uz vi xh
+"""
+XLM_R_LANGUAGES = tuple(_XLM_R_CODES.split())
 
 _NAMES = """
     af Afrikaans, am Amharic, ar Arabic, az Azerbaijani, be Belarusian, bg Bulgarian, bn Bengali, bs Bosnian,

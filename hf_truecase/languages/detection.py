@@ -1,14 +1,16 @@
 """Telling which language a text, a file or a column is in."""
 
 import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
 import regex
 
 from ..text.edits import Language, Passage, Role
+from ..text.finds import NEW_TURN
 from ..text.protected import without_protected
 from .codes import ENGLISH
 from .sentence_words import ENGLISH_WORDS, FOREIGN_WORDS, ONLY_ENGLISH, SENTENCE_WORDS, UNSHARED_ENGLISH
@@ -29,7 +31,7 @@ _LEAST_WORDS, _LEAST_LETTERS = 3, 6
 _LONGER_THAN_MOST_NAMES, _LONGER_THAN_A_NAME = 7, 12  # Such as `Banco de la Nación Argentina`.
 _LEAST_ENGLISH_SHARE, _LEAST_SENTENCE_SHARE = 0.3, 0.05
 _LIKELY, _SURE = 0.5, 0.9
-_RULED_OUT = 0.05  # The chance of English, as a share of the likeliest language's.
+_RULED_OUT = 0.05  # The probability of English, as a share of the likeliest language's.
 
 
 @cache
@@ -40,7 +42,7 @@ def _detector() -> "LangDetector":
     return LangDetector(LangDetectConfig(model="lite", max_input_length=None, normalize_input=False))
 
 
-def _chances(readable: str) -> dict[str, float]:
+def _probabilities(readable: str) -> dict[str, float]:
     """The likeliest languages, in order."""
     found = _detector().detect(_NOT_OF_A_WORD.sub(" ", readable), k=20)
     return {entry["lang"]: entry["score"] for entry in found}
@@ -66,29 +68,33 @@ def _is_plain_english(sample: str) -> bool:
 
 def _has_sentences(words: Sequence[str], language: str) -> bool:
     own_words = SENTENCE_WORDS.get(language, ())
-    own = sum(word in own_words for word in words)
+    own = sum(word in own_words and word != "er" for word in words)  # It is also an English filler.
+    own += bool(own) * words.count("er")
+    if len(words) <= _LEAST_WORDS:  # In so few, a word that English has too shows nothing, as in `we met omar`.
+        own -= sum(word in UNSHARED_ENGLISH and word in own_words for word in words)
     english = sum(word in UNSHARED_ENGLISH and word not in own_words for word in words)
     return own > english and own >= _LEAST_SENTENCE_SHARE * len(words)
 
 
 def _judge(texts: Sequence[str]) -> str | None:
     """English text holds names in any language, so another language must also show that it is running text."""
-    readable = " ".join(map(without_protected, texts))
+    readable = unicodedata.normalize("NFC", " ".join(map(without_protected, texts)))
     words = _WORD.findall(_LONE_LETTER.sub("", readable))
     if len(set(words)) < _LEAST_WORDS or sum(map(len, words)) < _LEAST_LETTERS:
         return None
-    chances = _chances(readable)
-    language, chance = next(iter(chances.items()), (ENGLISH, 0.0))
+    probabilities = _probabilities(readable)
+    language, probability = next(iter(probabilities.items()), (ENGLISH, 0.0))
     if language == ENGLISH:
-        return ENGLISH if chance >= _LIKELY else None
+        return ENGLISH if probability >= _LIKELY else None
     if 2 * sum(not _LATIN_LETTER.match(word) for word in words) > len(words):
         return language
-    # Close kin, such as Croatian and Serbian, share the chance between them, so it need not be high.
-    if chance < _LIKELY / 2 or chances.get(ENGLISH, 0.0) > _RULED_OUT * chance:
+    # Close kin, such as Croatian and Serbian, share the probability between them, so it need not be high.
+    if probability < _LIKELY / 2 or probabilities.get(ENGLISH, 0.0) > _RULED_OUT * probability:
         return None
-    if len(words) >= _LONGER_THAN_A_NAME * len(texts) or _has_sentences(words, language):
+    is_long = len(words) >= _LONGER_THAN_A_NAME * len(texts) and len(set(words)) > _LONGER_THAN_MOST_NAMES
+    if is_long or _has_sentences(words, language):
         return language
-    is_sure = language not in SENTENCE_WORDS and chance >= _SURE and len(words) >= _LONGER_THAN_MOST_NAMES
+    is_sure = language not in SENTENCE_WORDS and probability >= _SURE and len(words) >= _LONGER_THAN_MOST_NAMES
     return language if is_sure else None
 
 
@@ -96,6 +102,26 @@ def detect_language(text: str) -> str | None:
     """Its code, or None if it is too short or too odd to tell."""
     sample = _excerpts(text, _SAMPLE_CHARACTERS)
     return ENGLISH if _is_plain_english(sample) else _judge([sample])
+
+
+def line_language(line: str) -> str | None:
+    """Return the language of one line. One that has English words of its own is English, whatever names it holds."""
+    line = unicodedata.normalize("NFC", line)
+    language = detect_language(line)
+    if language in (None, ENGLISH):
+        return language
+    own_words, words = SENTENCE_WORDS.get(language, ()), re.findall(r"[^\W\d_]+", line.lower())
+    english = sum(word in ENGLISH_WORDS and word not in own_words for word in words)
+    is_mixed = english >= 2 and any(word in UNSHARED_ENGLISH - set(own_words) or word == "at" for word in words)
+    return ENGLISH if is_mixed and not _has_sentences(words, language) and 4 * english > len(words) / 2 else language
+
+
+def foreign_lines(text: str, known: Collection[str]) -> Iterator[tuple[int, str]]:
+    """Give the offset and the language of each line that is in none of the `known` languages."""
+    for line in re.finditer(r"[^\r\n]{6,}", text):
+        language = line_language(line[0])
+        if language and language not in known:
+            yield line.start(), language
 
 
 def sample_of(texts: Sequence[str]) -> list[str]:
@@ -114,8 +140,26 @@ def detect_shared_language(texts: Sequence[str]) -> str | None:
 
 def likeliest_language(text: str, among: Collection[str]) -> str | None:
     """A guess even for a short text, where it is known to be in one of these."""
-    chances = _chances(without_protected(_excerpts(text, _SAMPLE_CHARACTERS)))
-    return next((language for language in chances if language in among), None)
+    probabilities = _probabilities(without_protected(_excerpts(text, _SAMPLE_CHARACTERS)))
+    return next((language for language in probabilities if language in among), None)
+
+
+def guess_language(text: str) -> str | None:
+    """Return the detector's best guess, however short the text is."""
+    return next(iter(_probabilities(without_protected(_excerpts(text, _SAMPLE_CHARACTERS)))), None)
+
+
+def language_stretches(text: str, default: str | None) -> list[tuple[int, int, str | None]]:
+    """Cut a text where the language of its lines changes. A line that is too short to tell goes with the one before."""
+    starts, languages = [0], list[str | None]()
+    for line in re.finditer(rf"[^\r\n{NEW_TURN}]{{6,}}", text):
+        language = line_language(line[0])
+        if language and language not in languages[-1:]:
+            starts += [line.start()] if languages else []
+            languages.append(language)
+    if not languages:
+        languages.append((detect_language(text) if "\n" in text or NEW_TURN in text else None) or default)
+    return list(zip(starts, [*starts[1:], len(text)], languages, strict=True))
 
 
 def language_of(passage: Passage) -> Language:

@@ -43,3 +43,8 @@ class Lexicon:
         """Whether it nearly always has a first capital, and no other."""
         levels = self.counts.levels_of(lower(word))
         return levels[TITLE_WORD] - max(levels[LOWER_WORD], levels[UPPER_WORD]) >= _PROPER_LEAD
+
+    def is_acronym(self, word: str) -> bool:
+        """Whether it is mostly written in capitals throughout."""
+        levels = self.counts.levels_of(lower(word))
+        return levels[UPPER_WORD] > max(levels[LOWER_WORD], levels[TITLE_WORD])

@@ -55,9 +55,9 @@ SENTENCE_WORDS = {language: frozenset(words.split()) for language, words in _WOR
 
 _ONLY_ENGLISH = """
     the and you that with this it have they what would your from there were been which his our their about when how
-    who she should could because these those it's i'm don't that's we're you're
+    who she should could because these those it's i'm don't that's we're you're didnt doesnt thats
 """
-_MOSTLY_ENGLISH = "we he my us but not if did has can up out just very more one some than then them its into"
+_MOSTLY_ENGLISH = "we he my us but not if did has can up out just very more one some than then them its into thanks"
 _SHARED = "a an i is are was be am of to in on at for by as or no so me do had will all her also"
 ONLY_ENGLISH = frozenset(_ONLY_ENGLISH.split())
 UNSHARED_ENGLISH = ONLY_ENGLISH | frozenset(_MOSTLY_ENGLISH.split())

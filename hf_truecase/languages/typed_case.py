@@ -15,6 +15,7 @@ from .lexicon import Lexicon
 
 _SENTENCE = regex.compile(r"[^\r\n]+?(?:(?<!\b\p{L}{1,2}|[.?!…])[.?!…]++[\"'”’»)]*+(?=\s)|(?=[\r\n])|\Z)")
 _WORD = regex.compile(r"(?<![\p{L}\p{N}\p{M}]|\p{L}['’](?=\p{L}{1,2}\b))\p{Cased}[\p{L}\p{N}\p{M}]*+")
+_INNER_CAPITAL = regex.compile(r"\p{Lu}?\p{Ll}+(?:\p{Lu}\p{Ll}{2,})+")
 _MOST_SCRAMBLED = 0.2
 _STRONGEST_HINT = 6.0
 
@@ -24,7 +25,7 @@ def _is_everyday(word: str, lexicon: Lexicon) -> bool:
     return len(word) > 1 and (not lexicon.counts.words or lexicon.is_common(word))
 
 
-def _is_scrambled(words: list[str], lexicon: Lexicon) -> bool:
+def is_scrambled(words: list[str], lexicon: Lexicon) -> bool:
     """Random case shows in everyday words such as `wEnt`, and in many in capitals."""
     odd = in_capitals = 0
     for word in words:
@@ -34,8 +35,8 @@ def _is_scrambled(words: list[str], lexicon: Lexicon) -> bool:
     return odd > 0 and odd + in_capitals > _MOST_SCRAMBLED * len(words) / 2
 
 
-def _is_ordinary(words: list[str], lexicon: Lexicon) -> bool:
-    """Most of the sentence's everyday words are in lower case, and few in capitals. Its first word does not count."""
+def is_ordinary_case(words: list[str], lexicon: Lexicon) -> bool:
+    """Whether most of a sentence's everyday words are in lower case, and few in capitals. The first does not count."""
     small = sum(word.islower() for word in words[1:])
     strays = [word for word in words[1:] if not word.islower() and _is_everyday(word, lexicon)]
     shouted = sum(map(str.isupper, strays)) + (words[0].isupper() and _is_everyday(words[0], lexicon))
@@ -52,14 +53,17 @@ def meant_capitals(typed: str, lexicon: Lexicon) -> Iterator[Span]:
         return
     prose = apply_masks(typed, [blank(start, end) for start, end, _ in protected_spans(typed)])
     sentences = [list(_WORD.finditer(prose, *sentence.span())) for sentence in _SENTENCE.finditer(prose)]
-    if _is_scrambled([word[0] for words in sentences for word in words], lexicon):
+    if is_scrambled([word[0] for words in sentences for word in words], lexicon):
         return
     for words in filter(None, sentences):
         capitalised = [word for word in words if not word[0].islower()]
         if capitalised and capitalised[0] is words[0] and words[0][0][1:] == lower(words[0][0][1:]):
             del capitalised[0]
-        if capitalised and _is_ordinary([word[0] for word in words], lexicon):
+        if capitalised and is_ordinary_case([word[0] for word in words], lexicon):
             yield from (word.span() for word in capitalised)
+        elif not any(word[0].isupper() and _is_everyday(word[0], lexicon) for word in words):
+            # No casing of a whole text gives a spelling such as `LaToya`.
+            yield from (word.span() for word in capitalised if _INNER_CAPITAL.fullmatch(word[0]))
 
 
 def sentence_start_odds(word: str, lexicon: Lexicon) -> float:

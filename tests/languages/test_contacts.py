@@ -37,7 +37,7 @@ call «212 555 0105»PHONE 7 days a week, or «617 555 0127»PHONE «212 555 016
 call «212 555 0105»PHONE before 2030
 try «nine six one dash 958 twenty twenty two»PHONE or «887, um, twenty seventy one»PHONE
 it was «fifty three sixty. eighteen twenty, sixty nine eighty seventy sixty two»CARD
-card «4111 1111 1111 1111»CARD 12 28
+card «4111 1111 1111 1111»CARD «12 28»ID
 amex «3782-822463-10005»CARD.
 «4111 1111»CARD\\n«1111 1111»CARD
 «4111 1111 1111 1112»CARD
@@ -63,9 +63,9 @@ from «2001:db8::ff00:42:8329»ID and «10.0.0.1»ID, version 1.2.3.4 at 10:30:4
 «one ninety two dot one sixty eight dot one dot one»ID
 use «sk-test-0000aaaa1111bbbb2222»ID or «9f8e7d6c5b4a39281706f5e4d3c2b1a0»ID
 password: «hunter2»ID, my password is «sunshine»ID. my password is not working
-i live at «12 baker street»ID london «nw1 6xe»ID
-«1600 pennsylvania avenue nw»ID, washington, dc «20500»ID
-at «forty two elm drive»ID springfield «six two seven oh four»ID
+i live at «12 baker street london nw1 6xe»ID
+«1600 pennsylvania avenue nw, washington, dc 20500»ID
+at «forty two elm drive springfield six two seven oh four»ID
 a 10 minute drive on a 3 lane highway, and in 2019 wall street fell
 """
 
@@ -77,8 +77,8 @@ def test_an_identifier_goes_and_all_else_stays(marked):
     assert redact(text, types=CONTACTS) == expected
 
 
-def test_a_house_number_and_a_postcode_go_as_their_street_does():
-    assert redact("it is at 12 elm road, 62704", types=["LOC"]) == "it is at [LOC], [LOC]"
+def test_an_address_is_one_place():
+    assert redact("it is at 12 elm road, 62704", types=["LOC"]) == "it is at [LOC]"
 
 
 def words_of(number):

@@ -96,7 +96,7 @@ def test_a_character_truecaser_gives_a_hint_the_odds_of_its_words_first_letter(m
     logits = AutoModel.from_pretrained(folder)(
         **AutoTokenizer.from_pretrained(folder)(text, return_tensors="pt")
     ).logits
-    odds = Truecaser.from_pretrained(folder).model.capital_odds([split_with_gaps("omar  flew to\noslo")] * 2, [1, 3])
+    odds = Truecaser.from_pretrained(folder).caser.capital_odds([split_with_gaps("omar  flew to\noslo")] * 2, [1, 3])
     assert odds.tolist() == pytest.approx(logits[0, [5, 13]].diff().flatten().tolist(), abs=1e-4)
 
 

@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 from num2words import num2words
 
 from hf_truecase.languages.en.numbers.grammar import RULES
-from hf_truecase.languages.en.numbers.writing import may_part_numbers, written_numbers
+from hf_truecase.languages.en.numbers.writing import may_separate_numbers, written_numbers
 from hf_truecase.text.edits import apply_edits
 
 DIGITS = ["oh", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 
 
 def written(text, **options):
-    return apply_edits(text, written_numbers(text, **options))
+    return apply_edits(text, written_numbers(text, **options).edits)
 
 
 def said(value, to="cardinal"):
@@ -35,7 +35,8 @@ def test_a_rules_example(spoken, expected):
     ("spoken", "expected"),
     [
         ("Twenty-Five cats, and FORTY dogs.", "25 cats, and 40 dogs."),
-        ("at one point eleven players left", "at one point 11 players left"),
+        ("two or three hundred", "200 or 300"),
+        ("version one point two point three", "version 1.2.3"),
         ("between two hundred and six hundred trees", "between 200 and 600 trees"),
         ("in twenty twenty twenty twenty one", "in 2020 2021"),
         ("we had thirty. five left", "we had 30. five left"),
@@ -57,12 +58,14 @@ def test_numbers_in_their_context(spoken, expected):
         "a few hundred and fifty more",
         "half a million came",
         "a quarter of a million",
-        "two or three hundred",
+        "at one point eleven players left",
+        "as of march twenty six point two million had left",
+        "number two thirteen point four percent is new",
+        "they saw a point three percent rise",
         "one twelfth of it",
         "it costs four fifty",
         "twenty thirty minutes",
         "one two three go",
-        "version one point two point three",
         "we hired twenty first year students",
         "it is 5 million or 12 percent",
         "3 five hundred gram bags",
@@ -78,8 +81,8 @@ def test_what_is_in_doubt_stays(text):
 
 def test_a_break_parts_two_numbers():
     assert written("we had twenty one left", breaks={13}) == "we had 20 one left"
-    assert may_part_numbers("we had twenty one left", 13)
-    assert not may_part_numbers("twenty million", 6) and not may_part_numbers("five five five two one two", 14)
+    assert may_separate_numbers("we had twenty one left", 13)
+    assert not may_separate_numbers("twenty million", 6) and not may_separate_numbers("five five five two one two", 14)
 
 
 def test_a_model_is_asked_only_where_the_rules_cannot_tell():
@@ -115,7 +118,7 @@ def numbers_in_a_style(draw):
         (f"{said(small)} billion dollars", f"${small} billion"),
         (f"{said(small)} dollars and {said(cents)} cents", f"${small}.{cents:02}"),
         (f"in {said(year, 'year')}", f"in {year}"),
-        (f"on may {said(hour + 16)} {said(year, 'year')}", f"on may {hour + 16} {year}"),
+        (f"on may {said(hour + 16)} {said(year, 'year')}", f"on may {hour + 16}, {year}"),
         (f"her {said(nth, 'ordinal')} year", f"her {suffix} year"),
         (f"at {said(hour)} {minutes} pm", f"at {hour}:{minute:02} pm"),
         (f"code {spelled(code)}", f"code {code}"),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ...models.case_counts import UPPER_WORD, CaseCounts
+from ...models.case_counts import TITLE_WORD, UPPER_WORD, CaseCounts
 from ...models.letter_case import upper
 from ...models.words import Span
 from ...text.casings import title
@@ -18,6 +18,8 @@ SENTENCE_OPENING = "so, "
 
 _LONGEST_ACRONYM = 12
 _WELL_KNOWN_LEVEL = 20  # Some thousand times.
+_KNOWN_NAME_LEVEL = 10  # Some thirty times.
+_FAR_COMMONER = 6  # Eight times as often.
 _STREETS = "ave|blvd|hwy|ln|pkwy|rd"
 _VOICE_NOTE = re.compile(r"(?i)\((?:v\.o|o\.[cs])\.\)")
 # One quick search spares most text all the others.
@@ -53,10 +55,16 @@ def _is_short_acronym(letters: list[str], counts: CaseCounts) -> bool:
 
 def _acronym_within(letters: list[str], counts: CaseCounts) -> tuple[int, list[str]]:
     """Where it starts among the letters, and its own. An `a` or `i` at an edge counts only in a known acronym."""
+    if len(letters) > 3 and counts.levels_of("".join(letters))[TITLE_WORD] >= _KNOWN_NAME_LEVEL:  # `a a r o n`
+        return 0, letters
     first = 0
     while first < len(letters) - 1 and letters[first] in "ai":
         rest = letters[first : first + _LONGEST_ACRONYM + 2]
-        if _acronym_level(rest, counts) > _acronym_level(rest[1:], counts):
+        is_article = (
+            len(rest) == 3
+            and counts.levels_of("".join(rest[1:]))[UPPER_WORD] >= _acronym_level(rest, counts) + _FAR_COMMONER
+        )
+        if _acronym_level(rest, counts) > _acronym_level(rest[1:], counts) and not is_article:  # `a u s company`
             break
         first += 1
     letters = letters[first:]

@@ -7,10 +7,13 @@ from collections.abc import Iterator, Sequence
 from ...models.words import Span, joined_spans
 
 _CLITIC = re.compile(r"\S (?:['’](?:s|m|d|re|ve|ll)|n['’]t)\b")
+_UNIT = re.compile(r"(?:\d|\b(?:in|few|per|several)) mm\b(?![ -]h)")  # A model takes it for a filler.
 _LETTERS = re.compile(r"(?<!\S)[b-hj-z](?: [a-z])*(?: [b-hj-z])(?!\S)")
 
 
 def _unbroken_spans(text: str) -> Iterator[Span]:
+    if " mm" in text:
+        yield from (match.span() for match in _UNIT.finditer(text))
     for pattern in (_CLITIC, _LETTERS):
         for match in pattern.finditer(text):
             yield match.span()

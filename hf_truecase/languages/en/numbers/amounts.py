@@ -1,5 +1,8 @@
 """Rules for cardinals, decimals, percentages, money and their ranges."""
 
+from collections.abc import Sequence
+from itertools import accumulate, takewhile
+from operator import mul
 from typing import NamedTuple
 
 from ..spoken_numbers import Form
@@ -8,6 +11,7 @@ from .terms import LARGE_SCALES
 from .utterance import CURRENCIES, OWNERS, RANGE_LINKS, SCALES, Piece, Reading, Utterance, is_digit, one_piece, word_set
 
 _ZEROS = word_set("oh o")
+_SMALL_SCALES = {"hundred": 100, "thousand": 1000}
 
 
 def _decimal_places(text: Utterance, index: int) -> tuple[int, str] | None:
@@ -59,7 +63,8 @@ def _with_scales(text: Utterance, value: int, index: int) -> tuple[int, int] | N
         is_sure = following == index and (scale > 1 or part.form is Form.CARDINAL)
         if not is_sure and (scale > 1 or then.text not in ("", *CURRENCIES)):
             break
-        if scale == 1 and (then.text in ("point", "percent", "per") or 1900 <= part.value < 2100):
+        has_decimals = then.text == "point" and part.form is not Form.CARDINAL
+        if scale == 1 and (has_decimals or then.text in ("percent", "per") or 1900 <= part.value < 2100):
             break
         value, index, parts = part.value, following + 1, parts + 1
     return (index, total + value) if parts > 1 else None
@@ -94,7 +99,10 @@ def _quantity(text: Utterance, index: int) -> _Quantity | None:
     else:
         summed = _with_scales(text, whole, stop)
         if summed:
-            return _Quantity(f"{summed[1]:,}", summed[0], summed[0])
+            stop, digits = summed[0], f"{summed[1]:,}"
+            places = _decimal_places(text, stop + 1) if text[stop].text == "point" else None
+            stop, digits = (places[0], f"{digits}.{places[1]}") if places else (stop, digits)
+            return None if places and text[stop].text in SCALES else _Quantity(digits, stop, stop)
     scales_stop = stop
     while text[scales_stop].text in SCALES:
         scales_stop += 1
@@ -132,24 +140,53 @@ def _money(text: Utterance, index: int, quantity: _Quantity) -> Reading:
     return one_piece(index, stop, written, is_closed=True)
 
 
+def _with_shared_scale(low: float, low_words: Sequence[str], high: float, high_words: Sequence[str]) -> float | None:
+    """Return the low end of a range with the scale that only its high end says, or None if that is not clear.
+
+    `fifty to sixty thousand` starts at 50,000, and `fifty to two thousand` at 50.
+    """
+    unsaid = [word for word in high_words if word in _SMALL_SCALES and word not in low_words]
+    if "thousand" in low_words or not unsaid or not low:
+        return low
+    closing = list(takewhile(_SMALL_SCALES.__contains__, reversed(high_words)))
+    candidates = [low * factor for factor in accumulate((_SMALL_SCALES[word] for word in closing), mul)]
+    fitting = [value for value in candidates if value < high]
+    if fitting:
+        return fitting[-1] if high <= 10 * fitting[-1] else None
+    # In `five to six thousand five hundred`, the five may be thousands too.
+    return None if low * _SMALL_SCALES[unsaid[0]] < high else low
+
+
 def _range_start(text: Utterance, index: int, quantity: _Quantity) -> Reading | None:
-    """The `five` of `five to ten percent`, which takes its form from the number that ends the range."""
-    link = quantity.stop
+    """Read the `five` of `five to ten percent`, which takes its form and its scale from the end of the range."""
+    link, opening = quantity.stop, text.before(index).text
     if text[link].text not in RANGE_LINKS or not text[link + 1].digits:
         return None
     other = _quantity(text, link + 1)
-    if not other:
+    if not other or (text[link].text == "and" and opening != "between"):
         return None
-    low, high = float(quantity.digits.replace(",", "")), float(other.digits.replace(",", ""))
-    ends_in = text[link + 1].text.split()[-1]
-    if ends_in in ("hundred", "thousand") and low < 10 and text[link].text in ("to", "or"):
-        return Reading(other.stop)  # In `two or three hundred`, the first is no two.
-    if text[link].text == "and" and text.before(index).text != "between":
-        return None
+    said, high = float(quantity.digits.replace(",", "")), float(other.digits.replace(",", ""))
+    low_words = " ".join(term.text for term in text.terms[index:link]).replace("-", " ").split()
+    high_words = " ".join(term.text for term in text.terms[link + 1 : other.digits_stop]).replace("-", " ").split()
+    low = _with_shared_scale(said, low_words, high, high_words)
+    if low is None or (low != said and opening == "by"):  # `up by ten to fifty thousand` is no range.
+        return Reading(other.stop, is_in_doubt=True)
+    digits = quantity.digits if low == said else f"{round(low):,}"
     if text[other.stop].text in CURRENCIES and low < high:
-        return one_piece(index, quantity.digits_stop, CURRENCIES[text[other.stop].text] + quantity.digits)
-    if low < high and (high >= 10 or _is_figure(text, other.digits_stop)) and text.terms[index].text != "one":
-        return one_piece(index, quantity.digits_stop, quantity.digits)
+        return one_piece(index, quantity.digits_stop, CURRENCIES[text[other.stop].text] + digits)
+    is_figure = _is_figure(text, other.digits_stop)
+    is_pronoun = text.terms[index].text == "one" and not (is_figure or low != said or opening in ("from", "between"))
+    if low < high and (high >= 10 or is_figure) and not is_pronoun:
+        return one_piece(index, quantity.digits_stop, digits)
+    return None
+
+
+def age(text: Utterance, index: int) -> Reading | None:
+    """Read `twenty one year old` as `21-year-old`."""
+    number, unit, old = text.terms[index], text[index + 1], text[index + 2]
+    is_one_number = number.digits and number.value >= 10 and number.digits[0] != "0" and number.form is not Form.DIGITS
+    if is_one_number and unit.text in ("year", "month", "week", "day") and old.text in ("old", "olds"):
+        return one_piece(index, index + 3, f"{number.value:,}-{unit.text}-{old.text}", is_closed=True)
     return None
 
 
@@ -168,7 +205,11 @@ def amount(text: Utterance, index: int) -> Reading | None:
     if in_range and stop == digits_stop:
         return in_range
     if stop > digits_stop:
-        return Reading(stop, [Piece(index, digits_stop, digits)], is_closed=True)
+        # In `three million four point five`, the four may or may not belong to the millions.
+        is_closed = not (
+            text[stop].digits and text[stop + 1].text == "point" and not _is_figure(text, text.run_end(stop + 2))
+        )
+        return Reading(stop, [Piece(index, digits_stop, digits)], is_closed)
     if len(digits) == 1:
         return Reading(stop)
     year_after = year_digits(text, stop) if len(digits) > 2 and text[stop].text in ("nineteen", "twenty") else None

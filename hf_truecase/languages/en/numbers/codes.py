@@ -37,6 +37,8 @@ def code(text: Utterance, index: int) -> Reading | None:
     if digits in _IDIOMS and run[0].form is Form.PAIR and len(run) == 2:
         return one_piece(index, stop, _IDIOMS[digits])
     has_cue = text.is_near(index, CODE_CUES) and not text.is_near(index, ("of",))
+    if text.is_near(index, ("zip",)) and len(digits) in (6, 7, 8):  # The next sentence may start with `one` or `oh`.
+        return None
     single_digits = sum(term.form is Form.DIGITS for term in run)
     is_dictated = single_digits == len(run) or single_digits >= 7
     steps = {int(second) - int(first) for first, second in pairwise(digits)}

@@ -1,8 +1,8 @@
 """Rules for times of day, years, days of a month and ordinals."""
 
 from ..spoken_numbers import DECADES, ORDINALS, Form
-from .terms import NO_TERM
-from .utterance import CUE_REACH, MONTHS, OWNERS, RANGE_LINKS, Reading, Utterance, is_digit, one_piece, word_set
+from .terms import MONTHS, NO_TERM
+from .utterance import CUE_REACH, OWNERS, RANGE_LINKS, Piece, Reading, Utterance, is_digit, one_piece, word_set
 
 _YEAR_CUES = MONTHS | word_set("in since of year fiscal fy until from by during early late mid for versus than to and")
 _PERIODS = word_set("q h quarter half fy")
@@ -78,7 +78,7 @@ def year_digits(text: Utterance, index: int) -> tuple[int, str] | None:
 
 
 def year(text: Utterance, index: int) -> Reading | None:
-    """Two pairs, or a decade."""
+    """Read `nineteen oh six` as `1906`, and `nineteen seventies` as `1970s`."""
     found = year_digits(text, index)
     if not found:
         return None
@@ -92,6 +92,10 @@ def year(text: Utterance, index: int) -> Reading | None:
             return None
         if not has_cue and text.entity_type(text.terms[index].start, text.terms[stop - 1].end) != "DATE":
             return None
+    other_end = text[stop + 1] if text[stop].text in RANGE_LINKS else NO_TERM
+    opens_range = text.terms[index].form is Form.CARDINAL and other_end.digits and not year_digits(text, stop + 1)
+    if opens_range and (text.before(index).text == "between" or text.has_unit(stop + 2)):
+        return None  # `between two thousand and three million`
     # As in `twenty thirty minutes` and `two thousand cars`.
     is_guess_or_count = digits in ("2030", "1920", "2025") or text.terms[index].form is Form.CARDINAL
     if is_guess_or_count and text.counts_things(stop) and (not has_cue or digits == "2000"):
@@ -104,43 +108,57 @@ def day_of_month(text: Utterance, index: int) -> Reading | None:
     day, period = text.terms[index], text.before(index).text
     if not day.digits or not 1 <= day.value <= 31 or not (period in MONTHS or period in _PERIODS):
         return None
-    if period in ("q", "h") and day.value <= 4:
-        return one_piece(index - 1, index + 1, f"{period}{day.digits}", is_closed=True)
     found = year_digits(text, index + 1) if text[index + 1].digits else None
+    if period in ("q", "h") and day.value <= 4:
+        quarter = Piece(index - 1, index + 1, f"{period.upper()}{day.digits}")
+        if found and found[1][:2] in ("19", "20") and not (text.has_unit(found[0]) or text[found[0]].text == "point"):
+            return Reading(found[0], [quarter, Piece(index + 1, *found)], is_closed=True)
+        return Reading(index + 1, [quarter], is_closed=True)
     if not found or found[1][:2] not in ("19", "20"):
         return None
     if period in _PERIODS:
         return Reading(index + 1, is_closed=True) if day.value <= 4 else None
-    return one_piece(index, index + 1, day.digits, is_closed=True)
+    return one_piece(index, index + 1, f"{day.digits},", is_closed=True)
+
+
+def _spoken_ordinal(text: Utterance, index: int) -> tuple[int, int] | None:
+    """Return where an ordinal ends and its value, for `tenth`, `forty third` or `two hundred and fifth`."""
+    first, last = text.terms[index], index + 1
+    if first.text in ORDINALS:
+        return last, ORDINALS[first.text]
+    if not first.digits or first.value < 20 or first.value % 10:
+        return None
+    is_hundreds = first.value % 100 == 0
+    if is_hundreds and text[last].text == "and":
+        last += 1
+    rest = ORDINALS.get(text[last].text, 0)
+    return (last + 1, first.value + rest) if rest and (rest < 10 or is_hundreds) else None
+
+
+def _is_day_of_month(text: Utterance, index: int, stop: int, value: int) -> bool:
+    """`july fourth` and `fourth of july` are days, and `you may first ask` and `in may first quarter sales` are not."""
+    before, after = text.before(index).text, text[stop]
+    if before not in MONTHS and not (after.text == "of" and text[stop + 1].text in MONTHS):
+        return False
+    is_verb = before in ("may", "march") and not after.digits and not text.is_near(index, ("on", "of"))
+    return value >= 10 or not (is_verb or after.text in ("quarter", "half"))
 
 
 def ordinal(text: Utterance, index: int) -> Reading | None:
-    """From the tenth up, and the day of a month."""
-    first, stop = text.terms[index], index + 1
-    if first.text in ORDINALS:
-        value = ORDINALS[first.text]
-    elif first.digits and first.value >= 20 and first.value % 10 == 0:
-        if first.value % 100 == 0 and text[stop].text == "and":
-            stop += 1
-        value = ORDINALS.get(text[stop].text, 0)
-        if not value or (value >= 10 and first.value % 100):
-            return None
-        value, stop = first.value + value, stop + 1
-    else:
+    """Read an ordinal from the tenth up, or the day of a month: `forty third` gives `43rd`."""
+    found = _spoken_ordinal(text, index)
+    if not found:
         return None
-    before = text.before(index)
-    is_date = before.text in MONTHS or (text[stop].text == "of" and text[stop + 1].text in MONTHS)
-    if text.terms[stop - 1].text == "second" and first.digits:
-        if before.text in ("a", "an") or text[stop].text in _LASTS_SECONDS:
-            return one_piece(index, index + 1, first.digits)
-        if not is_date and before.text not in OWNERS:
-            return Reading(stop)
-    if value < 10:
-        is_verb = before.text in ("may", "march") and not text[stop].digits and not text.is_near(index, ("on", "of"))
-        if not is_date or is_verb or text[stop].text in ("quarter", "half"):
-            return None
-    elif before.text in ("a", "one") and (text[stop].text in ("of", "the", "as", "") or before.text == "one"):
-        return Reading(stop)  # A fraction.
-    elif first.digits and not is_date and before.text not in OWNERS and before.text not in RANGE_LINKS:
-        return Reading(stop)  # As in `we hired twenty first year students`.
+    stop, value = found
+    before, after, has_two_words = text.before(index).text, text[stop].text, stop > index + 1
+    is_day = _is_day_of_month(text, index, stop, value)
+    if value < 10 and not is_day:
+        return None
+    ends_in_second = has_two_words and text.terms[stop - 1].text == "second"
+    if ends_in_second and (before in ("a", "an") or after in _LASTS_SECONDS):  # `a ninety second pause`
+        return one_piece(index, index + 1, text.terms[index].digits)
+    is_fraction = before == "one" or (before == "a" and after in ("of", "the", "as", ""))  # `a tenth of it`
+    is_sure = is_day or before in OWNERS or (before in RANGE_LINKS and not ends_in_second)
+    if (is_fraction and value >= 10) or (has_two_words and not is_sure):  # `we hired twenty first year students`
+        return Reading(stop)
     return one_piece(index, stop, f"{value}{_ordinal_suffix(value)}", is_closed=True)

@@ -7,9 +7,10 @@ unless the rules account for all of it.
 from collections.abc import Callable
 from typing import NamedTuple
 
-from .amounts import amount, rough_range
+from .amounts import age, amount, rough_range
 from .codes import code
 from .dates import clock_time, day_of_month, ordinal, year
+from .spelled import blood_pressure, dotted
 from .utterance import Reading, Utterance
 
 
@@ -22,9 +23,12 @@ class Rule(NamedTuple):
 
 # The first that fits wins.
 RULES = (
+    Rule(dotted, {"release four dot twelve dot three": "release 4.12.3", "one ninety two dot zero": "192.0"}),
+    Rule(blood_pressure, {"it was one twenty over eighty": "it was 120 over 80"}),
+    Rule(age, {"a twenty one year old student": "a 21-year-old student"}),
     Rule(
         day_of_month,
-        {"due april sixteen twenty nineteen": "due april 16 2019", "in q three twenty twenty one": "in q3 2021"},
+        {"due april sixteen twenty nineteen": "due april 16, 2019", "in q three twenty twenty one": "in Q3 2021"},
     ),
     Rule(
         clock_time,
@@ -69,6 +73,8 @@ RULES = (
             "nine dollars and five cents": "$9.05",
             "three million two hundred thousand": "3,200,000",
             "five to eight million dollars": "$5 to $8 million",
+            "fifty to sixty thousand dollars": "$50,000 to $60,000",
+            "between five hundred and six thousand": "between 500 and 6,000",
         },
     ),
 )

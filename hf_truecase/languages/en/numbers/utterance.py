@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..spoken_numbers import Form
-from .terms import LARGE_SCALES, NO_TERM, Term
+from .terms import LARGE_SCALES, MONTHS, NO_TERM, Term
 
 
 def word_set(listed: str) -> frozenset[str]:
@@ -13,7 +13,6 @@ def word_set(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
-MONTHS = word_set("january february march april may june july august september october november december")
 CURRENCIES = {"dollar": "$", "dollars": "$", "euro": "€", "euros": "€"}
 SCALES = frozenset([*LARGE_SCALES, "thousand"])
 _MEASURES = word_set("percent per percentage basis cents pounds times people feet men women children degrees")
@@ -31,11 +30,15 @@ class Piece(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """What a rule made of the terms up to `stop`. `is_closed` says that another number may follow at once."""
+    """What a rule made of the terms up to `stop`.
+
+    `is_closed` says that another number may follow at once, and `is_in_doubt` that the terms have two readings.
+    """
 
     stop: int
     pieces: Sequence[Piece] = ()
     is_closed: bool = False
+    is_in_doubt: bool = False
 
 
 def one_piece(first: int, stop: int, text: str, is_closed: bool = False) -> Reading:

@@ -1,14 +1,18 @@
 """Writing a text's spoken numbers in digits."""
 
 import re
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Sequence
 from itertools import takewhile
+from typing import NamedTuple
 
-from ....text.edits import Edit
+from ....text.edits import Edit, apply_edits
 from ....text.protected import without_protected
+from ....text.rewording import Numbers
 from ..spoken_numbers import DECADES, NUMBER_WORD, ORDINALS, Form
 from .codes import CODE_CUES, PHONE_CUES
+from .doubts import has_two_readings, is_filler
 from .grammar import RULES
+from .spelled import spelled_codes
 from .terms import LARGE_SCALES, read_terms
 from .utterance import Piece, Reading, Utterance
 
@@ -19,11 +23,12 @@ _INTERJECTIONS = ("oh", "o")
 _DIGIT = re.compile(r"zero|oh|one|two|three|four|five|six|seven|eight|nine|double|triple")
 _NO_LAST_WORDS = ("point", "and")
 _NO_FIRST_WORDS = ("point", "percent", "per", "hundred", "thousand", *LARGE_SCALES, "dollars", "euros")
+_RANGE_LINKS = ("to", "or", "through", "over")
 _WORDS_AROUND = 60  # In characters.
 
 
-def may_part_numbers(text: str, word_end: int) -> bool:
-    """Whether a pause there, or a mark that a model put there, may be the end of a number.
+def may_separate_numbers(text: str, word_end: int) -> bool:
+    """Whether a long pause after a word may be the end of a number.
 
     People pause before a scale, and between the groups of a phone number.
     """
@@ -44,8 +49,8 @@ def _goes_on(text: Utterance, index: int) -> bool:
     term = text[index]
     if term.digits:
         return term.text not in _INTERJECTIONS or bool(text[index + 1].digits)
-    if term.text == "point":
-        return bool(text[index + 1].digits) and (text.before(index - 1).text, text[index - 1].text) != ("at", "one")
+    if term.text in ("point", "dot"):
+        return bool(text[index + 1].digits)
     stem = re.sub("['’]s$", "", term.text)
     is_plural = term.text in DECADES or term.text in ("thousands", "millions", "billions")
     return is_plural or term.text in (*_FRACTIONS, *LARGE_SCALES) or bool(_NUMBER_WORD.fullmatch(stem))
@@ -70,51 +75,87 @@ def _first_reading(text: Utterance, index: int) -> Reading | None:
     return None
 
 
-def _read_run(text: Utterance, index: int) -> tuple[int, list[Piece]]:
-    """Where the numbers that start at `index` end, and how they are written. In any doubt, not at all."""
-    pieces: list[Piece] = []
-    is_in_doubt = _is_vague(text, index)
+class _Run(NamedTuple):
+    """The terms from `first` up to `stop`, and how they are written. A run in doubt stays in words.
+
+    `readings` has the first and the stop of each of its numbers, between which a punctuation mark may stand.
+    """
+
+    first: int
+    stop: int
+    pieces: Sequence[Piece]
+    is_in_doubt: bool = False
+    readings: Sequence[tuple[int, int]] = ()
+
+
+def _read_run(text: Utterance, first: int) -> _Run:
+    """Read the numbers that follow each other from `first` on. If any is in doubt, all are."""
+    pieces, readings = list[Piece](), list[tuple[int, int]]()
+    index, is_in_doubt = first, _is_vague(text, first)
     while not is_in_doubt:
         if any(term.form is Form.TYPED for term in text.terms[index : text.run_end(index)]):
             break
-        reading = _first_reading(text, index)
+        reading = None if has_two_readings(text, index) else _first_reading(text, index)
         if not reading:
             break
         index = reading.stop
         pieces += reading.pieces
+        readings += [(reading.pieces[0].first, index)] if reading.pieces else []
         if not _goes_on(text, index):
-            return index, pieces
+            return _Run(first, index, pieces, reading.is_in_doubt, readings)
         is_in_doubt = not reading.is_closed
     if not text.terms[index].digits and not pieces:
-        return index + 1, []
+        return _Run(first, index + 1, [])
+    is_typed = text.terms[first].form is Form.TYPED
     index += 1
-    while _goes_on(text, index):
+    while _goes_on(text, index) or (is_filler(text[index].text) and text[index + 1].digits):
         index += 1
-    return index, []
+    return _Run(first, index, [], is_in_doubt=not is_typed)
+
+
+def _starts_number(text: Utterance, index: int) -> bool:
+    term = text.terms[index]
+    if term.text in _INTERJECTIONS:
+        return text.run_end(index) - index >= 3 or text[index + 1].text == "point"
+    return bool(term.digits) or term.text in ORDINALS or term.text == "point"
+
+
+def _runs(text: Utterance) -> list[_Run]:
+    """Read all runs. The two ends of a range are in doubt together, so that none is half in digits."""
+    runs: list[_Run] = []
+    index = 0
+    while index < len(text.terms):
+        if not _starts_number(text, index):
+            index += 1
+            continue
+        run = _read_run(text, index)
+        if runs and (run.is_in_doubt or runs[-1].is_in_doubt) and _are_one_range(text, runs[-1], run):
+            run = _Run(runs.pop().first, run.stop, [], is_in_doubt=True)
+        runs.append(run)
+        index = run.stop
+    return runs
+
+
+def _are_one_range(text: Utterance, low: _Run, high: _Run) -> bool:
+    link = text[low.stop].text if high.first == low.stop + 1 and text[high.first].digits else ""
+    return link in _RANGE_LINKS or (link == "and" and text.before(low.first).text == "between")
 
 
 def written_numbers(
     text: str, breaks: Container[int] = (), entity_type: Callable[[int, int], str] | None = None
-) -> Iterator[Edit]:
-    """The edits that write its numbers, in order.
+) -> Numbers:
+    """Return the edits that write a text's numbers, and the runs of words that punctuation must not split.
 
     Args:
         breaks: The ends of the words after which no number goes on, though the text shows no mark there.
         entity_type: Says what the characters between two offsets are, such as `TIME`, where the rules cannot tell.
     """
     if not _SIGN.search(text.lower()):
-        return
-    terms = read_terms(without_protected(text), breaks)
-    sentence = Utterance(terms, entity_type) if entity_type else Utterance(terms)
-    index = 0
-    while index < len(terms):
-        term = terms[index]
-        is_interjection = term.text in _INTERJECTIONS and sentence.run_end(index) - index < 3
-        if not (term.digits or term.text in ORDINALS or term.text == "point") or (
-            is_interjection and sentence[index + 1].text != "point"
-        ):
-            index += 1
-            continue
-        index, pieces = _read_run(sentence, index)
-        for first, stop, written in pieces:
-            yield Edit(terms[first].start, terms[stop - 1].end, written)
+        return Numbers([], [])
+    edits, spans = spelled_codes(text)
+    rest = apply_edits(without_protected(text), [Edit(start, end, "|" * (end - start)) for start, end in spans])
+    terms = read_terms(rest, breaks)
+    for run in _runs(Utterance(terms, entity_type) if entity_type else Utterance(terms)):
+        edits += [Edit(terms[first].start, terms[stop - 1].end, written) for first, stop, written in run.pieces]
+        spans += [(terms[first].start, terms[stop - 1].end) for first, stop in run.readings or [run[:2]]]
+    return Numbers(sorted(edits), sorted(spans))
