@@ -1,198 +1,111 @@
-"""Finding names with a tagger, leaning to recall, also within links, user names and spelled-out letters."""
+"""Finding the user's terms and the model's names in passages, each with the tagger for its language."""
 
-import re
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import compress
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
-import numpy as np
-import regex
-
-from ...languages.en.people import NO_NAMES, is_name_field, is_persons_field, spelled_words, user_names
+from ...errors import InputError
+from ...languages.detection import language_stretches
 from ...languages.lexicon import Lexicon
 from ...models.letter_case import lower
 from ...models.words import Span
-from ...text.edits import Edit, EditedText, Passage, Role
+from ...text.edits import EditedText, Passage, Role
 from ...text.entities import PEOPLE, PLACES
-from ...text.finds import Find
+from ...text.escapes import unescape
+from ...text.finds import CONTACT_TYPES, ID, Find, outside
 from ..tagger import Tagger
-from .chances import ChanceReader, WordChances
-from .thresholds import Thresholds
+from .tagged_names import NameFinder
 
-_ORGANISATIONS = ("ORG", "corporation", "group")
-_TOKEN = re.compile(r"\S+")
-_JOINED_WORDS = re.compile(r"[_/\\@=<>`|]|[^\W\d_]{2}\.[^\W\d_]{2}|[a-z]{3}\d")
-_LINK_OR_PATH = re.compile(r"://|[/\\].*[/\\]|\.[A-Za-z]{2,4}(?:[/?]|\W*$)")
-_WORD_EDGE = regex.compile(r"[^\p{L}\p{N}\p{M}'’`]+|(?<!\p{L})`|`(?!\p{L})|(?<=\p{Ll}{3})(?=\p{Lu}\p{Ll}{2}|\d)")
-_NAME_CHARACTER = regex.compile(r"[\p{L}\p{N}\p{Sc}%]")
-_CLITIC = re.compile(r"(?i)(?<=\w['’`])(?:s|t|d|m|ll|re|ve)\b|n['’`]t\b")
-_WITHIN_NAME = re.compile(r"[\s.,'’&-]{0,3}")
-_WORD_START = regex.compile(r"(?r)(?:\b\p{L}['’])?[\p{Cased}\p{M}]{0,64}")
-_INITIALS = regex.compile(r"(?r)(?:(?<![\w'’.])(?:[^\W\d_aiAIu](?:\. ?| )|[AI]\. ?)){0,3}")
-_WORD_END = regex.compile(r"[\p{Cased}\p{M}]{0,64}(?:(?<=\b\p{L})['’]\p{L}{3,64})?")
-_INNER_STOP = regex.compile(r"(?<=\.\p{L})\.(?=,| \p{Ll})")  # As in `the U.S. is`.
-_USER_NAME_END = re.compile(r"_?\d{1,4}(?![^\W_])")
-_LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+_KINDRED = {"PER": PEOPLE, "LOC": PLACES}
 
 
-class _View(NamedTuple):
-    """What the model reads of a passage. `links` are where its links and paths lie in the passage, in order."""
-
-    edited: EditedText
-    links: list[Span]
-
-    def is_in_link(self, position: int) -> bool:
-        index = bisect_right(self.links, (position, np.inf)) - 1
-        return index >= 0 and position < self.links[index][1]
-
-
-def _view(passage: Passage) -> _View:
-    """Spelled letters are joined, and the words of a link or a user name are parted."""
-    spelled = [Edit(start, end, word) for (start, end), word, _ in spelled_words(passage.text)]
-    joined = EditedText(passage.text, spelled)
-    edits, links = [], []
-    for token in _TOKEN.finditer(joined.text):
-        if passage.role is Role.PROSE and not _JOINED_WORDS.search(token[0]):
-            continue
-        edits += [Edit(edge.start(), edge.end(), " ") for edge in _WORD_EDGE.finditer(joined.text, *token.span())]
-        if _LINK_OR_PATH.search(token[0][:2000]):
-            links.append(joined.original_span(*token.span()))
-    return _View(EditedText(joined, edits), links)
+def _wanted_types(found: Sequence[str], types: Iterable[str] | None) -> frozenset[str]:
+    known = {lower(kind): kind for kind in (*found, *CONTACT_TYPES)}
+    asked = list(known if types is None else types)
+    choices = f"the types are {', '.join(known.values())}"
+    if not asked:
+        raise InputError(f"types is empty; {choices}")
+    for kind in asked:
+        if lower(kind) not in known:
+            raise InputError(f"{kind!r} is not found by this model; {choices}")
+    return frozenset(known[lower(kind)] for kind in asked)
 
 
-class NameFinder:
-    """Finds the names of `types`. `lexicon` tells common words from the rest."""
+class Names:
+    """Finds the names of the wanted `types`.
 
-    def __init__(self, tagger: Tagger, types: frozenset[str], lexicon: Lexicon) -> None:
-        self.thresholds = Thresholds.of_checkpoint(tagger.model.name, tagger.model.config)
-        self.reader = ChanceReader(tagger)
-        self._lexicon = lexicon
-        label_types = [re.sub("^[BIESLU]-", "", label) for label in tagger.labels]
-        self._types = sorted(types.intersection(label_types))
-        self._type_of_label = np.array([[own == kind for kind in self._types] for own in label_types], np.float32)
-        self._opens_name = [label.startswith(("B-", "S-", "U-")) for label in tagger.labels]
-        self._is_person = np.array([kind in PEOPLE for kind in self._types], bool)
-        self.person_type = next((kind for kind in sorted(types) if kind in PEOPLE), None)
-        self.place_type = next((kind for kind in PLACES if kind in types), None)
+    Attributes:
+        main: The finder of the tagger's own model. Those for other languages are made when a text needs them.
+        person_type: What the tagger calls a person, or None if people are not to be redacted.
+        place_type: What a street address is redacted as.
+    """
 
-    def _may_hold_name(self, passage: Passage, view: _View) -> bool:
-        if not self._types:
-            return False
-        if passage.role is Role.PROSE:
-            return True
-        return any(len(word) > 2 and not self._lexicon.is_common(word) for word in _LETTERS.findall(view.edited.text))
+    def __init__(self, tagger: Tagger, lexicon: Lexicon, types: Iterable[str] | None) -> None:
+        self.known_types = tagger.types_found
+        self.types = _wanted_types(self.known_types, types)
+        self.person_type = next((kind for kind in sorted(self.types) if kind in PEOPLE), None)
+        self.place_type = next((kind for kind in PLACES if kind in self.types), ID)
+        self.main = NameFinder(tagger, self.types, tagger.lexicon or lexicon)
+        self._tagger, self._terms, self._language = tagger, tagger.terms, tagger.options.language
+        self._finders: dict[str | None, NameFinder] = {}
 
-    def find(self, passages: Sequence[Passage]) -> list[list[Find]]:
-        """Where two overlap, the first is the better reading."""
-        views = list(map(_view, passages))
-        texts = []
-        for passage, view in zip(passages, views, strict=True):
-            texts.append(view.edited.text if self._may_hold_name(passage, view) else "")
-        results = []
-        for passage, view, words in zip(passages, views, self.reader.read(texts), strict=True):
-            finds = list(self._by_rule(passage))
-            for find in self._by_model(view.edited.text, words):
-                start, end = view.edited.original_span(find.start, find.end)
-                find = find.moved((start, end))
-                if (passage.role is not Role.PROSE or view.is_in_link(start)) and not self._stands_out(find, passage):
-                    continue
-                digits = _USER_NAME_END.match(passage.text, end) if find.type in PEOPLE else None
-                finds += [find, find._replace(end=digits.end(), is_sure=False)] if digits else [find]
-            results.append([*finds, *self._unknown_name(passage)])
-        return results
+    def forget(self) -> None:
+        """Drop the texts that the finders have remembered."""
+        for finder in (self.main, *self._finders.values()):
+            finder.reader.forget()
 
-    def _unknown_name(self, passage: Passage) -> list[Find]:
-        """A field for a name that has no common word goes whole, even in a script that the model cannot read."""
-        if not self.person_type or passage.role is not Role.PROSE or not is_name_field(passage.label, passage.text):
-            return []
-        words = list(_LETTERS.finditer(passage.text))
-        if not words or any(self._lexicon.is_common(word[0]) for word in words):
-            return []
-        return [Find(words[0].start(), words[-1].end(), self.person_type, is_sure=False)]
+    def finder_for(self, language: str | None) -> NameFinder:
+        """Return the finder for a language. Its people and places have the types of the main model's."""
+        tagger = self._tagger.for_language(language) or self._tagger
+        if tagger is self._tagger:
+            return self.main
+        if language not in self._finders:
+            names = {own: next((kind for kind in kinds if kind in self.types), own) for own, kinds in _KINDRED.items()}
+            self._finders[language] = NameFinder(tagger, self.types, tagger.lexicon or self.main.lexicon, names)
+        return self._finders[language]
 
-    def _stands_out(self, find: Find, passage: Passage) -> bool:
-        """Links, keys and code are full of rare words, so there only a clear name of a person or a place counts."""
-        words = _LETTERS.findall(passage.text[find.start : find.end])
-        has_proper_name = any(len(word) > 2 and self._lexicon.is_proper_name(word) for word in words)
-        if find.type in PEOPLE and len(words) > 1:
-            are_all_rare = not any(self._lexicon.is_common(word) for word in words)
-            return has_proper_name or (find.is_sure and are_all_rare and passage.role is not Role.KEY)
-        is_named_in_words = find.type in _ORGANISATIONS and " " in passage.text[find.start : find.end]
-        return find.is_sure and has_proper_name and (find.type in (*PEOPLE, *PLACES) or is_named_in_words)
-
-    def _by_rule(self, passage: Passage) -> Iterator[Find]:
-        text, kind = passage.text, self.person_type
-        if kind is None:
+    def _stretches(self, passage: Passage, view: EditedText) -> Iterator[tuple[int, int, NameFinder]]:
+        """Cut the view of a passage where it needs another language's finder."""
+        tagger = self._tagger
+        if (
+            self._language
+            or not (tagger.options.accurate or len(tagger.languages) > 1)
+            or passage.role is not Role.PROSE
+        ):
+            yield 0, len(view.text), self.finder_for(self._language if passage.role is Role.PROSE else None)
             return
-        if is_persons_field(passage.label, text):
-            words = list(_LETTERS.finditer(text))
-            is_rare = not all(self._lexicon.is_common(word[0]) for word in words)
-            yield Find(words[0].start(), len(text.rstrip()), kind, is_sure=is_rare)
-        for (start, end), word, is_announced in spelled_words(text):
-            if is_announced:
-                yield Find(start, end, kind, is_sure=not self._lexicon.is_common(word))
-        for start, end in user_names(text) if passage.role is not Role.KEY else ():
-            if not self._lexicon.is_common(text[start:end]):
-                yield Find(start, end, kind)
+        for start, end, language in language_stretches(passage.text, passage.language and passage.language.code):
+            yield *view.new_span(start, end), self.finder_for(language)
 
-    def _word_type(self, word: str, by_type: np.ndarray, on_best_path: np.ndarray) -> int | None:
-        """The index of the type that a word is replaced as, if any. All that `tag` would give goes, and more."""
-        limits, is_plain = self.thresholds, self._lexicon.is_common(word) or not word[0].isalpha()
-        if lower(word) in NO_NAMES:
-            return None
-        if on_best_path.any():
-            return int(on_best_path.argmax())
-        if by_type.sum() >= (limits.common_other if is_plain else limits.other):
-            return int(by_type.argmax())
-        if by_type[self._is_person].sum() >= (limits.common_person if is_plain else limits.person):
-            return int(by_type.argmax())
-        return None
-
-    def _by_model(self, text: str, read: WordChances) -> Iterator[Find]:
-        if not read.words:
-            return
-        limits = self.thresholds
-        by_type = read.chances @ self._type_of_label
-        least = min(limits.person, limits.common_person, limits.other, limits.common_other)
-        names: list[tuple[int, list[int]]] = []  # Each one's type and words.
-        on_best_path = self._type_of_label[read.best]
-        for index in np.flatnonzero((by_type.sum(1) >= least) | on_best_path.any(1)).tolist():
-            start, end = read.words[index]
-            if not _NAME_CHARACTER.match(text, start) or _CLITIC.match(text, start):
-                continue
-            kind = self._word_type(text[start:end], by_type[index], on_best_path[index])
-            if kind is None:
-                continue
-            if names and self._goes_on(text, read, names[-1], (kind, index)):
-                names[-1][1].append(index)
+    def _terms_in(self, text: str) -> tuple[list[Find], list[Span]]:
+        """Return the user's terms that are to be redacted, and the places of those of other types."""
+        wanted, others = [], []
+        types = {lower(kind): kind for kind in self.types}
+        for start, end, term in self._terms.find(text, ()):
+            kind = types.get(lower(self._terms.types[term]))
+            if kind:
+                wanted.append(Find(start, end, kind))
             else:
-                names.append((kind, [index]))
-        for kind, indexes in names:
-            start = _WORD_START.match(text, 0, read.words[indexes[0]][0]).start()
-            if self._is_person[kind]:
-                start = _INITIALS.match(text, 0, start).start()
-            end = _WORD_END.match(text, read.words[indexes[-1]][1]).end()
-            if _INNER_STOP.match(text, end):
-                end += 1
-            is_sure = by_type[indexes].sum(1) >= limits.sure
-            yield Find(start, end, self._types[kind], bool(is_sure.all()))
-            # A doubtful word beside a name does not make the rest of it doubtful.
-            if self._is_person[kind] and not is_sure.all():
-                for index in compress(indexes, is_sure):
-                    yield Find(*read.words[index], self._types[kind])
+                others.append((start, end))
+        return wanted, others
 
-    def _goes_on(self, text: str, read: WordChances, name: tuple[int, list[int]], word: tuple[int, int]) -> bool:
-        kind, index = word
-        last_start, last_end = read.words[name[1][-1]]
-        gap = text[last_end : read.words[index][0]]
-        if kind != name[0] or not _WITHIN_NAME.fullmatch(gap):
-            return False
-        ends_clause = gap[:1] == "," or (gap[:1] == "." and len(gap) > 1 and last_end - last_start > 2)
-        if ends_clause and self._is_person[kind]:  # Two people, as in `I met Anna. Berg left.`
-            return False
-        best = read.best[index]
-        is_inside = self._type_of_label[best, kind] > 0 and not self._opens_name[best]
-        if is_inside or gap in ("", "'", "’", ".", "&") or (gap == "-" and self._is_person[kind]):
-            return True
-        return gap == " " and not (self._opens_name[best] and self._type_of_label[read.best[name[1][-1]]].any())
+    def find(self, readable: Sequence[tuple[Passage, EditedText]]) -> list[list[Find]]:
+        """Take each passage with the view of it to read. A text that is repeated is read once."""
+        places: defaultdict[NameFinder, dict[Passage, list[tuple[int, int]]]] = defaultdict(lambda: defaultdict(list))
+        for index, (passage, view) in enumerate(readable):
+            for start, end, finder in self._stretches(passage, view):
+                places[finder][Passage(view.text[start:end], role=passage.role, label=passage.label)].append(
+                    (index, start)
+                )
+        results: list[list[Find]] = [[] for _ in readable]
+        for finder, own in places.items():
+            plain = [unescape(stretch.text) for stretch in own]
+            names = finder.find([stretch._replace(text=text.text) for stretch, text in zip(own, plain, strict=True)])
+            for text, finds, occurrences in zip(plain, names, own.values(), strict=True):
+                terms, other_terms = self._terms_in(text.text) if self._terms else ([], [])
+                for find in (*terms, *outside(finds, other_terms, text.text)):
+                    start, end = text.original_span(find.start, find.end)
+                    for index, offset in occurrences:
+                        results[index].append(
+                            find.moved(readable[index][1].original_span(start + offset, end + offset))
+                        )
+        return results

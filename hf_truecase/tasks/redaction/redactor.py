@@ -1,40 +1,36 @@
-"""The object that users call."""
+"""The object that users call to redact texts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 from ...errors import InputError
+from ...languages.detection import foreign_lines, language_of
 from ...languages.lexicon import Lexicon
-from ...models.letter_case import lower
 from ...runtime.checkpoints import DEFAULT_TAGGER, ModelName
 from ...runtime.loading import open_lexicon
-from ...text.edits import Edit, Passage
+from ...text.edits import Edit, Language, Passage, Role
 from ...text.finds import CONTACT_TYPES
 from ..base import DEFAULT_ACCESS, EditingTask, HubAccess
 from ..options import RedactOptions, TagOptions, load_terms, shows_options
-from ..routing import found_language, unknown_languages
+from ..routing import found_language, way_out
 from ..tagger import Tagger
 from .document import Redaction
 from .finder import Finder
-from .names import NameFinder
-
-
-def _wanted_types(tagger: Tagger, types: Iterable[str] | None) -> frozenset[str]:
-    known = {lower(kind): kind for kind in (*tagger.types_found, *CONTACT_TYPES)}
-    asked = list(known if types is None else types)
-    choices = f"the types are {', '.join(known.values())}"
-    if not asked:
-        raise InputError(f"types is empty; {choices}")
-    for kind in asked:
-        if lower(kind) not in known:
-            raise InputError(f"{kind!r} is not found by this model; {choices}")
-    return frozenset(known[lower(kind)] for kind in asked)
+from .names import Names
 
 
 class Redactor(EditingTask):
     """Replaces names and identifiers with their types. Make one with `from_pretrained`.
 
     Call it on a text or a list. Each text of a call is a document of its own.
+
+    Args:
+        tagger: Finds the names.
+        lexicon: Tells everyday English words from names.
+        options: Those of `redact`.
+
+    Example:
+        `Redactor.from_pretrained(numbered=True)("call anna berg")` gives `"call [PER_1]"`.
     """
 
     def __init__(self, tagger: Tagger, lexicon: Lexicon, options: RedactOptions) -> None:
@@ -42,10 +38,9 @@ class Redactor(EditingTask):
             raise InputError(f"{tagger.model.name}: it marks no entities, so it cannot redact")
         self.tagger, self.lexicon, self.options = tagger, lexicon, options
         self._keep = load_terms(options.keep)
-        wanted = _wanted_types(tagger, options.types)
-        self.names = NameFinder(tagger, wanted, lexicon)
-        self._finder = Finder(tagger, self.names, wanted, self._keep)
-        self._needs_model = not wanted.issubset(CONTACT_TYPES)
+        self.names = Names(tagger, lexicon, options.types)
+        self._finder = Finder(self.names, lexicon, self._keep, options.language)
+        self._needs_model = not self.names.types.issubset(CONTACT_TYPES)
 
     @classmethod
     @shows_options(RedactOptions)
@@ -58,7 +53,21 @@ class Redactor(EditingTask):
         cache_dir: ModelName | None = None,
         **options: Any,
     ) -> Self:
-        """Takes the options of `redact`. `revision`, `token` and `cache_dir` are as in Transformers."""
+        """Open a redactor, which keeps its options for every call.
+
+        Args:
+            model: A tagger's bundled name, folder or Hub id.
+            revision: The commit or branch of a Hub model.
+            token: The Hub's access token, as in Transformers.
+            cache_dir: The folder for downloads.
+            **options: Those of `redact`.
+
+        Returns:
+            An object to call on a text or a list of texts.
+
+        Example:
+            `Redactor.from_pretrained(types=["PER", "PHONE"])("anna is on 415 555 0192")`
+        """
         return cls.from_options(RedactOptions(model=model, **options), HubAccess(revision, token, cache_dir))
 
     @classmethod
@@ -68,20 +77,43 @@ class Redactor(EditingTask):
             model=options.model,
             truecaser=options.truecaser,
             terms=options.terms,
+            accurate=options.accurate,
+            language=options.language,
             backend=options.backend,
             device=options.device,
         )
         lexicon = open_lexicon(hub.other_model(options.truecaser))
         return cls(Tagger.from_options(tagging, hub), lexicon, options).opened_by(options, hub)
 
-    def check_language(self, passages: Sequence[Passage]) -> None:
-        """Refuse text in which the model would miss names."""
-        model = self.tagger.model
-        for language in unknown_languages(model, passages, self.options.language) if self._needs_model else ():
-            raise InputError(
-                f"{found_language(language)}, which {model.name} does not know, so it would miss names; "
-                "name a model for that language or, if it was misjudged, the right language"
-            )
+    def _refusal(self, language: Language) -> InputError:
+        return InputError(
+            f"{found_language(language)}, which {self.tagger.model.name} does not know, so it would miss names"
+            f"{way_out(language)}. If the language was misjudged, name the right one"
+        )
+
+    def check_language(self, passages: Sequence[Passage], place_of: Callable[[int, int], str] | None = None) -> None:
+        """Refuse text in which the models would miss names, be it a whole file or one row or line of it.
+
+        Args:
+            place_of: Names the place of a passage, by its index and an offset in it.
+        """
+        if not (self._needs_model and self.tagger.languages and passages):
+            return
+        if self.options.language:
+            if not self.tagger.reads(self.options.language):
+                raise self._refusal(Language(self.options.language))
+            return
+        for language in dict.fromkeys(map(language_of, passages)):
+            if not self.tagger.reads(language.code):
+                raise self._refusal(language)
+        for index, passage in enumerate(passages):
+            for offset, code in (
+                foreign_lines(passage.text, self.tagger.languages) if passage.role is Role.PROSE else ()
+            ):
+                if not self.tagger.reads(code):
+                    line = passage.text.count("\n", 0, offset) + 1
+                    place = place_of(index, offset) if place_of else f"line {line} of a text"
+                    raise self._refusal(Language(code, place))
 
     def start_file(self) -> Redaction:
         """For one file's passages."""
@@ -93,4 +125,4 @@ class Redactor(EditingTask):
         try:
             return self.start_file().edits_apart(passages)
         finally:
-            self.names.reader.forget()
+            self.names.forget()

@@ -11,7 +11,7 @@ SETTINGS = "redaction"  # Their key in a checkpoint's config.
 
 @dataclass(frozen=True)
 class Thresholds:
-    """The least chance at which a word off the best path goes too.
+    """The least probability at which a word is redacted, even if the tagger's best path leaves it out.
 
     The defaults are for a model whose own were never fitted.
 
@@ -21,6 +21,8 @@ class Thresholds:
         other: Of being in any wanted entity.
         common_other: The same, for such a common word.
         sure: For a name to be looked for in the rest of its document.
+        everyday_word: For a name that is one everyday English word, such as `Network`, even on the best path.
+        everyday_words: The same, for a name of several such words.
     """
 
     person: float = 0.05
@@ -28,6 +30,8 @@ class Thresholds:
     other: float = 0.3
     common_other: float = 0.5
     sure: float = 0.8
+    everyday_word: float = 0.9
+    everyday_words: float = 0.7
 
     @classmethod
     def of_checkpoint(cls, name: str, config: Mapping[str, Any]) -> Self:

@@ -1,4 +1,4 @@
-"""Each word's chance of every tag, in a way that an edit elsewhere in a long text cannot sway."""
+"""Each word's probability of every tag, in a way that an edit elsewhere in a long text cannot sway."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,12 +16,12 @@ _USUAL_CHUNK, _LEAST_CHUNK, _MARGIN = 48, 24, 10  # In tokens.
 _REMEMBERED_CHUNKS = 20_000
 
 
-class WordChances(NamedTuple):
-    """`best` has the tags of the best path [words], and `chances` each tag's probability [words, tags]."""
+class WordProbabilities(NamedTuple):
+    """`best` has the tags of the best path [words], and `probabilities` each tag's probability [words, tags]."""
 
     words: list[Span]
     best: np.ndarray
-    chances: np.ndarray
+    probabilities: np.ndarray
 
 
 class _Chunk(NamedTuple):
@@ -44,30 +44,30 @@ def _chunks(text: str) -> Iterator[_Chunk]:
         yield _Chunk(seen, (tokens[first].start(), tokens[stop - 1].end()))
 
 
-class ChanceReader:
+class ProbabilityReader:
     """It remembers its latest answers, as redaction reads a text again after each change."""
 
     def __init__(self, tagger: Tagger) -> None:
         self._tagger = tagger
-        self._known: dict[str, WordChances] = {}
-        self._nothing = WordChances([], np.zeros(0, int), np.zeros((0, len(tagger.labels)), np.float32))
+        self._known: dict[str, WordProbabilities] = {}
+        self._nothing = WordProbabilities([], np.zeros(0, int), np.zeros((0, len(tagger.labels)), np.float32))
 
     def forget(self) -> None:
         self._known = {}
 
-    def _answers(self, pieces: Sequence[str]) -> dict[str, WordChances]:
+    def _answers(self, pieces: Sequence[str]) -> dict[str, WordProbabilities]:
         known = self._known
         answers = {piece: known.get(piece, self._nothing) for piece in pieces}
         unread = [piece for piece in answers if piece not in known]
-        for scored, best, chances in self._tagger.decode(unread, robust=True):
+        for scored, best, probabilities in self._tagger.decode(unread, robust=True):
             words = [word for word, is_read in zip(scored.words, scored.is_read, strict=True) if is_read]
-            answers[unread[scored.index]] = WordChances(words, best.copy(), chances.astype(np.float32))
+            answers[unread[scored.index]] = WordProbabilities(words, best.copy(), probabilities.astype(np.float32))
         if len(known) > _REMEMBERED_CHUNKS:
             self.forget()
         self._known.update(answers)
         return answers
 
-    def read(self, texts: Sequence[str]) -> list[WordChances]:
+    def read(self, texts: Sequence[str]) -> list[WordProbabilities]:
         chunks = [list(_chunks(text)) for text in texts]
         pieces = []
         for text, own in zip(texts, chunks, strict=True):
@@ -76,12 +76,12 @@ class ChanceReader:
         results = []
         for text, own in zip(texts, chunks, strict=True):
             words: list[Span] = []
-            best, chances = [self._nothing.best], [self._nothing.chances]
+            best, probabilities = [self._nothing.best], [self._nothing.probabilities]
             for (offset, seen_end), (low, high) in own:
                 answer = answers[text[offset:seen_end]]
                 kept = [index for index, (start, _) in enumerate(answer.words) if low <= start + offset < high]
                 words += [(answer.words[index][0] + offset, answer.words[index][1] + offset) for index in kept]
                 best.append(answer.best[kept])
-                chances.append(answer.chances[kept])
-            results.append(WordChances(words, np.concatenate(best), np.concatenate(chances)))
+                probabilities.append(answer.probabilities[kept])
+            results.append(WordProbabilities(words, np.concatenate(best), np.concatenate(probabilities)))
         return results

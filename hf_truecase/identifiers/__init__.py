@@ -1,0 +1,1 @@
+"""Numbers, codes, secrets and addresses to redact, which rules find without a model."""
