@@ -14,6 +14,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+import docx
 import html5lib
 import openpyxl
 import pyarrow
@@ -230,12 +231,41 @@ def read_xlsx(content):
     return [workbook.active["B3"].value], others
 
 
+def make_docx(text):
+    """Its runs part in the middle of a word."""
+    document = docx.Document()
+    paragraph = document.add_paragraph()
+    paragraph.add_run(text[:4]).bold = True
+    paragraph.add_run(text[4:])
+    document.sections[0].header.paragraphs[0].text = "a header"
+    document.save(stored := io.BytesIO())
+    return stored.getvalue()
+
+
+def read_docx(content):
+    document = docx.Document(io.BytesIO(content))
+    (paragraph,) = document.paragraphs
+    return [paragraph.text], ([run.bold for run in paragraph.runs], document.sections[0].header.paragraphs[0].text)
+
+
+def elevenlabs(text):
+    words = []
+    for word in timed(text, "text", type="word", speaker_id="speaker_0"):
+        words += [word, word | {"text": " ", "type": "spacing", "start": word["end"]}]
+    return {"language_code": "eng", "language_probability": 1.0, "text": text, "words": words[:-1]}
+
+
+def json3(text):
+    segs = [{"utf8": " " * bool(at) + word, "tOffsetMs": 500 * at} for at, word in enumerate(text.split())]
+    return {"wireMagic": "pb3", "events": [{"tStartMs": 0, "dDurationMs": 9000, "segs": segs}]}
+
+
 def parse_html(markup):
     return paragraphs(html5lib.parse(markup, namespaceHTMLElements=False))
 
 
 _TTML = '<?xml version="1.0"?>\n<tt xmlns="http://www.w3.org/ns/ttml"><body><div>{}</div></body></tt>\n'
-_FORMS = ("lexical", "itn", "maskedITN", "display")
+_FORMS = ("itn", "maskedITN", "display")
 SAMPLES = {
     "a.txt": Sample("text", None, "{}\n".format, lines(r"(.+)")),
     "a.srt": Sample("srt", None, "1\n00:00:01,000 --> 00:00:02,000\n<i>{}</i>\n".format, cues("srt")),
@@ -254,6 +284,19 @@ SAMPLES = {
         lambda text: _TTML.format(f'<p begin="1s" end="2s" title="é>"><span style="big">{text}</span></p><p/>'),
         lambda content: (lambda texts, rest: (texts[:1], rest))(*paragraphs(ElementTree.fromstring(content))),
     ),
+    "a.srv3": Sample(
+        "timedtext",
+        None,
+        '<?xml version="1.0"?>\n<timedtext format="3"><body><p t="1000" d="900">{}</p></body></timedtext>\n'.format,
+        lambda content: paragraphs(ElementTree.fromstring(content)),
+    ),
+    "otter.txt": Sample(
+        "transcript",
+        None,
+        "Speaker 1  0:03\n{}\n\nSpeaker 2  0:09\n".format,
+        lines(r"(?s)(?<=0:03\n)(.+)(?=\n\nSp)"),
+    ),
+    "a.docx": Sample("docx", None, make_docx, read_docx),
     "a.html": Sample(
         "html",
         None,
@@ -320,8 +363,11 @@ SAMPLES = {
         "recognizedPhrases.nBest.words.word",
     ),
     "azure-fast.json": recogniser(azure_fast, "combinedPhrases.text", "phrases.text", "phrases.words.text"),
-    "azure-short.json": recogniser(azure_short, "DisplayText", "NBest.Display", "NBest.Lexical", "NBest.Words.Word"),
+    "azure-short.json": recogniser(azure_short, "DisplayText", "NBest.Display", "NBest.Words.Word"),
     "speechmatics.json": recogniser(speechmatics, "results.alternatives.content"),
+    "elevenlabs.json": in_pieces(elevenlabs, ["text"], "words.text"),
+    "a.json3": in_pieces(json3, [], "events.segs.utf8"),
+    "snippets.json": recogniser(lambda text: [{"text": text, "start": 1.0, "duration": 2.0}], "text"),
     "rev.json": in_pieces(rev, [], "monologues.elements.value"),
     "sherpa.json": in_pieces(sherpa_onnx, ["text"], "tokens"),
     "default.json": in_pieces(

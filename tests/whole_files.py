@@ -17,11 +17,14 @@ from typing import NamedTuple
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
+import docx
 import html5lib
 import openpyxl
 import pyarrow
 import pysubs2
 import yaml
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.oxml.ns import nsdecls
 from markdown_it import MarkdownIt
 from openpyxl.chart import BarChart, Reference
 from openpyxl.comments import Comment
@@ -192,6 +195,34 @@ def parse_xlsx(content):
     return [text for name in archive.namelist() for text in parse_xml(archive.read(name))]
 
 
+def make_docx(fill):
+    document = docx.Document()
+    document.add_heading(fill("text"))
+    paragraph, text = document.add_paragraph(), fill("text")
+    runs = [paragraph.add_run(text[:12]), paragraph.add_run(text[12:])]
+    document.add_comment(runs, fill("text"), author=fill("text"))
+    document.add_table(1, 1).cell(0, 0).text = fill("text")
+    section = document.sections[0]
+    section.header.paragraphs[0].text, section.footer.paragraphs[0].text = fill("text"), fill("text")
+    document.core_properties.author, document.core_properties.title = fill("text"), fill("text")
+    link = document.part.relate_to(f"https://example.com/{fill('word')}", RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
+    tracked = f"""<w:p {nsdecls("w", "r")}><w:hyperlink r:id="{link}"><w:r><w:t>a link</w:t></w:r></w:hyperlink>
+        <w:del w:id="1" w:author="{fill("text")}"><w:r><w:delText>{fill("text")}</w:delText></w:r></w:del>
+        <w:r><w:instrText>HYPERLINK "https://example.com/{fill("word")}"</w:instrText></w:r></w:p>"""
+    document.element.body.insert(0, docx.oxml.parse_xml(tracked))
+    document.save(stored := io.BytesIO())
+    return stored.getvalue()
+
+
+def parse_docx(content):
+    assert len(docx.Document(io.BytesIO(content)).paragraphs[2].runs) >= 2
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    parts = [name for name in archive.namelist() if name.endswith((".xml", ".rels"))]
+    # The template's thumbnail and custom XML are dropped, and with them the entries that list them.
+    kept = [name for name in parts if name.startswith(("word/", "docProps/"))]
+    return [text for name in kept for text in parse_xml(archive.read(name)) if not re.search("customXml|^rId|^$", text)]
+
+
 def recogniser(name):
     """Its sample, with what a service may add."""
 
@@ -279,6 +310,13 @@ WHOLE_FILES = {
     "a.ass": WholeFile("ass", make_ass, parse_cues("ass", 2)),
     "a.lrc": WholeFile("lrc", template("[ti:«text»]\n«text»\n[00:01.00]«text»\n[00:02.00]\n"), parse_lrc),
     "a.ttml": WholeFile("ttml", template(_TTML), parse_xml),
+    "a.srv3": WholeFile(
+        "timedtext",
+        template('<timedtext format="3"><!-- «text» --><body><p t="1" d="9"><s>«text»</s></p></body></timedtext>'),
+        parse_xml,
+    ),
+    "otter.txt": WholeFile("transcript", template("«text»\n\nSpeaker 1  0:03\n«text»\n«text»\n"), parse_text),
+    "a.docx": WholeFile("docx", make_docx, parse_docx),
     "a.csv": WholeFile("table", template('«text»\nid,note,more\n«word»,«text»,"«text»"\n2,a,b\n'), parse_table(",", 3)),
     "no-header.tsv": WholeFile("table", template("1\t«text»\n2\t«text»\n"), parse_table("\t", 2)),
     "whisper.tsv": WholeFile("whisper-tsv", template("start\tend\ttext\n0\t9\t«text»\n"), parse_table("\t", 3)),
@@ -290,5 +328,7 @@ WHOLE_FILES = {
     "a.xlsx": WholeFile("xlsx", make_xlsx, parse_xlsx),
 }
 WHOLE_FILES |= {
-    name: recogniser(name) for name, sample in SAMPLES.items() if sample.format == "json" and not sample.field
+    name: recogniser(name)
+    for name, sample in SAMPLES.items()
+    if sample.format == "json" and not sample.field and name != "snippets.json"
 }

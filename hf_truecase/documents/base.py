@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import PurePath
 from typing import IO, NamedTuple, TypeVar
 
-from ..errors import InputError
+from ..errors import InputError, UnknownField
 from ..storage import reading
 from ..text.casings import STYLES
 from .blocks import Block, Segment, Slot, Text, join_blocks
@@ -26,10 +26,12 @@ class NotProse(InputError):
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """
+    """How a file is to be read.
+
     Attributes:
         every_string: Read all that the file holds, as redaction must, and not just its prose.
         output_suffix: That of the file that is to hold the result in the same format.
+        group_by: The field that holds the id of a row's conversation.
     """
 
     fields: tuple[str, ...] = ()
@@ -37,6 +39,7 @@ class ReadOptions:
     format: str | None = None
     every_string: bool = False
     output_suffix: str = ""
+    group_by: str | None = None
 
 
 class Document:
@@ -65,20 +68,20 @@ class Document:
 
 
 class Reader(NamedTuple):
-    """
+    """A format that is text.
+
     Attributes:
-        read: Gives blocks whose sources add up to the whole file, with its prose.
-        read_all: The same, with every string that it holds.
-        matches: Tells it by its content, on a pipe too.
+        read: Gives blocks whose sources add up to the whole file.
+        matches: Tells the format by its content, on a pipe too.
     """
 
     read: Callable[[Document], Iterable[Block]]
-    read_all: Callable[[Document], Iterable[Block]]
     matches: Callable[[Document], object] = lambda _: True
 
 
 class BinaryReader(NamedTuple):
-    """
+    """A format that is not text, such as a workbook.
+
     Attributes:
         read: Gives blocks of its own making.
         write: Gets the file again, with their new sources in the same order.
@@ -127,8 +130,8 @@ def is_value_marker(text: str) -> bool:
     return text.strip().lower() in _VALUE_MARKERS
 
 
-def cell_text(slot: Slot | None, row: Mapping[str, object], field: str, options: ReadOptions) -> Text:
-    """A marker such as `NA` is read, but has no slot to be changed in."""
+def field_text(slot: Slot | None, row: Mapping[str, object], field: str, options: ReadOptions) -> Text:
+    """Return a chosen field of a row as a text. A marker such as `NA` is read, but has no slot to be changed in."""
     parts: list[Slot | str] = []
     if slot is not None:
         parts.append(slot.text if is_value_marker(slot.text) else slot)
@@ -175,7 +178,10 @@ def too_deep() -> str:
     return f"nested too deeply: the limit is {MAX_DEPTH} levels"
 
 
-def unknown_field(field: str | None, names: Iterable[str]) -> InputError:
-    """The error for a field that is missing or was not named. It lists those that there are."""
+def unknown_field(field: str | None, names: Iterable[str]) -> UnknownField:
+    """Return the error for a field that is missing or was not named. It lists the fields that there are."""
+    names = tuple(names)
     cause = f"no field is named {field!r}" if field else "name the field that holds the text with --field"
-    return InputError(f"{cause}; the fields are: {', '.join(repr(name[:40]) for name in list(names)[:30])}")
+    error = UnknownField(f"{cause}; the fields are: {', '.join(repr(name[:40]) for name in names[:30])}")
+    error.names = names
+    return error

@@ -3,7 +3,7 @@
 import dataclasses
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, groupby, pairwise
@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from ..text.alignment import Match, follow, match_words
 from ..text.edits import Edit, Passage, Role, Timed, apply_edits, is_recasing, separate_edits, split_edits
+from .edit_fitting import fit_to_spans
 from .entries import Layout, Outcome
-from .sharing import fit_to_spans
 
 Times = tuple[float, float]
 
@@ -41,7 +41,7 @@ class Syntax:
         return text
 
     def finish(self, stored: str, edits: Sequence[Edit]) -> str:
-        """The last word on a slot, after `edits` that did more than change its case."""
+        """Mend a slot's new content where `edits`, which did more than change case, broke a rule of the format."""
         return stored
 
     def slot(self, source: str, start: int, end: int) -> "Slot":
@@ -204,7 +204,11 @@ class Text:
     style: str | None = None
     role: Role = Role.PROSE
     label: str = ""
-    row: int | None = None
+    document: int | str | None = None
+    column: str | None = None
+    series: Hashable | None = None
+    place: str = ""  # Where it stands in a file that has no lines, for a message.
+    recording: int = 0  # Texts of one recording are its channels, whose times run side by side.
     layout: Layout | None = None  # Where its segments or words are entries with times.
 
     def __post_init__(self) -> None:
@@ -264,7 +268,8 @@ class Text:
 
     @property
     def passage(self) -> Passage:
-        passage = Passage(self.text, (), (), self.is_fragment, self.style, self.role, self.label, self.row)
+        position = self.document, self.column, self.series
+        passage = Passage(self.text, (), (), self.is_fragment, self.style, self.role, self.label, *position)
         if len(self.segments) == 1 and not (self.copies or self.segments[0].times or self.segments[0].speakers):
             return passage
         return passage._replace(turns=list(self._turns()), times=self._times())
@@ -276,7 +281,7 @@ class Text:
             return passages
         for copy, (_, differs) in zip(self.copies, self._matches, strict=True):
             if differs:
-                passages.append(Passage(copy.segment.text))
+                passages.append(Passage(copy.segment.text, series=len(passages)))
         return passages
 
     def slots(self) -> Iterator[Slot]:
@@ -286,7 +291,12 @@ class Text:
                 yield slot
 
     def slot_edits(self, answers: Iterator[Sequence[Edit]], recases: bool, outcome: Outcome) -> Iterator[SlotEdits]:
-        """Takes the edits of each of `passages`, and shares them out. With `recases`, copies take the text's case."""
+        """Take the edits of each of `passages` from `answers`, and give them to the slots that store that text.
+
+        Args:
+            recases: Whether the copies take the case of the text.
+            outcome: Gets the slots that were emptied or merged.
+        """
         edits = next(answers)
         slots: list[tuple[int, Slot]] = []
         for segment, start in zip(self.segments, self.starts, strict=False):
@@ -294,22 +304,30 @@ class Text:
         yield from _share_out(self.text, edits, slots, outcome)
         if not self.copies and not any(segment.token_ids for segment in self.segments):
             return
-        cased, others = separate_edits(self.text, edits)
-        if len(slots) > 1:  # A mark goes with a word that merges, in the copies too.
-            others, _ = fit_to_spans(cased, others, _spans_of(slots), trims=False)
-        for index in {bisect_right(self.starts, start) - 1 for start, end, _ in others if start < end}:
+        cased, changes = separate_edits(self.text, edits)
+        if len(slots) > 1:  # A word that merges takes its punctuation along, in the copies too.
+            changes, _ = fit_to_spans(cased, changes, _spans_of(slots), trims=False)
+        yield from self._stale_token_ids(changes)
+        for copy, (matches, has_own_words) in zip(self.copies, self._matches, strict=True):
+            own_edits = next(answers) if has_own_words else ()
+            followed = follow(cased, self._changes_in(copy.of, changes), copy.segment.text, matches, own_edits, recases)
+            yield from _share_out(copy.segment.text, followed, list(copy.segment.slots()), outcome)
+
+    def _stale_token_ids(self, changes: Sequence[Edit]) -> Iterator[SlotEdits]:
+        """Zero the token ids of each segment in which text was replaced, since they would still spell it."""
+        for index in {bisect_right(self.starts, start) - 1 for start, end, _ in changes if start < end}:
             span = self.segments[index].token_ids
             if span:
                 yield _zeroed(span)
-        for (copy, of, _), (matches, differs) in zip(self.copies, self._matches, strict=True):
-            first = bisect_left(others, (self.starts[of.start],))
-            last = bisect_left(others, (self.starts[of.stop],))
-            own = next(answers) if differs else ()
-            within = others[first:last]
-            if first and others[first - 1].end > self.starts[of.start]:  # Its new text is in an earlier segment.
-                within.insert(0, others[first - 1]._replace(text=""))
-            followed = follow(cased, within, copy.text, matches, own, recases)
-            yield from _share_out(copy.text, followed, list(copy.slots()), outcome)
+
+    def _changes_in(self, segments: range, changes: Sequence[Edit]) -> list[Edit]:
+        """Return the changes to some segments. One that starts earlier only deletes, as its new text lies there."""
+        start, end = self.starts[segments.start], self.starts[segments.stop]
+        first, stop = bisect_left(changes, (start,)), bisect_left(changes, (end,))
+        within = list(changes[first:stop])
+        if first and changes[first - 1].end > start:
+            within.insert(0, changes[first - 1]._replace(text=""))
+        return within
 
 
 def _spans_of(slots: Sequence[tuple[int, Slot]]) -> list[tuple[int, int]]:
@@ -375,11 +393,13 @@ class Block:
 
     Attributes:
         token_ids: Where it spells text as numbers, outside any segment. They become 0 once any text is edited.
+        other_texts: Its strings that are not prose, such as comments and speakers' names. They are read only on demand.
     """
 
     source: str
     texts: Sequence[Text] = ()
     token_ids: Sequence[tuple[int, int]] = ()
+    other_texts: Iterable[Text] = ()
 
     def rewrite(self, answers: Iterator[Sequence[Edit]], recases: bool) -> str:
         """A slot may lie within another's markup, so they are written from the last, and the inner before the outer."""
@@ -425,19 +445,19 @@ def join_blocks(blocks: Sequence[Block]) -> Block:
     by_field: dict[tuple[str | None, str | None, str], list[Segment]] = {}
     others = []
     token_ids = []
-    row = None
+    first: Text | None = None
     offset = 0
     for block in blocks:
         for text in block.texts:
-            row = text.row if row is None else row
+            first = first or text
             segments = [segment.moved(offset) for segment in text.segments]
             if text.role is Role.PROSE:
                 by_field.setdefault((text.field, text.style, text.label), []).extend(segments)
             else:
-                others.append(replace(text, segments=segments, row=row))
+                others.append(replace(text, segments=segments, document=first.document))
         token_ids += [(start + offset, end + offset) for start, end in block.token_ids]
         offset += len(block.source)
     texts = []
     for (field, style, label), segments in by_field.items():
-        texts.append(Text(segments, field=field, style=style, label=label, row=row))
+        texts.append(Text(segments, field=field, style=style, label=label, document=first.document if first else None))
     return Block("".join(block.source for block in blocks), [*texts, *others], token_ids)

@@ -33,7 +33,7 @@ class Layout(Protocol):
 
 
 class Entry(NamedTuple):
-    """A cue or a line. `span` goes when it is removed, and `end_time` and `number` are where those are stored."""
+    """A cue or a line. `span` is cut out to remove it, and `end_time` and `number` are where those are stored."""
 
     span: Span
     end_time: Span | None = None

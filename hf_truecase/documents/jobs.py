@@ -113,3 +113,16 @@ def plan_jobs(
         _folder_jobs(inputs, Path(output), added_suffix, plan)
     _check_outputs(plan.jobs, not added_suffix, other_inputs)
     return plan
+
+
+def check_key_file(key: str, jobs: Sequence[Job], other_inputs: Sequence[str | None]) -> None:
+    """Refuse a key that would replace an input or an output, or that would be mixed into standard output."""
+    check_output(key, [*(job.source for job in jobs), *other_inputs], "the key would replace an input")
+    is_output = any(job.target and os.path.realpath(job.target) == os.path.realpath(key) for job in jobs)
+    if (
+        is_output
+        or key == "-"
+        or is_open_descriptor(key)
+        or (_identity(key) and _identity(key) == _identity(sys.stdout))
+    ):
+        raise InputError(f"{key}: the key holds all that was redacted, so it needs a file of its own")

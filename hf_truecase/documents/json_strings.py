@@ -11,7 +11,10 @@ from .blocks import Segment, Slot, Text, Word, hold_own_spaces, join_words
 from .located_json import STRING
 from .strings import AsJsonString, string_text
 
-_TOKEN = re.compile(r'(?s)"(?P<string>(?:[^"\\]++|\\.)*+)"(?P<colon>\s*+:)?|(?P<number>\d[\d.eE+-]*+)|[\[\]{}]')
+_TOKEN = re.compile(
+    r"""(?sx) (?P<key>"(?:[^"\\]++|\\.)*+"(?=\s*+:)) | (?P<string>"(?:[^"\\]++|\\.)*+") | (?P<number>-?\d[\d.eE+-]*+)
+    | (?P<list>\[) | (?P<object>\{) | (?P<close>[\]}]) | (?P<literal>-?[A-Za-z]++)"""
+)
 # Lists of strings under these names spell out a running text, bit by bit.
 _PIECE_KEYS = re.compile(
     r"(?i)(?:\w*_)?(?:words?|tokens?|pieces?|chars?|characters?)|(?:display_?)?text|content|transcript|sentence|w|value"
@@ -35,12 +38,20 @@ class JsonValue(NamedTuple):
     item: int
 
     @property
-    def label(self) -> str:
+    def key(self) -> str:
         """The innermost key."""
-        for step in reversed(self.path):
-            if step != "[]":
-                return step
-        return ""
+        return next((step for step in reversed(self.path) if step != "[]"), "")
+
+    @property
+    def label(self) -> str:
+        """The keys that lead to it, such as `name.first`. A key that is a phrase stands alone."""
+        keys = [step for step in self.path if step != "[]"]
+        return self.key if " " in "".join(keys[-2:]) else ".".join(keys)
+
+    @property
+    def column(self) -> str:
+        """Is the same for the values of one kind at the same path of a list."""
+        return "/".join((self.kind, *self.path))
 
 
 @dataclass
@@ -51,38 +62,40 @@ class Contents:
     token_ids: list[Span] = field(default_factory=list)
 
 
+def json_tokens(source: str, start: int = 0, end: int | None = None) -> Iterator[tuple[str, int, int]]:
+    """Scan JSON that is known to be valid. Gives each token's kind, such as `key`, `list` or `close`, and its span."""
+    for token in _TOKEN.finditer(source, start, len(source) if end is None else end):
+        yield str(token.lastgroup), token.start(), token.end()
+
+
 def json_contents(source: str, start: int = 0, end: int | None = None) -> Contents:
-    """For JSON that is known to be valid. Unlike a parser, it also gives the values of a key that stands twice."""
+    """Collect the keys and values of valid JSON. Unlike a parser, it gives both values of a key that stands twice."""
     contents = Contents()
     path: list[str] = []
     item = 0
-    for token in _TOKEN.finditer(source, start, len(source) if end is None else end):
-        if token[0] in ("]", "}"):
+    for kind, low, high in json_tokens(source, start, end):
+        if kind == "close":
             path.pop()
             continue
         if path in ([], ["[]"]):
             item += 1
-        if token[0] in ("[", "{"):
-            path.append("[]" if token[0] == "[" else "")
-        elif token["colon"]:
-            slot = STRING.slot(source, *token.span("string"))
-            path[-1] = slot.text
-            contents.values.append(JsonValue("key", slot, tuple(path), item))
-        elif token["number"] and len(path) > 1 and path[-1] == "[]" and _TOKEN_ID_KEYS.fullmatch(path[-2]):
-            contents.token_ids.append(token.span())
-        elif token["number"]:
-            first = token.start() - (source[token.start() - 1] == "-")
-            contents.values.append(
-                JsonValue("number", AsJsonString().slot(source, first, token.end()), tuple(path), item)
-            )
-        else:
-            contents.values.append(JsonValue("string", STRING.slot(source, *token.span("string")), tuple(path), item))
+        if kind in ("list", "object"):
+            path.append("[]" if kind == "list" else "")
+        elif kind == "number" and len(path) > 1 and path[-1] == "[]" and _TOKEN_ID_KEYS.fullmatch(path[-2]):
+            contents.token_ids.append((low, high))
+        elif kind == "number":
+            contents.values.append(JsonValue(kind, AsJsonString().slot(source, low, high), tuple(path), item))
+        elif kind != "literal":
+            slot = STRING.slot(source, low + 1, high - 1)
+            if kind == "key":
+                path[-1] = slot.text
+            contents.values.append(JsonValue(kind, slot, tuple(path), item))
     return contents
 
 
 def is_piece(value: JsonValue) -> bool:
     """Whether it is one of a list's words, tokens or sentences."""
-    return value.kind == "string" and "[]" in value.path[1:] and bool(_PIECE_KEYS.fullmatch(value.label))
+    return value.kind == "string" and "[]" in value.path[1:] and bool(_PIECE_KEYS.fullmatch(value.key))
 
 
 def join_values(source: str, values: Sequence[JsonValue]) -> Segment:

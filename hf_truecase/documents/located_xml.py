@@ -27,6 +27,8 @@ class XmlSyntax(Syntax):
         return "" if stored[0] == "<" else html.unescape(stored)
 
     def recase(self, stored: str, text: str) -> str:
+        if stored.startswith("&#"):  # Some programs write every letter outside ASCII in this way.
+            return "".join(f"&#{ord(letter)};" for letter in text)
         return f"{_CDATA_START}{text}{_CDATA_END}" if stored.startswith(_CDATA_START) else stored
 
     def escape(self, text: str) -> str:

@@ -20,7 +20,7 @@ _SUFFIXES = {
     "CoNLL-U": "conllu conllup",
     "a tagged corpus": "conll iob2",
     "a PDF": "pdf",
-    "an Office file": "doc docx docm ppt pptx xls xlsb odt ods odp pages numbers",
+    "an Office file": "doc ppt pptx xls xlsb odt ods odp pages numbers",
     "a subtitle format that is not read": "scc stl smi sami sub",
     "a Praat TextGrid": "textgrid",
 }

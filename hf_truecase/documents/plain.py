@@ -27,4 +27,4 @@ def _read(document: Document) -> Iterator[Block]:
     return read_plain(document, document.options)
 
 
-TEXT = Reader(_read, _read)
+TEXT = Reader(_read)

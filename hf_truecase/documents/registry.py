@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from importlib import import_module
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from ..errors import InputError, located
 from ..storage.reading import Source
@@ -34,7 +35,7 @@ class Format(NamedTuple):
         return getattr(import_module(f".{module}", __package__), name)
 
     def fits(self, document: Document) -> bool:
-        if self.name == "table" and document.options.fields:
+        if self.name == "table" and (document.options.fields or document.options.group_by):
             return True
         is_likely = isinstance(self.opening, str) and re.match(self.opening, document.line())
         return bool(is_likely and self.reader.matches(document))
@@ -42,9 +43,15 @@ class Format(NamedTuple):
 
 _NEVER = "(?!)"
 _PLAIN = (".txt", ".text")
-_JSON = (".json", ".jsonl", ".ndjson")
+_JSON = (".json", ".jsonl", ".ndjson", ".json3")
 # One reader takes both of a pair, but other programs do not.
-_DISTINCT_SUFFIXES = ({".csv", ".tsv"}, {".json", ".jsonl"}, {".json", ".ndjson"}, {".xlsx", ".xlsm"})
+_DISTINCT_SUFFIXES = (
+    {".csv", ".tsv"},
+    {".json", ".jsonl"},
+    {".json", ".ndjson"},
+    {".xlsx", ".xlsm"},
+    {".docx", ".docm"},
+)
 # A file's suffix chooses among these. Where it says nothing, the first that fits the content reads it.
 FORMATS = {
     form.name: form
@@ -55,16 +62,21 @@ FORMATS = {
         Format("ass", "subtitles.ass.ASS", (".ass", ".ssa"), r"(?i)\s*\[script info\]"),
         Format("lrc", "subtitles.lrc.LRC", (".lrc",), r"\["),
         Format("ttml", "subtitles.ttml.TTML", (".ttml", ".dfxp", ".itt"), r"\s*<", other_suffixes=(".xml",)),
+        Format(
+            "timedtext", "subtitles.timedtext.TIMED_TEXT", (".srv3", ".srv1", ".ytt"), r"\s*<", other_suffixes=(".xml",)
+        ),
+        Format("transcript", "subtitles.transcripts.TRANSCRIPT", (), r".{0,80}\d:\d\d\s*$", other_suffixes=_PLAIN),
         Format("html", "markup.html.HTML", (".html", ".htm", ".xhtml"), r"\s*<"),
         Format("markdown", "markup.markdown.MARKDOWN", (".md", ".markdown"), r"---|\+\+\+", other_suffixes=_PLAIN),
         Format("whisper-tsv", "tables.delimited.WHISPER_TSV", (".tsv",), "start\t", has_fields=True),
-        Format("json", "tables.json_files.JSON", _JSON, r"\s*[\[{]", has_fields=True),
-        Format("rows", "tables.json_files.ROWS", (), _NEVER, has_fields=True, other_suffixes=_JSON),
+        Format("json", "json_files.JSON", _JSON, r"\s*[\[{]", has_fields=True),
+        Format("rows", "json_files.ROWS", (), _NEVER, has_fields=True, other_suffixes=_JSON),
         Format("ctm", "recognisers.kaldi.CTM", (".ctm",), r"\s*(?:;;|\S+\s+\S+\s+[\d.])", other_suffixes=_PLAIN),
         Format("kaldi", "recognisers.kaldi.KALDI", (), r"\S*\d", other_suffixes=_PLAIN),
         Format("table", "tables.delimited.TABLE", (".csv", ".tsv"), r"[^\t,;|]*[\t,;|](?! )", True, _PLAIN),
         Format("parquet", "tables.parquet.PARQUET", (".parquet", ".pq"), b"PAR1", has_fields=True),
-        Format("xlsx", "tables.xlsx.XLSX", (".xlsx", ".xlsm"), b"PK\x03\x04", has_fields=True),
+        Format("xlsx", "office.xlsx.XLSX", (".xlsx", ".xlsm"), b"PK\x03\x04", has_fields=True),
+        Format("docx", "office.docx.DOCX", (".docx", ".docm"), b"PK\x03\x04"),
         Format("text", "plain.TEXT", _PLAIN, _NEVER, other_suffixes=(".md", ".markdown")),
     )
 }
@@ -105,16 +117,17 @@ def _binary_format(source: Source, options: ReadOptions) -> Format | None:
         named = FORMATS[options.format]
         return named if isinstance(named.opening, bytes) else None
     refuse_by_name(source.name)
-    for form in FORMATS.values():
-        if isinstance(form.opening, bytes) and (
-            PurePath(source.name).suffix.lower() in form.suffixes or source.start().startswith(form.opening)
-        ):
+    binary = [form for form in FORMATS.values() if isinstance(form.opening, bytes)]
+    for form in binary:
+        if PurePath(source.name).suffix.lower() in form.suffixes:
             return form
-    return None
+    found = next((form for form in binary if source.start().startswith(cast(bytes, form.opening))), None)
+    # Both Office formats are zip archives, whose first entries name their parts.
+    return FORMATS["docx"] if found and found.name == "xlsx" and b"word/" in source.start() else found
 
 
 def binary_reader(source: Source, options: ReadOptions) -> BinaryReader | None:
-    """The reader of a Parquet file or a workbook, or None for text."""
+    """Return the reader of a Parquet or Office file, or None for text."""
     form = _binary_format(source, options)
     if form is None:
         return None
@@ -137,13 +150,20 @@ def find_format(document: Document) -> Format:
     return found
 
 
+def _with_other_texts(block: Block) -> Block:
+    return replace(block, texts=[*block.texts, *block.other_texts], other_texts=()) if block.other_texts else block
+
+
 def read_text(document: Document, form: Format) -> Iterable[Block]:
     """The blocks of a file that is text, in the given format."""
     if document.options.fields and not form.has_fields and document.line():
         raise InputError(f"it is read as {form.name}, which has no fields; leave out --field, or give --as table")
     if document.line():
         _check_output_suffix(form, document.suffix, document.options)
-    return form.reader.read_all(document) if document.options.every_string else form.reader.read(document)
+    if document.options.group_by and not form.has_fields and document.line():
+        raise InputError(f"it is read as {form.name}, which has no fields; leave out --group-by, or give --as table")
+    blocks = form.reader.read(document)
+    return map(_with_other_texts, blocks) if document.options.every_string else blocks
 
 
 def read_blocks(source: Source, options: ReadOptions) -> Iterator[Block]:

@@ -7,15 +7,14 @@ from itertools import chain
 
 from ..models.words import Span
 from ..text.edits import Edit, Role, apply_edits
-from .base import is_value_marker
 from .blocks import VERBATIM, Segment, Slot, Syntax, Text
 
 SPEAKER = "speaker"  # The label of a string that says who speaks.
 
-_PHRASE = re.compile(r"[^\W\d_][,.:;!?]?\s+[^\W\d_]")
-_WORD = re.compile(r"\W*(?:[^\W\d_]{3,}|[^\W\x00-\x7f]{2})(?:['’-][^\W\d_]+)*\W*")
+_PHRASE = re.compile(
+    r"[^\W\d_][,.:;!?]?\s+[^\W\d_]|[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]{2}"
+)  # Some scripts have no spaces.
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
-_COLUMN_NAME = re.compile(r"(?!.*\d{5})[^\W\d][\w./#%()?:-]*(?: [\w./#%()?:-]+){0,2}(?<!\.)")
 _CODE_TOKEN = re.compile(
     r"""(?sx)
     /\*(?P<comment>.*?)(?:\*/|\Z) | (?://|\#[ ])(?P<remark>[^\r\n]*)
@@ -25,8 +24,6 @@ _CODE_TOKEN = re.compile(
     | (?P<name>[\w.+-]{1,64}+@[\w-]{1,63}+(?:\.[\w-]++)+|[^\W\d][\w$-]*+) | (?P<number>\d[\w.]*+(?:-\d++)*+)
     """
 )
-# People are called this too, so a cell that is spelled just so is read.
-_NAMES_LIKE_MARKERS = ("Na", "Nan", "Nat", "nat")
 
 
 class AsJsonString(Syntax):
@@ -42,32 +39,16 @@ def is_phrase(text: str) -> bool:
     return bool(_PHRASE.search(text))
 
 
-def string_text(slot: Slot, role: Role | None = None, label: str = "", row: int | None = None) -> Text:
+def string_text(slot: Slot, role: Role | None = None, label: str = "") -> Text:
     """One string as a text. Unless `role` is given, it is prose if it has several words, and otherwise data."""
     if role is None:
         role = Role.PROSE if is_phrase(slot.text) else Role.DATA
-    return Text([Segment([slot])], role=role, label=label, row=row)
-
-
-def cell_texts(slot: Slot, label: str, row: int, is_left_out: bool = False) -> list[Text]:
-    """A table's cell as a text, unless it holds nothing. A lone word is prose too, but a code or a number is not."""
-    if not slot.text.strip() or (is_value_marker(slot.text) and slot.text not in _NAMES_LIKE_MARKERS):
-        return []
-    if is_left_out:
-        return [string_text(slot, Role.LEFT_OUT, label, row)]
-    is_prose = _WORD.fullmatch(slot.text) or " " in slot.text.strip()
-    return [string_text(slot, Role.PROSE if is_prose else Role.DATA, label, row)]
+    return Text([Segment([slot])], role=role, label=label)
 
 
 def markup_text(words: Iterable[str]) -> Text:
     """The format's own words, such as the names of its tags."""
     return Text([Segment([" | ".join(sorted(set(words)))])], role=Role.MARKUP)
-
-
-def looks_like_header(cells: Sequence[str]) -> bool:
-    """Whether a row holds short names, and no data."""
-    filled = [cell.strip() for cell in cells if cell.strip()]
-    return bool(filled) and all(_COLUMN_NAME.fullmatch(cell) for cell in filled)
 
 
 def gaps_between(spans: Iterable[Span], start: int, end: int) -> Iterator[Span]:
@@ -90,8 +71,11 @@ def code_texts(source: str, start: int, end: int, is_styling: bool = False) -> I
     for token in _CODE_TOKEN.finditer(source, start, end):
         kind = str(token.lastgroup)
         slot = VERBATIM.slot(source, *token.span(kind))
-        # Fonts are named like people and places, and colours look like ids.
-        if kind == "font" or (kind == "number" and is_styling):
+        # Fonts and colours, such as `navy`, are named like people and places. A class or an id is the page's own.
+        is_keyword = (
+            kind == "name" and is_styling and source[max(token.start() - 1, 0)] not in ".#" and "@" not in token[0]
+        )
+        if kind == "font" or (kind == "number" and is_styling) or is_keyword:
             yield markup_text([slot.text])
         elif kind == "name":
             yield string_text(slot, Role.KEY)

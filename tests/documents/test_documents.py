@@ -187,7 +187,7 @@ def test_prose_is_not_taken_for_another_format(cli, first_line):
         ("a.ctm", "a A 0.1 0.2 we\nhello\n", None, "a.ctm, line 2: expected a recording"),
         ("a.lrc", "hello\n", None, "a.lrc: holds no line with a time"),
         ("a.parquet", "hello\n", "text", "a.parquet: not a Parquet file"),
-        ("a.xlsx", "hello\n", "text", "a.xlsx: not an Excel workbook"),
+        ("a.xlsx", "hello\n", "text", "a.xlsx: not an Office file"),
         ("a.md", "hello\n", "text", "a.md: it is read as markdown, which has no fields"),
         ("a.json", "[" * 5000, "text", "a.json, line 1: the JSON is nested too deeply"),
         ("a.srt", "hello\n", None, "a.srt: holds no cue"),

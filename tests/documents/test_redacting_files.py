@@ -74,7 +74,7 @@ def test_a_file_with_nothing_to_replace_stays_as_it_is(redact_file, name):
     form, make, parse = WHOLE_FILES[name]
     content = make(lambda kind: "it is late" if kind == "text" else "late")
     output = redact_file(name, content, "--as", form).output
-    assert sorted(parse(output)) == sorted(parse(content)) if form in ("xlsx", "parquet") else output == content
+    assert sorted(parse(output)) == sorted(parse(content)) if form in ("xlsx", "docx", "parquet") else output == content
 
 
 def test_a_leak_that_a_format_lets_through_is_refused(redact_file, monkeypatch, tmp_path):
@@ -96,7 +96,7 @@ def test_a_name_that_is_also_the_formats_own_word_leaves_the_markup_whole(cli, w
 
 def test_each_row_is_a_document(redact_file):
     table = "who,note\nanna kowalski,paid omar lindqvist\nomar lindqvist,account 99812\n99812,none\n"
-    expected = b"who,note\n[STAFF_1],paid [STAFF_2]\n[STAFF_1],account [ID_1]\n99812,none\n"
+    expected = b"who,note\n[STAFF_1],paid [STAFF_2]\n[STAFF_1],account [ID_1]\n[ID_1],none\n"
     assert redact_file("a.csv", table, "--numbered") == (0, expected, "")
 
 

@@ -20,7 +20,7 @@ from ..samples import SAMPLES, content_of, cues
 
 TEXT = "we met anna there"
 NEW_TEXTS = ["x", "anna-maria lopez", "a, b; c|d", '"quoted" it\'s', "a < b && c > d", "<b>&amp;</b>", "back\\slash"]
-IN_PIECES = ("sherpa.json", "default.json", "characters.json", "server.json", "cpp.json")
+IN_TOKENS = ("sherpa.json", "default.json", "characters.json", "server.json", "cpp.json")
 every_sample = pytest.mark.parametrize("name", SAMPLES)
 
 
@@ -40,11 +40,27 @@ def replacing(pattern, new):
     return lambda text: [Edit(*match.span(), new) for match in re.finditer(pattern, text)]
 
 
+def without_entries(stored):
+    """Returns a JSON value with each list cut to its first item, as a list of tokens may gain or lose some."""
+    if isinstance(stored, dict):
+        return {key: without_entries(value) for key, value in stored.items()}
+    return list(map(without_entries, stored[:1])) if isinstance(stored, list) else stored
+
+
+def without_numbers(stored):
+    return re.sub(r"\d+(?:\.\d+)?(?:e\+?\d+)?", "0", json.dumps(stored))
+
+
 def assert_holds(name, before, after, text, merges=False):
-    """Where words merge, their entries do too, which `test_times.py` checks."""
+    """Each copy of the text is `text`, and all else is as it was, but for what the edits must change."""
     (copies, others), (old_copies, old_others) = map(SAMPLES[name].read, (after, before))
     assert [copy.split() for copy in copies] == [text.split()] * len(old_copies) != []
-    assert others == old_others or name in IN_PIECES or (merges and SAMPLES[name].format in ("json", "ctm"))
+    if merges and SAMPLES[name].format == "ctm":  # Two rows become one, whose times `test_times.py` checks.
+        assert len(others) == len(old_others) - 1 and (others[0], others[-1]) == (old_others[0], old_others[-1])
+    elif (merges and SAMPLES[name].format == "json") or name in IN_TOKENS:
+        assert without_numbers(without_entries(others)) == without_numbers(without_entries(old_others))
+    else:
+        assert others == old_others
 
 
 def test_every_format_has_a_sample():
@@ -85,7 +101,11 @@ def test_any_edits_keep_a_files_form(name, data):
 
     before = content_of(name, text)
     assert_holds(name, before, rewrite(name, before, edit, field, form), apply_edits(text, edits))
-    assert form in ("parquet", "xlsx") or rewrite(name, before, lambda _: [], field, form) == before
+    unchanged = rewrite(name, before, lambda _: [], field, form)
+    if form in ("parquet", "xlsx", "docx"):  # These are compressed anew.
+        assert SAMPLES[name].read(unchanged) == SAMPLES[name].read(before)
+    else:
+        assert unchanged == before
 
 
 @every_sample

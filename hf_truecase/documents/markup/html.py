@@ -11,6 +11,7 @@ from ...text.edits import Role
 from ..base import Document, Reader
 from ..blocks import VERBATIM, Block, Segment, Slot, Syntax, Text
 from ..strings import code_texts, markup_text, string_text
+from ..tables.grid import label_cells
 from .attributes import tag_texts
 
 # What a task reads in place of code, which keeps its place in the sentence.
@@ -159,6 +160,40 @@ class _FullReader(_ProseReader):
     block_tags = _BLOCK_TAGS | _PREFORMATTED_TAGS | {"text", "desc"}
     _apart = ""  # The open script or ruby text.
 
+    def __init__(self, source: str, start: int, end: int) -> None:
+        super().__init__(source, start, end)
+        self._tables: list[list[list[list[Text]]]] = []  # The open ones, each with its texts by row and by cell.
+        self._is_in_cell = False
+
+    def read(self) -> list[Text]:
+        texts = super().read()
+        while self._tables:
+            self._close_table()
+        return texts
+
+    def end_block(self, following: str = "") -> None:
+        count = len(self.texts)
+        super().end_block(following)
+        if self._is_in_cell:
+            self._tables[-1][-1][-1] += self.texts[count:]
+
+    def _close_table(self) -> None:
+        label_cells(f"table {self.position()} {len(self._tables)}", self._tables.pop())
+        self._is_in_cell = False
+
+    def _follow_table(self, tag: str) -> None:
+        """A list of terms and their descriptions is read as a table of two columns."""
+        if tag in ("table", "dl"):
+            self._tables.append([])
+            self._is_in_cell = False
+        elif self._tables and tag in ("tr", "td", "th", "dt", "dd"):
+            rows = self._tables[-1]
+            if tag in ("tr", "dt") or not rows:
+                rows.append([])
+            self._is_in_cell = tag != "tr"
+            if self._is_in_cell:
+                rows[-1].append([])
+
     def add_text(self, start: int, end: int) -> None:
         if self._apart in _SCRIPT_TAGS:
             self.texts += code_texts(self.source, start, end, is_styling=self._apart == "style")
@@ -182,6 +217,7 @@ class _FullReader(_ProseReader):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         super().handle_starttag(tag, attrs)
+        self._follow_table(tag)
         self.texts += tag_texts(self.source, self.position(), self.position() + len(self.get_starttag_text() or ""))
         if tag in _SCRIPT_TAGS or tag in _RUBY_TAGS:
             self._apart = tag
@@ -190,6 +226,8 @@ class _FullReader(_ProseReader):
 
     def handle_endtag(self, tag: str) -> None:
         super().handle_endtag(tag)
+        if tag in ("table", "dl") and self._tables:
+            self._close_table()
         if tag in (self._apart, "ruby") or tag in self.block_tags:
             self._apart = ""
         start = self.position()
@@ -204,12 +242,8 @@ def all_texts(source: str, start: int, end: int) -> list[Text]:
 
 def _read(document: Document) -> Iterator[Block]:
     source = "".join(document.whole())
-    yield Block(source, _ProseReader(source, 0, len(source)).read())
-
-
-def _read_all(document: Document) -> Iterator[Block]:
-    source = "".join(document.whole())
-    yield Block(source, all_texts(source, 0, len(source)))
+    reader = _FullReader if document.options.every_string else _ProseReader
+    yield Block(source, reader(source, 0, len(source)).read())
 
 
 def _matches(document: Document) -> bool:
@@ -218,4 +252,4 @@ def _matches(document: Document) -> bool:
     return any(start.match(document.line(index)) for index in range(lines))
 
 
-HTML = Reader(_read, _read_all, _matches)
+HTML = Reader(_read, _matches)

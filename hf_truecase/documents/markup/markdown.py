@@ -11,6 +11,7 @@ from ...text.edits import Edit, Role
 from ..base import MAX_DEPTH, Document, Reader, too_deep
 from ..blocks import VERBATIM, Block, Segment, Slot, Syntax, Text
 from ..strings import gaps_between, line_slots, string_text
+from ..tables.grid import label_cells
 from .attributes import tag_texts
 from .front_matter import EDGES, front_matter_length, front_matter_texts
 from .html import CODE, all_texts
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _SETTING = re.compile(r"[\w.-]+(?::(?:\s|$)| ?=)")
 _LINES_OF_FRONT_MATTER = 100
+_CELLS = ("th_open", "td_open")
 _LINK_TEXT = r"(?:[^\[\]\\]|\\.|\[[^\[\]]{0,500}\]){0,1000}+"
 _LINK_TAIL = r"\](?:\((?:[^()\\]|\\.|\([^()]{0,500}\)){0,2000}+\)|\[[^\[\]]{1,500}\])"
 # Each stands for a word, and is kept as it is: code, mathematics, templates' tags, and links that are their own label.
@@ -84,6 +86,7 @@ class _Page:
         # The parser drops what is nested deeper, and counts a list and its item as two levels.
         parser = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_DEPTH + 10}).enable("table").disable("inline")
         self.tokens: list[Token] = parser.parse("\n" * self.skipped + "".join(lines[self.skipped :]))
+        self.tables: list[list[list[list[Text]]]] = []
         depth = 0
         for token in self.tokens:
             if token.type.startswith(("list_item", "blockquote")):
@@ -91,12 +94,18 @@ class _Page:
             if depth > MAX_DEPTH:
                 raise LineError((token.map or [0])[0] + 1, f"the Markdown is {too_deep()}")
 
-    def prose(self, syntax: Syntax) -> Iterator[tuple[Slot, bool]]:
-        """Each paragraph, heading or cell, and whether it may end without a full stop."""
+    def prose(self, syntax: Syntax) -> Iterator[Text]:
+        """Give each paragraph, heading or cell. The cells are also collected in `tables`."""
         position, opener, items = 0, "", 0
         for token in self.tokens:
             if token.type.startswith("list_item"):
                 items += token.nesting
+            if token.type == "table_open":
+                self.tables.append([])
+            elif token.type == "tr_open":
+                self.tables[-1].append([])
+            elif token.type in _CELLS:
+                self.tables[-1][-1].append([])
             if token.nesting > 0:
                 opener = token.type
             if token.type != "inline" or not token.map or not token.content:
@@ -111,13 +120,10 @@ class _Page:
                     position = found + len(part)
             if starts:
                 is_fragment = opener != "paragraph_open" or items > 0 or token.content.startswith("![")
-                yield syntax.slot(self.source, starts[0], position), is_fragment
-
-
-def _read(document: Document) -> Iterator[Block]:
-    page = _Page(document)
-    texts = [Text([Segment([slot])], is_fragment=is_fragment) for slot, is_fragment in page.prose(_Inline())]
-    yield Block(page.source, texts)
+                text = Text([Segment([syntax.slot(self.source, starts[0], position)])], is_fragment=is_fragment)
+                if opener in _CELLS:
+                    self.tables[-1][-1][-1].append(text)
+                yield text
 
 
 def _texts_in_markup(source: str, slot: Slot) -> Iterator[Text]:
@@ -144,29 +150,33 @@ def _other_line_texts(source: str, line: Slot) -> Iterator[Text]:
         yield string_text(line)
 
 
-def _read_all(document: Document) -> Iterator[Block]:
-    page = _Page(document)
+def _other_texts(page: _Page, prose: Sequence[Slot]) -> Iterator[Text]:
     source, offsets = page.source, page.offsets
-    texts: list[Text] = []
-    spans = []
+    spans = [(slot.start, slot.end) for slot in prose]
     if page.skipped:
-        texts += front_matter_texts(source, offsets[1], offsets[page.skipped - 1])
-    for slot, _ in page.prose(_AllInline()):
-        spans.append((slot.start, slot.end))
-        texts += [string_text(slot, Role.PROSE), *_texts_in_markup(source, slot)]
+        yield from front_matter_texts(source, offsets[1], offsets[page.skipped - 1])
+    for slot in prose:
+        yield from _texts_in_markup(source, slot)
     for token in page.tokens:
         if token.map and token.type in ("html_block", "fence", "code_block"):
             start = offsets[token.map[0] + (token.type == "fence")]
             end = offsets[token.map[1]]
             spans.append((start, end))
             if token.type == "html_block":
-                texts += all_texts(source, start, end)
+                yield from all_texts(source, start, end)
             else:
-                texts.append(string_text(VERBATIM.slot(source, start, end), Role.PROSE))
+                yield string_text(VERBATIM.slot(source, start, end), Role.PROSE)
     for start, end in gaps_between(spans, offsets[page.skipped], len(source)):
         for line in line_slots(source, start, end):
-            texts += _other_line_texts(source, line)
-    yield Block(source, texts)
+            yield from _other_line_texts(source, line)
+
+
+def _read(document: Document) -> Iterator[Block]:
+    page, every_string = _Page(document), document.options.every_string
+    texts = list(page.prose(_AllInline() if every_string else _Inline()))
+    for number, table in enumerate(page.tables if every_string else ()):
+        label_cells(f"table {number}", table)
+    yield Block(page.source, texts, other_texts=_other_texts(page, [slot for text in texts for slot in text.slots()]))
 
 
 def _matches(document: Document) -> bool:
@@ -177,4 +187,4 @@ def _matches(document: Document) -> bool:
     return bool(length and document.line(length)) and not _SETTING.match(document.line(length))
 
 
-MARKDOWN = Reader(_read, _read_all, _matches)
+MARKDOWN = Reader(_read, _matches)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..blocks import Copy, Segment, Text, Times, Word, join_words
+from ..blocks import Copy, Segment, Slot, Text, Times, Word, join_words
 from .common import Json, Recogniser, copy_of, first_value, in_seconds, objects, one_by_one, slots
 
 _TICKS_PER_SECOND = 10**7
@@ -12,7 +12,9 @@ _TIME_KEYS = (
     ("offsetMilliseconds", "durationMilliseconds", 1000),
 )
 # The forms of one hypothesis. The first that it has is the one to read.
-_FORMS = ("display", "Display", "DisplayText", "text", "itn", "ITN", "maskedITN", "MaskedITN", "lexical", "Lexical")
+_FORMS = ("display", "Display", "DisplayText", "text", "itn", "ITN", "maskedITN", "MaskedITN")
+# The words just as they were said. They stay so, unless there is no other form.
+_SPOKEN_FORMS = ("lexical", "Lexical")
 _WORD_LISTS = ("displayWords", "DisplayWords", "words", "Words")
 
 
@@ -36,6 +38,15 @@ def _word_copies(hypothesis: Json, of: range, are_timed: bool) -> list[Copy]:
     return copies
 
 
+def _has_written_form(hypothesis: Json) -> bool:
+    return bool(slots([hypothesis], *_FORMS))
+
+
+def _written_forms(hypothesis: Json) -> list[Slot]:
+    forms = _FORMS if _has_written_form(hypothesis) else _SPOKEN_FORMS
+    return [slot for form in forms for slot in slots([hypothesis], form)]
+
+
 def _read_phrases(phrases: Sequence[Json], combined: Sequence[Json] = ()) -> Text:
     segments: list[Segment] = []
     copies = []
@@ -43,13 +54,12 @@ def _read_phrases(phrases: Sequence[Json], combined: Sequence[Json] = ()) -> Tex
         own = range(len(segments), len(segments) + 1)
         forms = []
         for rank, hypothesis in enumerate([*objects(phrase, "nBest"), *objects(phrase, "NBest"), phrase]):
-            for form in _FORMS:
-                forms += slots([hypothesis], form)
+            forms += _written_forms(hypothesis)
             copies += _word_copies(hypothesis, own, are_timed=rank == 0)
         speaker = first_value(phrase, "speaker", "SpeakerId")
         segments.append(Segment(forms[:1], {}, _times(phrase), [(0, speaker)]))
         copies += [copy_of([slot], own) for slot in forms[1:]]
-    for form in _FORMS:
+    for form in _FORMS if any(_has_written_form(channel) for channel in combined) else (*_FORMS, *_SPOKEN_FORMS):
         copies.append(copy_of(slots(combined, form), range(len(segments))))
     return Text(segments, copies)
 

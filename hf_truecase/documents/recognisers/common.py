@@ -11,9 +11,16 @@ from .layout import JSON_LAYOUT
 
 Json = dict[str, Any]
 
+_MOST_RECORDINGS_IN_ONE = 2**20  # A batch job's result numbers its own.
+
 
 class Recogniser(NamedTuple):
-    """`matches` tells one of a file's top-level objects, and `read_texts` gives the texts of them all."""
+    """One service's layout of JSON.
+
+    Attributes:
+        matches: Tells whether one of a file's top-level objects has this layout.
+        read_texts: Gives the texts of them all.
+    """
 
     matches: Callable[[Json], object]
     read_texts: Callable[[Sequence[Json]], list[Text]]
@@ -31,8 +38,10 @@ def one_by_one(read: Callable[[Json], list[Text]]) -> Callable[[Sequence[Json]],
 
     def read_all(documents: Sequence[Json]) -> list[Text]:
         texts = []
-        for document in documents:
-            texts += read(document)
+        for recording, document in enumerate(documents):
+            for text in read(document):
+                text.recording += recording * _MOST_RECORDINGS_IN_ONE
+                texts.append(text)
         return texts
 
     return read_all

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from ..blocks import Copy, Segment, Text, Word, join_turns, join_words
 from .common import Json, Recogniser, copy_of, first_value, in_seconds, objects, one_by_one, slots
 
+_ALTERNATIVE_KEYS = {"transcript", "confidence", "words"}
+
 
 def _recordings(document: Json) -> list[list[Json]]:
     """Each recording's results. An operation wraps its response, and a batch maps each file's address to its own."""
@@ -21,7 +23,9 @@ def _recordings(document: Json) -> list[list[Json]]:
 
 def _matches(value: Json) -> bool:
     for results in _recordings(value):
-        if slots(objects(results, "alternatives"), "transcript"):
+        alternatives = objects(results, "alternatives")
+        # IBM Watson's results look alike, but list their words again under other names.
+        if slots(alternatives, "transcript") and all(own.keys() <= _ALTERNATIVE_KEYS for own in alternatives):
             return True
     # A silent recording has no results.
     return "totalBilledTime" in value and value.keys() <= {"results", "totalBilledTime", "requestId"}
@@ -47,16 +51,23 @@ def _words(alternative: Json) -> list[Word]:
     return words
 
 
+def _channel(result: Json) -> object:
+    return first_value(result, "channelTag", "channel_tag") or None
+
+
 def _read_transcripts(results: Sequence[Json]) -> Text:
-    """For results that name no speakers: each one's best transcript is a segment."""
+    """Read the results of one channel that name no speakers. Each one's best transcript is a segment."""
     segments: list[Segment] = []
     copies = []
+    last_end: object = 0
     for result in results:
         best, *others = objects(result, "alternatives")
         own = range(len(segments), len(segments) + 1)
         timed = join_words(_words(best))
-        channel = first_value(result, "channelTag", "channel_tag") or None
-        segments.append(Segment(slots([best], "transcript"), {}, timed.times, [(0, channel)]))
+        end = _seconds(first_value(result, "resultEndTime", "result_end_time", "resultEndOffset", "result_end_offset"))
+        times = timed.times or in_seconds(last_end, end)  # Without words, a result starts where the last one ended.
+        last_end = times[1] if times else last_end
+        segments.append(Segment(slots([best], "transcript"), {}, times, [(0, _channel(result))]))
         copies.append(Copy(timed, own))
         for other in others:
             copies += [copy_of(slots([other], "transcript"), own), copy_of(slots(objects(other, "words"), "word"), own)]
@@ -76,17 +87,31 @@ def _read_turns(results: Sequence[Json], words: Sequence[Word]) -> Text:
     return Text(segments, copies)
 
 
+def _read_channel(results: Sequence[Json]) -> Text:
+    """With speakers, a result may list all the recording's words so far, and then takes the place of those before."""
+    with_speakers: list[Word] = []
+    for result in results:
+        words = _words(objects(result, "alternatives")[0])
+        if any(word.speaker for word in words):
+            first = with_speakers[0] if with_speakers else None
+            is_same_word = first and first.slot.text == words[0].slot.text
+            starts_again = first and first.times and first.times == words[0].times and is_same_word
+            with_speakers = words if starts_again else with_speakers + words
+    return _read_turns(results, with_speakers) if with_speakers else _read_transcripts(results)
+
+
 def _read(document: Json) -> list[Text]:
     texts = []
-    for listed in _recordings(document):
-        results = [result for result in listed if objects(result, "alternatives")]
-        # In v1 only the last result has speakers, and it lists all the recording's words again.
-        with_speakers = []
-        for result in results:
-            words = _words(objects(result, "alternatives")[0])
-            if any(word.speaker for word in words):
-                with_speakers += words
-        texts.append(_read_turns(results, with_speakers) if with_speakers else _read_transcripts(results))
+    for recording, listed in enumerate(_recordings(document)):
+        channels: dict[str, list[Json]] = {}
+        for result in listed:
+            if objects(result, "alternatives"):
+                channels.setdefault(str(_channel(result)), []).append(result)
+        if len(channels) > 1 and "None" in channels:  # A last result, with the words and speakers of all channels.
+            channels = {"": [result for own in channels.values() for result in own]}
+        for results in channels.values() or [[]]:
+            texts.append(_read_channel(results))
+            texts[-1].recording = recording
     return texts
 
 

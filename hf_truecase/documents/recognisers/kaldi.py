@@ -48,12 +48,16 @@ def _utterance(line: str) -> Block:
     return Block(line, [Text([Segment([ONE_LINE.slot(line, found.end(), len(content))], {"id": found[1]})])])
 
 
-def _all_of_utterance(line: str) -> Block:
-    """A first word that is no id is read with the rest of its line."""
-    found = _UTTERANCE.match(without_line_end(line))
-    if found and (_opens_with(_SURE_ID, line) or _opens_with(_LIKELY_ID, line)):
-        return Block(line, [*_utterance(line).texts, string_text(VERBATIM.slot(line, *found.span(1)), Role.KEY)])
-    return Block(line, [string_text(ONE_LINE.slot(line, 0, len(without_line_end(line))), Role.PROSE)])
+def _read_utterances(document: Document) -> Iterator[Block]:
+    """For redaction, a first word that is no id is read with the rest of its line."""
+    for line in document:
+        found = _UTTERANCE.match(without_line_end(line))
+        if not document.options.every_string:
+            yield _utterance(line)
+        elif found and (_opens_with(_SURE_ID, line) or _opens_with(_LIKELY_ID, line)):
+            yield Block(line, [*_utterance(line).texts, string_text(VERBATIM.slot(line, *found.span(1)), Role.KEY)])
+        else:
+            yield Block(line, [string_text(ONE_LINE.slot(line, 0, len(without_line_end(line))), Role.PROSE)])
 
 
 def _opens_with(pattern: re.Pattern[str], line: str) -> bool:
@@ -97,7 +101,7 @@ class _CtmRows(Entries):
 
 def _read_ctm(document: Document) -> Iterator[Block]:
     """Each channel of a recording is a text."""
-    for recording, rows in groupby(_rows(document), lambda row: row[0]):
+    for number, (recording, rows) in enumerate(groupby(_rows(document), lambda row: row[0])):
         lines, offset, channels = [], 0, dict[str, list[Word]]()
         for _, line, row in rows:
             if row:
@@ -111,21 +115,20 @@ def _read_ctm(document: Document) -> Iterator[Block]:
         texts, layout = [], _CtmRows(partial(line_entries, lines))
         for channel, words in channels.items():
             fields = {"id": recording, "channel": channel}
-            texts.append(Text([replace(turn, fields=fields) for turn in join_turns(words)], layout=layout))
-        yield Block("".join(lines), texts)
+            turns = [replace(turn, fields=fields) for turn in join_turns(words)]
+            texts.append(Text(turns, layout=layout, recording=number))
+        source = "".join(lines)
+        yield Block(source, texts, other_texts=_other_ctm_texts(source, texts))
 
 
-def _read_all_ctm(document: Document) -> Iterator[Block]:
-    for block in _read_ctm(document):
-        words = {slot.start for text in block.texts for slot in text.slots()}
-        others = []
-        for token in re.finditer(r"(?m)^[ \t]*;;[^\r\n]*|\S+", block.source):
-            slot = VERBATIM.slot(block.source, *token.span())
-            if token[0].lstrip().startswith(";;"):
-                others.append(string_text(slot))
-            elif slot.start not in words and not _CTM_OWN_WORD.fullmatch(token[0]):
-                others.append(string_text(slot, Role.KEY))
-        yield Block(block.source, [*block.texts, *others])
+def _other_ctm_texts(source: str, spoken: Sequence[Text]) -> Iterator[Text]:
+    words = {slot.start for text in spoken for slot in text.slots()}
+    for token in re.finditer(r"(?m)^[ \t]*;;[^\r\n]*|\S+", source):
+        slot = VERBATIM.slot(source, *token.span())
+        if token[0].lstrip().startswith(";;"):
+            yield string_text(slot)
+        elif slot.start not in words and not _CTM_OWN_WORD.fullmatch(token[0]):
+            yield string_text(slot, Role.KEY)
 
 
 def _is_ctm(document: Document) -> bool:
@@ -134,9 +137,5 @@ def _is_ctm(document: Document) -> bool:
     return row is not None and all("." in time for time in row.group(3, 4))
 
 
-KALDI = Reader(
-    lambda document: join_rows(map(_utterance, document), document.options),
-    lambda document: join_rows(map(_all_of_utterance, document), document.options),
-    _is_kaldi,
-)
-CTM = Reader(_read_ctm, _read_all_ctm, _is_ctm)
+KALDI = Reader(lambda document: join_rows(_read_utterances(document), document.options), _is_kaldi)
+CTM = Reader(_read_ctm, _is_ctm)

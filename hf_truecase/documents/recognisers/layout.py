@@ -9,8 +9,8 @@ from itertools import takewhile
 
 from ...text.edits import Edit
 from ..entries import Outcome
+from ..json_strings import json_tokens
 
-_TOKEN = re.compile(r'(?s)"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s,:\[\]{}"\ufeff]+')
 # The ways to a start and to an end within an entry.
 _STARTS: list[tuple[str, ...]] = [
     (key,) for key in ("start", "start_time", "startTime", "startOffset", "start_offset", "ts")
@@ -25,7 +25,18 @@ _DURATIONS = (
     ("offsetMilliseconds", "durationMilliseconds", 1000),
 )
 # Lists whose items are entries even without times.
-_WORD_LISTS = ("words", "word_segments", "result", "partial_result", "tokens", "chars", "items", "elements", "logprobs")
+_WORD_LISTS: tuple[str, ...] = (
+    "words",
+    "word_segments",
+    "result",
+    "partial_result",
+    "tokens",
+    "chars",
+    "items",
+    "elements",
+    "logprobs",
+)
+_WORD_LISTS += ("segs",)
 
 
 @dataclass(eq=False)
@@ -61,19 +72,19 @@ class _Value:
 def _parse(source: str) -> tuple[_Value, dict[int, _Value]]:
     """The list of the top-level values of valid JSON, and each string by where its text starts."""
     holder = root = _Value(0, len(source), is_list=True)
-    strings, key = {}, None
-    for token in _TOKEN.finditer(source):
-        if token[0] in "]}" and holder.parent:
-            holder.end, holder = token.end(), holder.parent
-        elif key is None and not holder.is_list:
-            key = json.loads(token[0], strict=False)
+    strings, key = {}, ""
+    for kind, start, end in json_tokens(source):
+        if kind == "close" and holder.parent:
+            holder.end, holder = end, holder.parent
+        elif kind == "key":
+            key = json.loads(source[start:end], strict=False)
         else:
-            value = _Value(*token.span(), str(len(holder.children)) if key is None else key, holder, token[0] == "[")
-            holder.children[value.key], key = value, None
-            if token[0] in "[{":
+            value = _Value(start, end, str(len(holder.children)) if holder.is_list else key, holder, kind == "list")
+            holder.children[value.key] = value
+            if kind in ("list", "object"):
                 holder = value
-            elif token[0][0] == '"':
-                strings[token.start() + 1] = value
+            elif kind == "string":
+                strings[start + 1] = value
     return root, strings
 
 
@@ -183,7 +194,7 @@ class _AwsCopies:
 
 
 class JsonLayout:
-    """An entry is an item of a list that has times, or that is a word. It goes when no text is left in it."""
+    """An entry is an item of a list that has times, or that is a word. It is removed when no text is left in it."""
 
     def restructure(self, source: str, outcome: Outcome) -> Iterator[Edit]:
         root, strings = _parse(source)

@@ -2,11 +2,28 @@
 
 from collections.abc import Sequence
 
-from . import assemblyai, aws, azure, deepgram, google, openai, rev, sherpa_onnx, speechmatics, vosk, whisper
+from . import (
+    assemblyai,
+    aws,
+    azure,
+    deepgram,
+    elevenlabs,
+    google,
+    openai,
+    rev,
+    sherpa_onnx,
+    speechmatics,
+    vosk,
+    whisper,
+    youtube,
+)
 from .common import Json, Recogniser, objects
 
 # The first that matches reads the file.
 _RECOGNISERS = (
+    elevenlabs.ELEVENLABS,
+    youtube.JSON3,
+    youtube.SNIPPETS,
     whisper.RESPONSES,
     vosk.RESULTS,
     vosk.TRANSCRIBER,
@@ -28,6 +45,8 @@ def _may_be_plain_row(value: Json, recogniser: Recogniser) -> bool:
     """Whether it has no copy of its text, so that a table could hold it too."""
     if recogniser is vosk.RESULTS:
         return len(value) == 1
+    if recogniser is youtube.SNIPPETS:
+        return True
     if recogniser is whisper.SEGMENTS:
         return not whisper.is_response(value) and not assemblyai.has_words(value)
     return False

@@ -1,13 +1,15 @@
 """sherpa-onnx's results: a text with its tokens, and the time at which each starts."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from difflib import SequenceMatcher
+from typing import Any
 
 from ..blocks import Copy, Segment, Text, Word
 from .common import Json, Recogniser, copy_of, in_seconds, join_pieces, listed_slots, slots
 
 # Most of its models do not say when a token ends. It is taken to last until the next, but no longer than this.
 _LONGEST_TOKEN_SECONDS = 0.3
+_REVISED_WORDS, _COMPARED_WORDS = 2, 30
 
 
 def _matches(value: Json) -> bool:
@@ -36,25 +38,40 @@ def _tokens(result: Json) -> list[Word]:
     return tokens
 
 
-def _read_stream(results: Sequence[Json]) -> Text:
-    """The last result for each segment is read, and the partial ones before it follow."""
-    segments: list[Segment] = []
-    copies = []
-    for _, group in groupby(results, lambda result: result.get("segment")):
-        *partial, final = group
-        own = range(len(segments), len(segments) + 1)
-        tokens = join_pieces(_tokens(final))
-        segments.append(Segment(slots([final], "text"), {}, tokens.times))
-        copies.append(Copy(tokens, own))
-        for result in partial:
-            copies += [copy_of(slots([result], "text"), own), copy_of(listed_slots(result["tokens"]), own, gap="")]
-    return Text(segments, copies)
+def _leads_to(earlier: Json, later: Json) -> bool:
+    """Whether a result is a partial one, which the next repeats and extends, though it may revise its last words."""
+    if "segment" not in earlier or earlier["segment"] != later.get("segment") or earlier.get("is_final"):
+        return False
+    before, after = earlier["text"].strip(), later["text"].strip()
+    if len(before.split()) <= _REVISED_WORDS:
+        return len(after) > len(before) and (not before or before[0] == after[0])
+    words, repeated = before.split(), after.split()[: len(before.split())]
+    return SequenceMatcher(None, words[-_COMPARED_WORDS:], repeated[-_COMPARED_WORDS:]).ratio() >= 0.5
 
 
 def _read(results: Sequence[Json]) -> list[Text]:
-    if all("segment" in result for result in results):
-        return [_read_stream(results)]
-    return [_read_stream([result]) for result in results]
+    """The last result for each segment is read, and the partial ones before it follow it.
+
+    A stream numbers its segments upwards, so a result that does not is the start of another recording.
+    """
+    recordings: list[tuple[list[Segment], list[Copy]]] = []
+    partial: list[Json] = []
+    last_number: Any = None
+    for result, following in zip(results, [*results[1:], None], strict=True):
+        if following and _leads_to(result, following):
+            partial.append(result)
+            continue
+        number = result.get("segment")
+        if not (isinstance(number, int) and isinstance(last_number, int) and number > last_number):
+            recordings.append(([], []))
+        segments, copies = recordings[-1]
+        own, tokens = range(len(segments), len(segments) + 1), join_pieces(_tokens(result))
+        segments.append(Segment(slots([result], "text"), {}, tokens.times))
+        copies.append(Copy(tokens, own))
+        for earlier in partial:
+            copies += [copy_of(slots([earlier], "text"), own), copy_of(listed_slots(earlier["tokens"]), own, gap="")]
+        partial, last_number = [], number
+    return [Text(segments, copies, recording=number) for number, (segments, copies) in enumerate(recordings)]
 
 
 SHERPA_ONNX = Recogniser(_matches, _read)

@@ -1,7 +1,7 @@
 """SubStation Alpha subtitles, ASS and SSA. Their prose is the last field of each `Dialogue` event."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...errors import InputError, LineError
@@ -48,7 +48,7 @@ class _Line(NamedTuple):
         return self.section == "[events]" and self.kind == "dialogue"
 
 
-def _lines(lines: list[str]) -> Iterator[_Line]:
+def _lines(lines: Sequence[str]) -> Iterator[_Line]:
     formats = {"[events]": _USUAL_FIELDS}
     section, offset, has_events = "", 0, False
     for number, line in enumerate(lines, 1):
@@ -103,14 +103,6 @@ def _layout(lines: list[str]) -> Entries:
     return Entries(list_entries)
 
 
-def _read(document: Document) -> Iterator[Block]:
-    lines = document.whole()
-    source = "".join(lines)
-    yield Block(
-        source, [Text([_segment(source, line) for line in _lines(lines) if line.is_dialogue], layout=_layout(lines))]
-    )
-
-
 def _texts_in_braces(source: str, text: Slot) -> Iterator[Text]:
     for braces in re.compile(r"(?<!\\)\{[^{}]*\}").finditer(source, text.start, text.end):
         for part in _IN_OVERRIDE.finditer(source, *braces.span()):
@@ -140,29 +132,31 @@ def _field_texts(source: str, line: _Line) -> Iterator[Text]:
             yield string_text(slot, Role.KEY)
 
 
-def _read_all(document: Document) -> Iterator[Block]:
-    lines = document.whole()
-    source = "".join(lines)
-    segments, own_words = [], set()
-    texts: list[Text] = []
+def _other_texts(source: str, lines: Sequence[str]) -> Iterator[Text]:
+    own_words = set()
     for line in _lines(lines):
         start, end = line.span
         content = source[start:end]
         if line.section in ("[fonts]", "[graphics]") and line.kind in ("fontname", "filename"):
             raise LineError(line.number, f"a file is embedded in {line.section.title()}, which cannot be redacted")
-        if line.is_dialogue:
-            segments.append(_segment(source, line))
         if line.fields:
             own_words.add(line.kind)
-            texts += _field_texts(source, line)
+            yield from _field_texts(source, line)
         elif line.kind == "format" or content.strip().lower() == line.section:
             own_words.add(content)
         elif content.strip():
             setting = re.match(r"[\w ]{1,40}:", content)
             value_start = start + setting.end() if setting else start
-            texts.append(string_text(VERBATIM.slot(source, start, value_start), Role.KEY))
-            texts.append(string_text(VERBATIM.slot(source, value_start, end), label=line.kind if setting else ""))
-    yield Block(source, [Text(segments, layout=_layout(lines)), *texts, markup_text(own_words)])
+            yield string_text(VERBATIM.slot(source, start, value_start), Role.KEY)
+            yield string_text(VERBATIM.slot(source, value_start, end), label=line.kind if setting else "")
+    yield markup_text(own_words)
 
 
-ASS = Reader(_read, _read_all)
+def _read(document: Document) -> Iterator[Block]:
+    lines = document.whole()
+    source = "".join(lines)
+    spoken = Text([_segment(source, line) for line in _lines(lines) if line.is_dialogue], layout=_layout(lines))
+    yield Block(source, [spoken], other_texts=_other_texts(source, lines))
+
+
+ASS = Reader(_read)

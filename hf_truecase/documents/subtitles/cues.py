@@ -32,6 +32,14 @@ _STYLE = re.compile(r"(?m)^STYLE[ \t]*((?:\r?\n[^\r\n]+)+)")
 _TAG_NAME = re.compile(r"</?(?:b|i|u|s|c|v|br|font|ruby|rt|lang)\b")
 # The cue of a thumbnail track.
 _PICTURE = re.compile(r"(?i)\S+\.(?:jpe?g|png|gif|webp|avif|bmp|svg)(?:[?#]\S*)?|\S*#xywh=\S+")
+# What a recogniser writes for a word or a sound that it did not understand. It is no tag.
+_SPOKEN_TOKEN = (
+    r"<(?i:unk|oov|sil|eps|noise|spoken_noise|laugh(?:ter)?|music|cough|breath|inaudible|crosstalk|foreign)>"
+)
+# Zoom opens every cue with the name of the participant, or of their device.
+_SPEAKER_LABEL = re.compile(r"([^\s<{\[:-](?:[^:<>.,?!]|\.(?=.)|, ){0,60}?): +(?=\S)")
+# The last word of a cue has no end of its own, and the cue may stay on the screen long after it.
+_LONGEST_WORD = 1.0
 # Between two rolling cues, YouTube holds the finished line for a hundredth of a second.
 _LONGEST_ROLL = 0.05
 
@@ -48,7 +56,8 @@ class CueSyntax(Syntax):
     # character references.
     special = re.compile(
         rf"(?:\r\n|\r|\n)(?:[^\S\r\n]*+(?:\r\n|\r|\n))*+|\b[A-Za-z]:\\[^\s<]*|{RUBY_TEXT.pattern}"
-        r"|</?[A-Za-z\d][^<>\r\n]{0,500}>|\{\\[^{}\r\n]{0,500}\}|\\[Nnh]|\[br\]|&(?:[A-Za-z][A-Za-z\d]{1,31}|#\w{1,8});"
+        rf"|(?!{_SPOKEN_TOKEN})"
+        r"</?[A-Za-z\d][^<>\r\n]{0,500}>|\{\\[^{}\r\n]{0,500}\}|\\[Nnh]|\[br\]|&(?:[A-Za-z][A-Za-z\d]{1,31}|#\w{1,8});"
     )
 
     def decode(self, stored: str) -> str:
@@ -62,7 +71,7 @@ class CueSyntax(Syntax):
         return html.escape(re.sub(r"[\r\n]+", " ", text), quote=False)
 
     def finish(self, stored: str, edits: Sequence[Edit]) -> str:
-        """A line that lost all its text goes, as an empty one would end the cue. So does a word's time."""
+        """Remove a line that lost all its text, as an empty one would end the cue, and a removed word's time."""
         if "<" in stored:
             stored = _EMPTY_TIMED_WORDS.sub(_next_word_with_space, stored)
         if all(edit.text.strip() for edit in edits):
@@ -147,7 +156,8 @@ def _segment(source: str, slot: Slot, times: Times) -> Segment:
         position, length = match.end(), length + len(slot.syntax.decode(match[0]))
     word_times = []
     if len(stamps) > 1:
-        for (start, begins), (end, ends) in pairwise([*stamps, (len(slot.text), times[1])]):
+        last_ends = min(times[1], stamps[-1][1] + _LONGEST_WORD * len(slot.text[stamps[-1][0] :].split()))
+        for (start, begins), (end, ends) in pairwise([*stamps, (len(slot.text), last_ends)]):
             if start < end:
                 word_times.append(Timed(start, end, begins, ends, is_spoken=False))
     return Segment([slot], {}, times, speakers, word_times)
@@ -167,6 +177,8 @@ class Subtitles:
         header = self.contents[: self.cues[0].line] if self.cues else ()
         is_metadata, rolls = any(line.lower() == "kind: metadata" for line in header), self._rolls()
         self.holds_data = False
+        self.labels: list[Slot] = []  # The speakers' names, in a file where one opens every cue.
+        has_labels = not rolls and self._has_labels()
         self.settings: list[str] = []  # What follows the times of each segment's cue.
         segments, copies, shown = list[Segment](), list[Copy](), list[str]()
         for cue in self.cues:
@@ -180,7 +192,9 @@ class Subtitles:
             if rolls:  # Each line is shown again in the next cue, so it is a segment of its own.
                 parts = [[index] for index in held]
             for part in parts:
-                if part:
+                if part and has_labels:
+                    segments.append(self._labelled_segment(part, cue.times))
+                elif part:
                     segments.append(_segment(self.source, self._slot(part), cue.times))
                 else:
                     segments.append(Segment([], {}, cue.times))
@@ -212,6 +226,19 @@ class Subtitles:
         end = self.offsets[lines[-1]] + len(self.contents[lines[-1]])
         return self.syntax.slot(self.source, self.offsets[lines[0]], end)
 
+    def _has_labels(self) -> bool:
+        labels = [_SPEAKER_LABEL.match(self.contents[cue.lines[0]]) for cue in self.cues if cue.lines]
+        return len(labels) > 1 and all(label and len(label[1].split()) <= 5 for label in labels)
+
+    def _labelled_segment(self, lines: Sequence[int], times: Times) -> Segment:
+        whole = self._slot(lines)
+        label = _SPEAKER_LABEL.match(self.source, whole.start)
+        assert label
+        self.labels.append(self.syntax.slot(self.source, *label.span(1)))
+        segment = _segment(self.source, self.syntax.slot(self.source, label.end(), whole.end), times)
+        segment.speakers = [(0, self.labels[-1].text)]
+        return segment
+
     def _words(self, lines: Sequence[int]) -> list[str]:
         return self._slot(lines).text.split()
 
@@ -221,11 +248,6 @@ class Subtitles:
         repeats = [cue for last, cue in pairwise(filled) if self._words(cue.lines[:1]) == self._words(last.lines[-1:])]
         is_rolled = any(len(cue.lines) > 1 or cue.times[1] - cue.times[0] <= _LONGEST_ROLL for cue in repeats)
         return is_rolled and 3 * len(repeats) >= len(filled)
-
-
-def _read(document: Document, is_sbv: bool = False) -> list[Block]:
-    subtitles = Subtitles(document.whole(), is_sbv)
-    return [Block(subtitles.source, [subtitles.text])]
 
 
 def _texts_in_tags(source: str, slot: Slot) -> Iterator[Text]:
@@ -249,11 +271,16 @@ def _texts_in_tags(source: str, slot: Slot) -> Iterator[Text]:
 
 
 def _other_texts(subtitles: Subtitles, timing: re.Pattern[str]) -> Iterator[Text]:
-    """The header, notes, styles, and the cues' names, settings and data."""
+    """Give the header, notes and styles, and the cues' tags, speakers, names, settings and data."""
     source = subtitles.source
     spans = [(slot.start, slot.end) for slot in subtitles.text.slots()]
     names = {subtitles.offsets[cue.line - 1] for cue in subtitles.cues if cue.line}
-    read = {start for start, _ in spans}
+    read = {start for start, _ in spans} | {label.start for label in subtitles.labels}
+    for slot in subtitles.text.slots():
+        yield from _texts_in_tags(source, slot)
+    for label in subtitles.labels:
+        spans.append((label.start, label.end))
+        yield string_text(label, Role.PROSE, SPEAKER)
     for cue in subtitles.cues:
         if not cue.lines or subtitles.offsets[cue.lines[-1]] in read:
             continue
@@ -276,12 +303,10 @@ def _other_texts(subtitles: Subtitles, timing: re.Pattern[str]) -> Iterator[Text
                 yield string_text(rest, Role.KEY if is_key else None)
 
 
-def _read_all(document: Document, is_sbv: bool = False) -> list[Block]:
+def _read(document: Document, is_sbv: bool = False) -> list[Block]:
     subtitles = Subtitles(document.whole(), is_sbv)
-    texts = [subtitles.text, *_other_texts(subtitles, _SBV_TIMING if is_sbv else _TIMING)]
-    for slot in subtitles.text.slots():
-        texts += _texts_in_tags(subtitles.source, slot)
-    return [Block(subtitles.source, texts)]
+    others = _other_texts(subtitles, _SBV_TIMING if is_sbv else _TIMING)
+    return [Block(subtitles.source, [subtitles.text], other_texts=others)]
 
 
 def _is_srt(document: Document) -> bool:
@@ -293,8 +318,6 @@ def _is_srt(document: Document) -> bool:
     return first.strip().isdecimal() and not document.options.fields and bool(_TIMING.match(document.line(1)))
 
 
-CUES = Reader(_read, _read_all)
-SRT = Reader(_read, _read_all, _is_srt)
-SBV = Reader(
-    partial(_read, is_sbv=True), partial(_read_all, is_sbv=True), lambda document: _SBV_TIMING.match(document.line())
-)
+CUES = Reader(_read)
+SRT = Reader(_read, _is_srt)
+SBV = Reader(partial(_read, is_sbv=True), lambda document: _SBV_TIMING.match(document.line()))

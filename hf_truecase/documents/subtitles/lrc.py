@@ -43,13 +43,12 @@ def _read(document: Document) -> Iterator[Block]:
     segments = []
     for (slot, begins), (_, ends) in pairwise([*lyrics, lyrics[-1]]):
         segments.append(Segment([slot], times=(begins, max(begins, ends))))
-    yield Block(source, [Text(segments, layout=Entries(partial(line_entries, lines)))])
+    spoken = Text(segments, layout=Entries(partial(line_entries, lines)))
+    yield Block(source, [spoken], other_texts=_other_texts(source, spoken))
 
 
-def _read_all(document: Document) -> Iterator[Block]:
-    (block,) = _read(document)
-    source, texts = block.source, list(block.texts)
-    lyrics = [(slot.start, slot.end) for slot in texts[0].slots()]
+def _other_texts(source: str, spoken: Text) -> Iterator[Text]:
+    lyrics = [(slot.start, slot.end) for slot in spoken.slots()]
     for start, end in gaps_between(lyrics, 0, len(source)):
         for line in line_slots(source, start, end):
             if _LINE_TIMES.fullmatch(line.text):
@@ -57,10 +56,10 @@ def _read_all(document: Document) -> Iterator[Block]:
             tag = _HEADER_TAG.fullmatch(source, line.start, line.end)
             if tag:
                 label = "author" if tag[1].lower() in _AUTHOR_TAGS else tag[1]
-                texts += [markup_text([tag[1]]), string_text(VERBATIM.slot(source, *tag.span(2)), Role.PROSE, label)]
+                yield markup_text([tag[1]])
+                yield string_text(VERBATIM.slot(source, *tag.span(2)), Role.PROSE, label)
             else:
-                texts.append(string_text(line, Role.PROSE))
-    yield Block(source, texts)
+                yield string_text(line, Role.PROSE)
 
 
-LRC = Reader(_read, _read_all, lambda document: _FIRST_LINE.match(document.line()))
+LRC = Reader(_read, lambda document: _FIRST_LINE.match(document.line()))

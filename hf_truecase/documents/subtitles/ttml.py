@@ -22,7 +22,7 @@ _LINES_BEFORE_ROOT = 20
 _ASIDES = ("metadata", "desc", "image", "audio")
 # Namespaces, times and styling, whose values are TTML's own.
 _FIXED_ATTRIBUTE = re.compile(
-    r"xmlns.*|(?:xml:(?:lang|space)|(?:ttp|tts|itts|ittp|ebutts):.*)|begin|end|dur|timeContainer"
+    r"xmlns.*|(?:xml:(?:lang|space)|(?:ttp|tts|itts|ittp|ebutts):.*)|begin|end|dur|timeContainer|t|d|start"
 )
 
 
@@ -36,7 +36,7 @@ class _Paragraph(XmlSyntax):
         return super().decode(stored)
 
 
-_PARAGRAPH = _Paragraph(rf"<(?P<aside>(?:\w+:)?(?:{'|'.join(_ASIDES)}))\b[^<>]*(?<!/)>.*?</(?P=aside)\s*>|[\r\n]\s*")
+PARAGRAPH = _Paragraph(rf"<(?P<aside>(?:\w+:)?(?:{'|'.join(_ASIDES)}))\b[^<>]*(?<!/)>.*?</(?P=aside)\s*>|[\r\n]\s*")
 
 
 def _units(root: Element) -> dict[str, float]:
@@ -111,21 +111,8 @@ def _spoken_text(source: str, root: Element) -> Text:
     paragraphs = _Timeline(root).paragraphs
     segments = []
     for element, times, speaker in paragraphs:
-        segments.append(Segment([_PARAGRAPH.slot(source, element.inner_start, element.end)], {}, times, [(0, speaker)]))
+        segments.append(Segment([PARAGRAPH.slot(source, element.inner_start, element.end)], {}, times, [(0, speaker)]))
     return Text(segments, layout=Entries(lambda: [_entry(source, element) for element, _, _ in paragraphs]))
-
-
-def _parse(document: Document) -> tuple[str, Element]:
-    source = "".join(document.whole())
-    root = parse_xml(source)
-    if root.name != "tt":
-        raise InputError(f"its root is <{root.name}>, not <tt>, so it is not a TTML file")
-    return source, root
-
-
-def _read(document: Document) -> Iterator[Block]:
-    source, root = _parse(document)
-    yield Block(source, [_spoken_text(source, root)])
 
 
 def _is_spoken(element: Element | None, paragraph_starts: set[int]) -> bool:
@@ -137,11 +124,10 @@ def _is_spoken(element: Element | None, paragraph_starts: set[int]) -> bool:
     return False
 
 
-def _read_all(document: Document) -> Iterator[Block]:
-    source, root = _parse(document)
-    spoken = _spoken_text(source, root)
+def other_texts(source: str, root: Element, spoken: Text) -> Iterator[Text]:
+    """Give every comment, attribute and text of an XML subtitle file but what is spoken."""
     paragraph_starts = {slot.start for slot in spoken.slots()}
-    texts = [spoken, *map(string_text, comment_slots(source))]
+    yield from map(string_text, comment_slots(source))
     own_words = set()
     for element in root.walk():
         own_words.add(element.name)
@@ -151,14 +137,23 @@ def _read_all(document: Document) -> Iterator[Block]:
             if _FIXED_ATTRIBUTE.fullmatch(name) and not is_free_text:
                 own_words.add(slot.text)
             else:
-                texts.append(string_text(slot, Role.PROSE if is_free_text and name != "style" else Role.KEY))
+                yield string_text(slot, Role.PROSE if is_free_text and name != "style" else Role.KEY)
         if _is_spoken(element, paragraph_starts):
             continue
         for slot in content_slots(source, element):
             if element.name in ("image", "data", "chunk"):
                 raise InputError(f"it has a picture or sound embedded in <{element.name}>, which cannot be redacted")
-            texts.append(string_text(slot, Role.PROSE, SPEAKER if element.name == "name" else ""))
-    yield Block(source, [*texts, markup_text(own_words)])
+            yield string_text(slot, Role.PROSE, SPEAKER if element.name == "name" else "")
+    yield markup_text(own_words)
+
+
+def _read(document: Document) -> Iterator[Block]:
+    source = "".join(document.whole())
+    root = parse_xml(source)
+    if root.name != "tt":
+        raise InputError(f"its root is <{root.name}>, not <tt>, so it is not a TTML file")
+    spoken = _spoken_text(source, root)
+    yield Block(source, [spoken], other_texts=other_texts(source, root, spoken))
 
 
 def _matches(document: Document) -> bool:
@@ -167,4 +162,4 @@ def _matches(document: Document) -> bool:
     return is_root_first or (lines > 1 and any(_ROOT.search(document.line(index)) for index in range(lines)))
 
 
-TTML = Reader(_read, _read_all, _matches)
+TTML = Reader(_read, _matches)

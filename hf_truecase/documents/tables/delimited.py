@@ -5,7 +5,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from ...errors import LineError
@@ -16,8 +16,8 @@ from ..base import (
     Document,
     Reader,
     ReadOptions,
-    cell_text,
     distinct,
+    field_text,
     find_columns,
     join_rows,
     require_columns,
@@ -25,7 +25,8 @@ from ..base import (
 )
 from ..blocks import ONE_LINE, Block, Segment, Slot, Syntax, Text
 from ..entries import Entries, line_entries
-from ..strings import cell_texts, looks_like_header, string_text
+from ..strings import string_text
+from .grid import Grid, header_text, is_header
 
 _DELIMITERS, _NO_DELIMITER = "\t,;|", "\0"
 _WHISPER_HEADER = re.compile(r"start\tend\ttext\s*")
@@ -178,24 +179,6 @@ def _check_width(row: _Row, delimiter: str, width: int) -> None:
         raise LineError(row.number, cause)
 
 
-def _read_rows(lines: Iterable[str], options: ReadOptions) -> Iterator[Block]:
-    rows = _Rows(lines)
-    above, names, delimiter = _read_header(rows, options.fields)
-    columns = require_columns(names, options.fields) if names else {}
-    width, names = len(names), distinct(names)
-    yield Block(above)
-    for numbered in iter(rows.next_line, None):
-        _, source, cells = whole_row = rows.finish_row(*numbered, delimiter, width)
-        _check_width(whole_row, delimiter, width)
-        row = dict(zip(names, (cell.text for cell in cells), strict=False))
-        texts = []
-        if source.strip():
-            for column, field in columns.items():
-                cell = cells[column] if column < len(cells) else None
-                texts.append(cell_text(cell, row, field, options))
-        yield Block(source, texts)
-
-
 def _find_layout(document: Document) -> tuple[str, int, int | None]:
     """Without a field to look for: the delimiter, the width, and which of the filled lines is the header, if any."""
     lines = [line[:_LONGEST_HEADER] for line in map(document.line, range(HEADER_ROWS + 1)) if line]
@@ -207,13 +190,14 @@ def _find_layout(document: Document) -> tuple[str, int, int | None]:
             if width > 1:
                 best = max(best, (count, width, delimiter))
     _, width, delimiter = best
+    rows = [dict(enumerate(cell.text for cell in _split(line, delimiter)[0])) for line in lines]
     for index, line in enumerate(lines):
-        cells = [cell.text for cell in _split(line, delimiter)[0]]
+        cells = list(rows[index].values())
         if len(cells) >= width and 2 * sum(map(bool, cells)) > width - (index == 0) and not (declared and index == 0):
-            if looks_like_header(cells):
+            if is_header(rows[index], rows[index + 1 :]):
                 return delimiter, len(cells), index
             # Under a lone name, lines with commas are the sentences of one column.
-            if index and looks_like_header(lines[:1]) and len(lines[0].split()) == 1 and ", " in line:
+            if index and is_header({0: lines[0]}, ()) and len(lines[0].split()) == 1 and ", " in line:
                 return _NO_DELIMITER, 1, 0
             break
     return delimiter, width, None
@@ -226,49 +210,70 @@ def _header_block(source: str, delimiter: str, names: Sequence[str]) -> Block:
     offset = 0
     for numbered in iter(rows.next_line, None):
         row = rows.finish_row(*numbered, delimiter, _WIDEST_HEADER)
-        role = Role.KEY if [cell.text for cell in row.cells] == list(names) else Role.PROSE
+        are_names = [cell.text for cell in row.cells] == list(names)
         if not _EXCEL_DELIMITER.fullmatch(row.source):
             for cell in row.cells:
-                texts.append(string_text(cell._replace(start=cell.start + offset, end=cell.end + offset), role))
+                slot = cell._replace(start=cell.start + offset, end=cell.end + offset)
+                texts.append(header_text(slot) if are_names else string_text(slot, Role.PROSE))
         offset += len(row.source)
     return Block(source, texts)
 
 
-def _all_rows(document: Document) -> Iterator[Block]:
-    fields = document.options.fields
-    names: list[str] = []
-    if fields:
+def _open_table(document: Document) -> tuple[_Rows, str, list[str], str, int]:
+    """Read down to the end of the header. Returns the rest, what was read, the names, the delimiter and the width."""
+    if document.options.fields or not document.options.every_string:
         rows = _Rows(document)
-        above, names, delimiter = _read_header(rows, fields)
-        width = len(names)
-    else:
-        delimiter, width, header_index = _find_layout(document)
-        rows = _Rows(document)
-        above, filled = "", 0
-        if header_index is not None:
-            for _, line in iter(rows.next_line, None):
-                above += line
-                if line.strip():
-                    filled += 1
-                if filled > header_index:
-                    names = [cell.text for cell in _split(line, delimiter)[0]]
-                    break
-    chosen = require_columns(names, fields) if fields and names else {}
-    yield _header_block(above, delimiter, names)
+        above, names, delimiter = _read_header(rows, document.options.fields)
+        return rows, above, names, delimiter, len(names)
+    delimiter, width, header_index = _find_layout(document)
+    rows, above, names, filled = _Rows(document), "", [], 0
+    while header_index is not None and filled <= header_index and (numbered := rows.next_line()):
+        above += numbered[1]
+        filled += bool(numbered[1].strip())
+        names = [cell.text for cell in _split(numbered[1], delimiter)[0]]
+    return rows, above, names, delimiter, width
+
+
+def _body(rows: _Rows, delimiter: str, width: int, checks_width: bool) -> Iterator[_Row]:
     for numbered in iter(rows.next_line, None):
         row = rows.finish_row(*numbered, delimiter, width)
-        if fields:
+        if checks_width:
             _check_width(row, delimiter, width)
-        texts = []
-        for column, cell in enumerate(row.cells):
-            label = names[column] if column < len(names) else ""
-            texts += cell_texts(cell, label, row.number, is_left_out=bool(fields) and column not in chosen)
-        yield Block(row.source, texts)
+        yield row
+
+
+def _chosen_texts(row: _Row, names: Sequence[str], columns: dict[int, str], options: ReadOptions) -> list[Text]:
+    if not row.source.strip():
+        return []
+    cells, fields = dict(enumerate(row.cells)), dict(zip(names, (cell.text for cell in row.cells), strict=False))
+    return [field_text(cells.get(column), fields, field, options) for column, field in columns.items()]
+
+
+def _read_rows(document: Document) -> Iterator[Block]:
+    options = document.options
+    rows, above, names, delimiter, width = _open_table(document)
+    has_fields = bool(options.fields) or not options.every_string
+    columns = require_columns(names, options.fields) if names and has_fields else {}
+    body = _body(rows, delimiter, width, has_fields)
+    if not options.every_string:
+        yield Block(above)
+        names = distinct(names)
+        yield from (Block(row.source, _chosen_texts(row, names, columns, options)) for row in body)
+        return
+    yield _header_block(above, delimiter, names)
+    top = list(islice(body, HEADER_ROWS))
+    sample = [dict(enumerate(cell.text for cell in row.cells)) for row in top]
+    grid = Grid("", dict(enumerate(names)), sample, options.group_by)
+    grid.require_group(options.group_by)
+    for row in chain(top, body):
+        yield Block(
+            row.source, grid.texts(row.number, dict(enumerate(row.cells)), list(columns) if has_fields else None)
+        )
 
 
 def _is_table(document: Document) -> bool:
     """Without `--field`, by a first line of short names and a second line of as many cells."""
-    if document.options.fields or _EXCEL_DELIMITER.fullmatch(first := document.line()):
+    if document.options.fields or document.options.group_by or _EXCEL_DELIMITER.fullmatch(first := document.line()):
         return True
     for delimiter in _DELIMITERS:
         names = [cell.text for cell in _split(first[:_LONGEST_HEADER], delimiter)[0]]
@@ -304,9 +309,5 @@ def _is_whisper(document: Document) -> bool:
     return bool(_WHISPER_HEADER.fullmatch(document.line())) and document.options.fields in ((), ("text",))
 
 
-WHISPER_TSV = Reader(_read_whisper, _read_whisper, _is_whisper)
-TABLE = Reader(
-    lambda document: join_rows(_read_rows(document, document.options), document.options),
-    lambda document: join_rows(_all_rows(document), document.options),
-    _is_table,
-)
+WHISPER_TSV = Reader(_read_whisper, _is_whisper)
+TABLE = Reader(lambda document: join_rows(_read_rows(document), document.options), _is_table)

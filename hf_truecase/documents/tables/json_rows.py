@@ -1,4 +1,4 @@
-"""JSON: a recogniser's output, or rows that are objects, one on each line or all in one array."""
+"""JSON rows: objects that stand one on each line, or all in one list."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -6,11 +6,10 @@ from itertools import chain
 from typing import Any
 
 from ...errors import InputError, LineError
-from ..base import Document, ReadOptions, cell_text, field_path, join_rows, split_style, unknown_field
+from ..base import ReadOptions, field_path, field_text, join_rows, split_style, unknown_field
 from ..blocks import Block, Text
 from ..located_json import LocatedString, parse_values
-from ..plain import read_plain
-from ..recognisers.registry import find_recogniser
+from .json_cells import JsonCells
 
 # Some rows may lack a field, as chat exports' do. If so many from the start do, it is misspelled.
 _ROWS_TO_FIND_FIELD = 1000
@@ -46,10 +45,10 @@ def _texts(row: object, options: ReadOptions) -> Iterator[Text]:
                     f"list, not text; {field}[] names its items" if isinstance(value, list) else "JSON object, not text"
                 )
                 raise InputError(f"the field {field!r} holds a {kind}")
-            yield cell_text(value.slot if isinstance(value, LocatedString) else None, holder, field, options)
+            yield field_text(value.slot if isinstance(value, LocatedString) else None, holder, field, options)
 
 
-def _read_lines(lines: Iterable[str], options: ReadOptions) -> Iterator[Block]:
+def _chosen_in_lines(lines: Iterable[str], options: ReadOptions) -> Iterator[Block]:
     if not options.fields:
         raise InputError("name the field that holds the text with --field")
     waiting, names, unseen = list[Block](), dict[str, object](), list(options.fields)
@@ -74,7 +73,7 @@ def _read_lines(lines: Iterable[str], options: ReadOptions) -> Iterator[Block]:
     yield from waiting
 
 
-def _read_rows(source: str, rows: Sequence[Any], options: ReadOptions) -> Iterator[Block]:
+def _chosen_in_rows(source: str, rows: Sequence[Any], options: ReadOptions) -> Iterator[Block]:
     """Objects that span lines, or an array of them."""
     by_row = [list(_texts(row, options)) for row in rows]
     if rows:
@@ -97,60 +96,24 @@ def _read_rows(source: str, rows: Sequence[Any], options: ReadOptions) -> Iterat
     yield Block(source[position:])
 
 
-def first_row(document: Document) -> object:
-    """The value on the first line, or None if it goes on over more lines."""
-    try:
-        return next(parse_values(document.line()), None)
-    except LineError:
-        return None
-
-
-def is_meant_as_json(document: Document) -> bool:
-    """Prose may happen to open with a bracket."""
-    options = document.options
-    return bool(options.fields or options.format) or "json" in document.suffix or '":' in document.line()
-
-
-def top_level_items(values: Sequence[Any]) -> list[Any]:
-    """A file's values, with the items of an array in its place."""
-    items = []
-    for value in values:
-        items += value if isinstance(value, list) else [value]
-    return items
-
-
-def read_lines(document: Document) -> Iterator[Block]:
-    """The chosen fields of a JSONL file."""
-    return join_rows(_read_lines(document, document.options), document.options)
-
-
-def read(document: Document) -> Iterator[Block]:
-    """The chosen fields of a JSON file's rows, or the transcript of a recogniser's result."""
-    options = document.options
-    may_be_speech = options.fields in ((), ("text",))
-    row = first_row(document)
-    if isinstance(row, dict) and not (may_be_speech and find_recogniser([row], bool(options.fields))):
-        if not options.fields:
-            raise unknown_field(None, row)
-        yield from read_lines(document)
+def read_lines(lines: Iterable[str], options: ReadOptions) -> Iterator[Block]:
+    """Give a block for each line of a JSONL file, with its chosen fields or with every string."""
+    if not options.every_string:
+        yield from _chosen_in_lines(lines, options)
         return
-    lines = document.whole()
-    source = "".join(lines)
-    try:
-        values = list(parse_values(source))
-    except LineError:
-        if is_meant_as_json(document):
-            raise
-        yield from read_plain(lines, options)
+    cells = JsonCells(options)
+    for number, line in enumerate(lines, 1):
+        list(parse_values(line, number))  # It refuses what is not valid.
+        yield cells.block(line)
+    cells.check_fields()
+
+
+def read_rows(source: str, rows: Sequence[Any], options: ReadOptions) -> Iterator[Block]:
+    """Do the same for rows that were parsed from the whole of `source`."""
+    if not options.every_string:
+        yield from join_rows(_chosen_in_rows(source, rows, options), options)
         return
-    rows = top_level_items(values)
-    recogniser = find_recogniser(rows, bool(options.fields)) if may_be_speech else None
-    # Vosk spreads an object over lines. Other objects of nothing but text are rows, which need no `--field`.
-    is_spread = row is None and not any(isinstance(value, list) for value in values)
-    are_bare_texts = bool(rows) and all(isinstance(item, dict) and [*item] == ["text"] for item in rows)
-    if are_bare_texts and not is_spread and not options.fields:
-        options = ReadOptions(("text",), options.joined)
-    elif recogniser:
-        yield Block(source, recogniser.read(rows))
-        return
-    yield from join_rows(_read_rows(source, rows, options), options)
+    cells = JsonCells(options)
+    block = cells.block(source)
+    cells.check_fields()
+    yield block

@@ -1,6 +1,7 @@
 """Any timed file as subtitles or as a transcript."""
 
 import json
+import re
 from itertools import pairwise
 
 import pysubs2
@@ -148,3 +149,73 @@ PARTLY_TIMED = [{"word": "12"}, {"word": "of", "start": 2, "end": 3}, {"word": "
 )
 def test_times_that_a_file_gives_in_its_own_way(cli, write, name, content, times):
     assert [cue[:2] for cue in cues_of(cli("punctuate", write(name, content), "--resegment").output)] == times
+
+
+TIMED = [*WITH_WORD_TIMES, "a.srt", "a.vtt", "a.sbv", "a.ass", "a.lrc", "a.ttml", "a.srv3", "otter.txt", "whisper.tsv"]
+TIMED += ["cpp.json", "sherpa.json", "elevenlabs.json", "a.json3", "snippets.json"]
+
+
+def spoken_words(output):
+    return re.findall(r"\bw[a-z]{2}\b", output.decode().lower())
+
+
+numbered_words = st.lists(st.text("bcdfg", min_size=2, max_size=2).map("w{}".format), min_size=1, max_size=12)
+
+
+@pytest.mark.parametrize("name", TIMED)
+@settings(max_examples=8)
+@given(words=numbered_words)
+def test_a_transcript_keeps_every_word_of_every_timed_format_once(cli, write, name, words):
+    done = cli("punctuate", write(name, content_of(name, " ".join(words))), "--to", "text", "--language", "en")
+    assert spoken_words(done.output) == words
+
+
+def google_result(channel, start, words):
+    times = [{"startTime": f"{start + at / 4}s", "endTime": f"{start + at / 4 + 0.2}s"} for at in range(len(words))]
+    listed = [{"word": word} | own for word, own in zip(words, times, strict=True)]
+    return {"channelTag": channel, "alternatives": [{"transcript": " ".join(words), "words": listed}]}
+
+
+@given(
+    turns=st.lists(st.tuples(st.integers(1, 2), numbered_words), min_size=1, max_size=6),
+    to=st.sampled_from(["text", "srt"]),
+)
+@settings(max_examples=25)
+def test_channels_that_are_stored_apart_come_out_in_the_order_of_their_times(cli, write, turns, to):
+    timed = sorted((channel, 6 * at, words) for at, (channel, words) in enumerate(turns))
+    ctm = [
+        f"call {channel} {start + at / 4} 0.2 {word}\n"
+        for channel, start, words in timed
+        for at, word in enumerate(words)
+    ]
+    files = {"a.ctm": "".join(ctm), "a.json": json.dumps({"results": [google_result(*turn) for turn in timed]})}
+    for name, content in files.items():
+        done = cli("punctuate", write(name, content), "--to", to, "--language", "en")
+        assert spoken_words(done.output) == [word for _, words in turns for word in words], name
+
+
+def test_a_result_that_repeats_all_earlier_words_gives_each_once(cli, write):
+    results = [google_result(None, 0, words.split()) for words in ("wab wac", "wab wac wad")]
+    results[1]["alternatives"][0]["transcript"] = "wad"
+    for result in results:
+        for word in result["alternatives"][0]["words"]:
+            word["speakerTag"] = 1
+    done = cli("punctuate", write("a.json", json.dumps({"results": results})), "--to", "text")
+    assert spoken_words(done.output) == ["wab", "wac", "wad"]
+
+
+def test_a_second_recording_in_a_stream_of_results_is_not_lost(cli, write):
+    results = [json.loads(content_of("sherpa.json", words)) for words in ("wab wac", "wad")]
+    done = cli("punctuate", write("a.json", "\n".join(map(json.dumps, results))), "--to", "text")
+    assert spoken_words(done.output) == ["wab", "wac", "wad"]
+
+
+def test_a_speakers_label_is_no_speech_and_ends_the_turn_before(cli, write):
+    lines = ["Kim Doe: she left", "Jo Roe: he went", "Kim Doe: so did they"]
+    cues = "".join(f"\n00:0{at}.000 --> 00:0{at}.900\n{line}\n" for at, line in enumerate(lines))
+    done = cli("punctuate", write("a.vtt", f"WEBVTT\n{cues}"))
+    assert [text for *_, text in cues_of(done.output)] == [
+        "Kim Doe: She left.",
+        "Jo Roe: He went.",
+        "Kim Doe: So did they.",
+    ]

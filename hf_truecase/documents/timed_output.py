@@ -2,24 +2,24 @@
 
 import io
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import IO
 
-from ...errors import InputError, located
-from ...storage.reading import Source
-from ..base import Document, ReadOptions
-from ..blocks import Block, Text
-from ..conversion import Rewriting
-from ..registry import FORMATS, OUTPUT_FORMATS, binary_reader, find_format, names_format, read_text
-from ..subtitles.cues import Subtitles
-from .cutting import Cue, cut_cues
-from .subtitle_files import SubtitleWriter
-from .timed_words import TimedWord, timed_words
-from .transcript import write_transcript
+from ..errors import InputError, located
+from ..storage.reading import Source
+from .base import Document, ReadOptions
+from .blocks import Block, Text
+from .conversion import Rewriting
+from .registry import FORMATS, OUTPUT_FORMATS, binary_reader, find_format, names_format, read_text
+from .subtitles.cues import Subtitles
+from .subtitles.cutting import Cue, CueSize, cut_cues
+from .subtitles.paragraphs import write_transcript
+from .subtitles.timed_words import TimedWord, timed_words
+from .subtitles.writing import SubtitleWriter
 
-_HAS_CUES = ("srt", "vtt", "sbv", "ass", "ttml", "lrc")
-_TIMED = (*_HAS_CUES, "json", "ctm", "whisper-tsv")
+_HAS_CUES = ("srt", "vtt", "sbv", "ass", "ttml", "lrc", "timedtext")
+_TIMED = (*_HAS_CUES, "json", "ctm", "whisper-tsv", "transcript")
 _NO_TIMES = "it has no times, which subtitles and a transcript need"
 
 
@@ -45,12 +45,14 @@ class Converting(Rewriting):
     Attributes:
         to: One of `OUTPUT_FORMATS`. None leaves it to the output's suffix.
         resegments: Whether new cues are cut even for a file that has its own.
-        width: The longest line of a new cue.
+        size: The limits of a new cue.
+        language: That of the words, where the user has named it.
     """
 
     to: str | None = None
     resegments: bool = False
-    width: int = 42
+    size: CueSize = field(default_factory=CueSize)
+    language: str | None = None
 
     def __post_init__(self) -> None:
         self._wanted: str | None = None  # None while the file is only rewritten.
@@ -114,15 +116,17 @@ class Converting(Rewriting):
         else:
             for block in read_text(document, FORMATS[form]):
                 texts += block.texts
-        words = list(map(timed_words, texts))
+        words = [timed_words(text, self.language) for text in texts]
         if not any(words) and any(text.text.strip() for text in texts):
             raise InputError(_NO_TIMES)
         if wanted == "text":
-            return write_transcript(words).encode("utf-8", "replace")
+            by_recording = groupby(zip(texts, words, strict=True), lambda pair: pair[0].recording)
+            recordings = [[own for _, own in channels] for _, channels in by_recording]
+            return write_transcript(recordings).encode("utf-8", "replace")
         writer = SubtitleWriter(wanted == "vtt", subtitles)
         if form in _HAS_CUES and not self.resegments:
             cues = sorted(_own_cues(texts[0], words[0], writer), key=lambda cue: cue.begins)
         else:
-            cues = cut_cues(words, self.width, writer.place_of)
+            cues = cut_cues(words, self.size, writer.place_of)
         written = writer.write(cues)
         return result.encode(written) if form == wanted else written.encode("utf-8", "replace")

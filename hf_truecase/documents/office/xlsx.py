@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from typing import IO
 
 from ...text.edits import Edit, apply_edits
-from ..base import BinaryReader, ReadOptions, cell_text, distinct
+from ..base import BinaryReader, ReadOptions, distinct, field_text
 from ..blocks import Block
-from . import xlsx_all
+from . import sheets
+from .parts import unpack
 from .workbook import STRING, Cell, Workbook, with_own_string
 
 
@@ -36,22 +37,22 @@ def _chosen_cells(
 def _read(content: bytes, options: ReadOptions) -> Iterator[Block]:
     workbook = Workbook(content)
     if options.every_string:
-        yield from xlsx_all.read(workbook, options.fields)
+        yield from sheets.read(workbook, options)
         return
     for sheet in workbook.sheets:
         for cell, row, field in _chosen_cells(workbook, sheet, options):
             raw = cell.content if cell else None
             slot = STRING.slot(raw, 0, len(raw)) if raw else None
-            yield Block(raw or "", [cell_text(slot, row, field, options)])
+            yield Block(raw or "", [field_text(slot, row, field, options)])
     workbook.check_fields(options.fields)
 
 
 def _write(content: bytes, options: ReadOptions, sources: Iterator[str], output: IO[bytes]) -> None:
     workbook = Workbook(content)
     if options.every_string:
-        xlsx_all.write(workbook, sources, output)
+        sheets.write(workbook, sources, output)
         return
-    sheets = {}
+    changed = {}
     for sheet in workbook.sheets:
         source = workbook.package.text(sheet)
         edits = []
@@ -63,10 +64,10 @@ def _write(content: bytes, options: ReadOptions, sources: Iterator[str], output:
                     Edit(element.start, element.end, with_own_string(source[element.start : element.inner_start], new))
                 )
         if edits:
-            sheets[sheet] = apply_edits(source, edits)
+            changed[sheet] = apply_edits(source, edits)
     for _ in sources:  # The reader's last check.
         pass
-    workbook.package.write(output, sheets)
+    workbook.package.write(output, changed)
 
 
-XLSX = BinaryReader(_read, _write, xlsx_all.unpack)
+XLSX = BinaryReader(_read, _write, unpack)

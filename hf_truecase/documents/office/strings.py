@@ -1,7 +1,7 @@
-"""The strings of a workbook that are not in its cells: formulas, comments, links, charts, names and properties."""
+"""The strings of an Office file that are in no cell or paragraph: formulas, links, charts, names and properties."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from urllib.parse import quote, unquote
 
 from ...text.edits import Edit, Role, apply_edits
@@ -22,18 +22,26 @@ _FORMULA_TOKEN = re.compile(
 )
 _FREE_ATTRIBUTES = frozenset(
     {"display", "tooltip", "descr", "title", "prompt", "promptTitle", "error", "errorTitle", "text", "comment", "alt"}
-    | {"description", "altText", "altTextSummary", "caption", "Description"}
+    | {"description", "altText", "altTextSummary", "caption", "Description", "string", "displayText"}
 )
-_AUTHOR_NAMES = frozenset({"author", "creator", "lastModifiedBy", "Manager", "userName"})
-_KEY_ATTRIBUTES = frozenset({"name", "displayName", "totalsRowLabel", "codeName", "sheet", "dataCellStyle"})
-_DATA_ATTRIBUTES = frozenset({"url", "userId", "formatCode", "href"})
+_AUTHOR_NAMES = frozenset({"author", "creator", "lastModifiedBy", "Manager", "userName", "initials"})
+_KEY_ATTRIBUTES = frozenset({"name", "displayName", "totalsRowLabel", "codeName", "sheet", "dataCellStyle", "anchor"})
+_DATA_ATTRIBUTES = frozenset({"url", "userId", "formatCode", "href", "instr"})
 # Their values are the format's own, however much they look like names.
 _FIXED_ATTRIBUTE = re.compile(
     r"xmlns.*|.*:(?:type|Ignorable|schemaLocation)|typeface|style|sqref|ref|uri|face|path|Target"
 )
-_FONT_ELEMENTS = frozenset({"name", "rFont"})
-_FIXED_ELEMENTS = frozenset({"Application", "AppVersion", "Anchor", "sqref", "language"})
+# Elements whose attributes name a font or a built-in style.
+_FONT_ELEMENTS = frozenset({"name", "rFont", "rFonts", "font", "altName", "lsdException", "mathFont", "sym", "sig"})
+# Word keeps a user's own words in the `val` or `value` of these.
+_FREE_VALUES = frozenset(
+    {"filter", "customFilter", "inputCells", "docVar", "alias", "tag", "default", "listEntry", "listItem"}
+    | {"tblCaption", "tblDescription", "helpText", "statusText", "query", "connectString"}
+)
+_FIXED_ELEMENTS = frozenset({"Application", "AppVersion", "Anchor", "sqref", "language", "Template", "posOffset"})
+_TIMESTAMPS = frozenset({"created", "modified", "lastPrinted", "filetime", "TotalTime", "revision"})
 _PAGE_MARGINS = re.compile(r"(?:odd|even|first)(?:Header|Footer)")
+_ONLY_PAGE_NUMBERS = re.compile(r"(?i)(?:\s|page|of)+")  # The footer `Page &P of &N` names nobody.
 _PARAGRAPHS = frozenset({"text", "p"})
 
 
@@ -71,7 +79,7 @@ class _OnlyNumber(Syntax):
         return "0"
 
 
-def formula_texts(source: str, slot: Slot, own_words: set[str], row: int | None = None) -> Iterator[Text]:
+def formula_texts(source: str, slot: Slot, own_words: set[str]) -> Iterator[Text]:
     """Its strings and numbers. A sheet's or a column's name is read just as where it is defined, so both agree."""
     for token in _FORMULA_TOKEN.finditer(source, slot.start, slot.end):
         kind = token.lastgroup
@@ -80,9 +88,9 @@ def formula_texts(source: str, slot: Slot, own_words: set[str], row: int | None 
             continue
         part = slot.syntax.slot(source, *token.span(kind))
         if kind == "string":
-            yield string_text(part, row=row)
+            yield string_text(part)
         elif kind == "number" and len(part.text) > 6:
-            yield string_text(part._replace(syntax=_FormulaNumber()), Role.DATA, row=row)
+            yield string_text(part._replace(syntax=_FormulaNumber()), Role.DATA)
         elif kind != "number":
             yield string_text(part, Role.KEY)
 
@@ -90,9 +98,10 @@ def formula_texts(source: str, slot: Slot, own_words: set[str], row: int | None 
 def _attribute_role(element: Element, name: str, value: str) -> Role:
     if _FIXED_ATTRIBUTE.fullmatch(name) or element.name in _FONT_ELEMENTS:
         return Role.MARKUP
+    name = name.rpartition(":")[2]
     if name in _FREE_ATTRIBUTES or name in _AUTHOR_NAMES:
         return Role.PROSE
-    if element.name in ("filter", "customFilter", "inputCells") and name == "val":
+    if element.name in _FREE_VALUES and name in ("val", "value"):
         return Role.PROSE
     if name in _KEY_ATTRIBUTES:
         return Role.KEY
@@ -110,8 +119,8 @@ def attribute_texts(source: str, element: Element, own_words: set[str]) -> Itera
             yield from formula_texts(source, slot, own_words)
         elif name == "Target" and element.attributes.get("TargetMode") == "External":
             yield string_text(_LINK_TARGET.slot(source, slot.start, slot.end), Role.DATA)
-        elif name in _AUTHOR_NAMES or (element.name, name) == ("person", "displayName"):
-            yield string_text(slot, Role.PROSE, "author")
+        elif name.rpartition(":")[2] in _AUTHOR_NAMES or (element.name, name) == ("person", "displayName"):
+            yield string_text(slot, Role.PROSE, "full name" if name.endswith("initials") else "author")
         elif (role := _attribute_role(element, name, slot.text)) is not Role.MARKUP:
             yield string_text(slot, role)
         elif not slot.text[-1:].isdigit() or "/" in slot.text:  # Not each cell's reference.
@@ -125,7 +134,11 @@ def _content_texts(source: str, element: Element, own_words: set[str]) -> Iterat
         is_figure = not any(map(str.isalpha, slot.text))
         if _FORMULA_ELEMENT.fullmatch(element.name):
             yield from formula_texts(source, slot, own_words)
-        elif element.name in _FIXED_ELEMENTS or parent in ("ClientData", "from", "to"):
+        elif (
+            element.name in _FIXED_ELEMENTS | _TIMESTAMPS
+            or _ONLY_PAGE_NUMBERS.fullmatch(slot.text)
+            or parent in ("ClientData", "from", "to")
+        ):
             own_words.add(slot.text)
         elif element.name == "lpstr":  # The properties list the sheets' names again.
             yield string_text(slot, Role.KEY)
@@ -137,18 +150,23 @@ def _content_texts(source: str, element: Element, own_words: set[str]) -> Iterat
             yield string_text(slot, Role.DATA if is_figure else Role.PROSE)
 
 
-def element_texts(source: str, root: Element, own_words: set[str]) -> Iterator[Text]:
-    """Every string in an element, but for a sheet's cells. The format's own words are added to `own_words`."""
+def element_texts(source: str, root: Element, own_words: set[str], read: Container[int] = ()) -> Iterator[Text]:
+    """Give every string in an element, but for a sheet's cells. The format's own words are added to `own_words`.
+
+    Args:
+        read: Where the elements start whose text was read already, as that of a Word document's paragraphs is.
+    """
     in_paragraphs: set[int] = set()
     waiting = [root]
     while waiting:
         element = waiting.pop()
         yield from attribute_texts(source, element, own_words)
-        if element.name in _PARAGRAPHS and element.children:  # A name may run over several runs of text.
-            runs = list(element.find_all("t"))
+        is_paragraph = element.name in _PARAGRAPHS  # A name may run over several runs of text.
+        runs = [run for run in element.find_all("t") if run.start not in read] if is_paragraph else []
+        if runs:
             in_paragraphs.update(run.start for run in runs)
             yield Text([Segment([slot for run in runs for slot in content_slots(source, run, keeps_space=True)])])
-        if element.start not in in_paragraphs:
+        if element.start not in in_paragraphs and element.start not in read:
             yield from _content_texts(source, element, own_words)
         if element.name != "sheetData" or root.name != "worksheet":
             waiting += element.children[::-1]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import groupby, takewhile
 
 from ...errors import InputError
-from ..subtitles.cues import NOT_A_CUE, RUBY_TEXT, VOICE, WORD_TIME, CueSyntax, SrtCue, Subtitles
+from .cues import NOT_A_CUE, RUBY_TEXT, VOICE, WORD_TIME, CueSyntax, SrtCue, Subtitles
 from .cutting import Cue
 from .timed_words import TimedWord
 
@@ -72,6 +72,7 @@ class SubtitleWriter:
             raise InputError("some of its cues hold data and not speech, so it cannot be resegmented or converted")
         self._is_vtt, self._subtitles, self._styles = is_vtt, subtitles, _Styles(subtitles)
         self._is_own_format = subtitles is not None and subtitles.is_vtt == is_vtt
+        self._has_labels = bool(subtitles and subtitles.labels)
         self._escape = (CueSyntax() if is_vtt else SrtCue()).escape
 
     def place_of(self, word: TimedWord) -> str:
@@ -85,7 +86,7 @@ class SubtitleWriter:
         if self._is_own_format:
             return tags
         tags = tuple(tag.lower() for tag in tags if tag.lower() in _SHARED_TAGS)
-        if self._is_vtt and word.speaker:
+        if self._is_vtt and word.speaker and not self._has_labels:
             return f"<v {html.escape(word.speaker, quote=False)}>", *tags
         return tags
 
@@ -120,6 +121,8 @@ class SubtitleWriter:
             setting, _, overrides = cue.place.partition("\n")
             ends = max(cue.ends, cue.begins + 0.001)
             lines.append(f"{_clock(cue.begins, decimal_mark)} --> {_clock(ends, decimal_mark)}{setting}")
+            if self._has_labels:
+                overrides += f"{self._escape(cue.words[0].speaker or '')}: "
             lines += [*(overrides + self._payload(cue)).split("\n"), ""]
         line_end = "\r\n" if subtitles and "\r\n" in subtitles.source else "\n"
         return "".join(line + line_end for line in lines)

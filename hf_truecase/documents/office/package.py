@@ -1,4 +1,4 @@
-"""The zip archive that holds a workbook's parts, and the relationships that say what each part is."""
+"""The zip archive that holds an Office file's parts, and the relationships that say what each part is."""
 
 import copy
 import io
@@ -14,7 +14,7 @@ from ...errors import InputError, LineError
 from ...storage import reading
 from ..located_xml import Element, parse_xml
 
-# A workbook is refused if it unpacks to more than both of these. Real sheets pack to about a tenth.
+# A file is refused if it unpacks to more than both of these. Real sheets pack to about a tenth.
 MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO = 16 * 2**20, 100
 # All that `zipfile` lets through from a damaged archive.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, EOFError, ValueError, OSError, OverflowError)
@@ -41,7 +41,7 @@ class Package:
         try:
             self._archive = zipfile.ZipFile(io.BytesIO(content))
         except _DAMAGE:
-            raise InputError("not an Excel workbook that can be read, as it is no whole zip archive") from None
+            raise InputError("not an Office file that can be read, as it is no whole zip archive") from None
         entries = self._archive.infolist()
         self.names = [entry.filename for entry in entries if not entry.filename.endswith("/")]
         self._by_folded_name = {unquote(name).lower(): name for name in self.names}  # Case does not count in them.
@@ -86,6 +86,10 @@ class Package:
             target = self.find(path)
             if target and attributes.get("TargetMode") != "External":
                 yield Relationship(attributes.get("Id", ""), attributes.get("Type", "").rpartition("/")[2], target)
+
+    def main_part(self) -> str | None:
+        """Return the name of the workbook's or the document's own XML, if it has one."""
+        return next((name for name in self.related("", "officeDocument") if name.lower().endswith(".xml")), None)
 
     def related(self, part: str, kind: str) -> list[str]:
         return list(dict.fromkeys(found.part for found in self.relationships(part) if found.kind == kind))

@@ -57,6 +57,8 @@ def fit_to_spans(
         fitted.append(Edit(edit.start, end, new))
         merges.append((first, last))
         is_space_free = index == len(edits) or edits[index].start > end
-        if trims and is_space_free and end < spans[last][1] and text[end] == " " and text[starts[last]] != " ":
+        # Spans that touch, such as a Word document's runs, have no space between them but their own.
+        follows_gap = spans[last - 1][1] < starts[last] and text[starts[last]] != " "
+        if trims and is_space_free and follows_gap and text[end : min(end + 1, spans[last][1])] == " ":
             fitted.append(Edit(end, end + 1, ""))
     return fitted, merges

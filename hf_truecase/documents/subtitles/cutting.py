@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
-from ...languages.en.breaks import FORBIDDEN
+from ...languages.breaks import FORBIDDEN
 from .timed_words import TimedWord, opens_turn, sentences
 
 SHORTEST_CUE, _LONGEST_CUE = 0.834, 7.0  # Five sixths of a second is 20 frames of film.
@@ -37,6 +38,16 @@ class Cue:
         return max(SHORTEST_CUE, characters / MOST_CHARACTERS_A_SECOND)
 
 
+class CueSize(NamedTuple):
+    """A cue has at most two lines of `width` characters and, if it is set, at most `max_words` words."""
+
+    width: int = 42
+    max_words: int | None = None
+
+    def takes(self, words: Words) -> bool:
+        return self.max_words is None or sum(len(word.text.split()) for word in words) <= self.max_words
+
+
 def _length(words: Words) -> int:
     return sum(len(word.text) + 1 for word in words) - 1
 
@@ -54,21 +65,21 @@ def _lines(words: Words, width: int) -> tuple[list[Words], float] | None:
     return best and ([words[: best[1]], words[best[1] :]], best[0])
 
 
-def _split(words: Words, width: int) -> Iterator[Cue]:
+def _split(words: Words, size: CueSize) -> Iterator[Cue]:
     """A sentence as the cues whose breaks cost least in all."""
-    costs, starts = [0.0], [0]
+    costs, starts, width = [0.0], [0], size.width
     for stop in range(1, len(words) + 1):
         best = math.inf, stop - 1
         for start in range(stop - 1, -1, -1):
             part = words[start:stop]
             seconds = part[-1].ends - part[0].begins
             fitted = _lines(part, width)
-            if not fitted or (len(part) > 1 and seconds > _LONGEST_CUE):
+            if not fitted or (len(part) > 1 and (seconds > _LONGEST_CUE or not size.takes(part))):
                 break
             cost = costs[start] + _COST_OF_A_CUE + fitted[1] / 2 + max(width / 2 - _length(part), 0)
             if stop < len(words):
                 cost += words[stop].break_cost
-                if words[stop].begins - part[0].begins < SHORTEST_CUE:
+                if words[stop].begins - part[0].begins < SHORTEST_CUE and not size.max_words:
                     cost += _COST_OF_A_FLASH
             best = min(best, (cost, start))
         costs.append(best[0])
@@ -94,29 +105,30 @@ def _stretches(words: Words, place_of: Callable[[TimedWord], str]) -> Iterator[W
         yield sentence[first:]
 
 
-def _joined(first: Cue, second: Cue, width: int) -> Cue | None:
+def _joined(first: Cue, second: Cue, size: CueSize) -> Cue | None:
     """Both in one cue, if they are one speaker's and fit."""
     is_near = second.begins - first.ends <= _LONGEST_SILENCE and second.ends - first.begins <= _LONGEST_CUE
     if not is_near or first.place != second.place or opens_turn(second.words[0], first.words[-1]):
         return None
-    fitted = _lines([*first.words, *second.words], width)
+    words = [*first.words, *second.words]
+    fitted = _lines(words, size.width) if size.takes(words) else None
     if not fitted or fitted[1] >= FORBIDDEN:
         return None
     return Cue(fitted[0], first.begins, max(first.ends, second.ends), first.place)
 
 
-def _join_short(cues: Sequence[Cue], width: int) -> list[Cue]:
+def _join_short(cues: Sequence[Cue], size: CueSize) -> list[Cue]:
     """A cue that could not be read before the next comes on joins that one, or else the one before."""
     joined: list[Cue] = []
     waiting = list(reversed(cues))
     while waiting:
         cue = waiting.pop()
         if waiting and waiting[-1].begins - cue.begins < cue.reading_time:
-            with_next = _joined(cue, waiting[-1], width)
+            with_next = _joined(cue, waiting[-1], size)
             if with_next:
                 waiting[-1] = with_next
                 continue
-            with_last = _joined(joined[-1], cue, width) if joined else None
+            with_last = _joined(joined[-1], cue, size) if joined else None
             if with_last:
                 joined[-1] = with_last
                 continue
@@ -137,6 +149,15 @@ def _hold(cues: Sequence[Cue]) -> None:
         cue.ends = earliest = round(max(min(wanted, limit), cue.begins + SHORTEST_CUE), 3)
 
 
+def _keep_to_speech(cues: Sequence[Cue]) -> None:
+    """Cues of a few words follow the speech, however quick it is. Each stays until the next, or for a moment."""
+    earliest = 0.0
+    for cue, following in zip(cues, [*cues[1:], None], strict=False):
+        cue.begins = max(cue.begins, earliest)
+        wanted = min(max(cue.ends, cue.begins + SHORTEST_CUE), following.begins if following else math.inf)
+        cue.ends = earliest = round(max(wanted, cue.begins + 0.001), 3)
+
+
 def _in_order(cues: Sequence[Cue]) -> Iterator[tuple[float, Cue]]:
     """Each with the time to sort it by. Times that only slip a little do not change the order of the words."""
     moment = 0.0
@@ -146,20 +167,20 @@ def _in_order(cues: Sequence[Cue]) -> Iterator[tuple[float, Cue]]:
         yield moment, cue
 
 
-def cut_cues(texts: Sequence[Words], width: int, place_of: Callable[[TimedWord], str]) -> list[Cue]:
-    """Cues of at most two lines of `width` characters, in order. `texts` may be the channels of one recording."""
+def cut_cues(texts: Sequence[Words], size: CueSize, place_of: Callable[[TimedWord], str]) -> list[Cue]:
+    """Return the cues in order. `texts` may be the channels of one recording."""
     ordered: list[tuple[float, Cue]] = []
     for words in texts:
         own = []
         for stretch in _stretches(words, place_of):
-            for cue in _split(stretch, width):
+            for cue in _split(stretch, size):
                 cue.place = place_of(stretch[0])
                 own.append(cue)
-        ordered += _in_order(_join_short(own, width))
+        ordered += _in_order(_join_short(own, size))
     cues = [cue for _, cue in sorted(ordered, key=lambda entry: entry[0])]
     by_place: dict[str, list[Cue]] = {}
     for cue in cues:
         by_place.setdefault(cue.place, []).append(cue)
     for same_place in by_place.values():
-        _hold(same_place)
+        (_keep_to_speech if size.max_words else _hold)(same_place)
     return sorted(cues, key=lambda cue: cue.begins)

@@ -7,7 +7,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...languages.en.breaks import break_cost, is_abbreviation
+from ...languages.breaks import break_cost, is_abbreviation
+from ...languages.codes import ENGLISH
+from ...languages.detection import detect_language
 from ...models.words import Span
 from ...text.edits import Timed
 from ...text.marks import FULL_STOP, mark_of
@@ -23,7 +25,8 @@ _SPOKEN_CHARACTERS = 15  # In a second, for words whose times are not known.
 class TimedWord(NamedTuple):
     """`start` is its offset in the text, and `segment` the index of the cue or the like that holds it.
 
-    `break_cost` says how badly a line or a cue would start with it.
+    `break_cost` says how badly a line or a cue would start with it, and `follows_abbreviation` that a full stop
+    before it ends no sentence.
     """
 
     text: str
@@ -35,6 +38,7 @@ class TimedWord(NamedTuple):
     segment: int
     opens_line: bool
     break_cost: int
+    follows_abbreviation: bool
 
 
 def _speakers(whole: Text) -> tuple[list[int], list[str | None]]:
@@ -102,8 +106,8 @@ def _all_times(whole: Text, times: Sequence[Timed]) -> list[Timed]:
     return sorted(filled)
 
 
-def timed_words(whole: Text) -> list[TimedWord]:
-    """Empty if the text has no times."""
+def timed_words(whole: Text, language: str | None = None) -> list[TimedWord]:
+    """Return the words of a text, or none if it has no times. Without `language`, it is detected."""
     passage = whole.passage
     if not passage.times:
         return []
@@ -111,11 +115,14 @@ def timed_words(whole: Text) -> list[TimedWord]:
     starts = [timed.start for timed in times]
     speaker_starts, speakers = _speakers(whole)
     words: list[TimedWord] = []
-    position = 0
+    position, language = 0, language or detect_language(whole.text) or ENGLISH
     for match in _WORD.finditer(whole.text):
         start, end = match.span()
         first, last = times[max(bisect_right(starts, start) - 1, 0)], times[max(bisect_right(starts, end - 1) - 1, 0)]
         begins = _moment(first, start)
+        before = words[-2].text if len(words) > 1 else ""
+        abbreviated = bool(words) and is_abbreviation(before, words[-1].text, match[0], language)
+        cost = break_cost(words[-1].text, match[0], begins - words[-1].ends, language, abbreviated) if words else 0
         word = TimedWord(
             text=" ".join(match[0].split()),
             start=start,
@@ -125,7 +132,8 @@ def timed_words(whole: Text) -> list[TimedWord]:
             speaker=speakers[bisect_right(speaker_starts, end - 1) - 1],
             segment=bisect_right(whole.starts, start) - 1,
             opens_line="\n" in whole.text[position:start],
-            break_cost=break_cost(words[-1].text, match[0], begins - words[-1].ends) if words else 0,
+            break_cost=cost,
+            follows_abbreviation=abbreviated,
         )
         words.append(word)
         position = end
@@ -134,14 +142,16 @@ def timed_words(whole: Text) -> list[TimedWord]:
 
 def opens_turn(word: TimedWord, before: TimedWord) -> bool:
     """Another speaker, a dash, or a sound or a line of a song, which stands apart."""
-    stands_apart = word.opens_line and (before.text[-1] in "])♪" or word.text[0] in "[♪")
+    is_within_sentence = before.text[-1].isalnum() or before.text[-1] == "," or word.text[0].islower()
+    is_sound = before.text[-1] in "])" or word.text[0] == "["
+    stands_apart = word.opens_line and ((is_sound and not is_within_sentence) or "♪" in (before.text[-1], word.text[0]))
     return word.turn != before.turn or stands_apart or bool(_OPENS_TURN.match(word.text))
 
 
 def ends_sentence(word: TimedWord, following: TimedWord) -> bool:
     """Not at an abbreviation, nor where the sentence goes on in lower case, as after `"Why not?"`."""
     closing = re.sub(r".*\w", "", word.text)
-    if mark_of(closing) < FULL_STOP or is_abbreviation(word.text, following.text):
+    if mark_of(closing) < FULL_STOP or following.follows_abbreviation:
         return False
     return not (following.text[0].islower() and closing not in (".", "?", "!"))
 

@@ -8,7 +8,7 @@ from ...errors import InputError
 from ..base import HEADER_ROWS, find_columns, unknown_field
 from ..located_xml import Element, XmlSyntax
 from ..not_prose import refuse
-from .office_package import Package
+from .package import Package
 
 _ESCAPE = r"_x[\dA-Fa-f]{4}_"
 PHONETIC_READING = r"<(?:\w+:)?rPh\b.*?</(?:\w+:)?rPh>"
@@ -103,8 +103,8 @@ class Workbook:
 
     def __init__(self, content: bytes) -> None:
         self.package = Package(content)
-        main = next(iter(self.package.related("", "officeDocument")), "")
-        if not main.lower().endswith(".xml") or self.package.xml(main)[1].name != "workbook":
+        main = self.package.main_part()
+        if not main or self.package.xml(main)[1].name != "workbook":
             refuse("an Office file or a zip archive", can_force=False)
         self.sheets = self.package.related(main, "worksheet")
         self.shared_parts = self.package.related(main, "sharedStrings")[:1]

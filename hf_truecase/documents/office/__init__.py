@@ -1,0 +1,1 @@
+"""Excel workbooks and Word documents, which are zip archives of XML parts."""

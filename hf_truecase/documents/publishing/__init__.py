@@ -1,1 +1,0 @@
-"""Any timed file as subtitles or as a transcript."""
