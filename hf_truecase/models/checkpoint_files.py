@@ -11,7 +11,9 @@ CARD_FILE, CONFIG_FILE, TOKENIZER_CONFIG_FILE = "README.md", "config.json", "tok
 MANIFEST_FILE, EXPORT_TOKENIZER_FILE = "export.json", "export_tokenizer.json"
 # A PEFT adapter has this in place of a config. A tagger's tags are in its `auto_mapping`, which PEFT stores as it is.
 ADAPTER_FILE, ADAPTER_LABELS = "adapter_config.json", "labels"
-ADAPTER_FILES = (ADAPTER_FILE, "adapter_model.safetensors")
+# An adapter for the encoder of our tagger has the layers above that encoder in a file of their own.
+ADAPTER_HEADS_FILE = "heads.safetensors"
+ADAPTER_FILES = (ADAPTER_FILE, "adapter_model.safetensors", ADAPTER_HEADS_FILE)
 # Where a tagger keeps the truecaser that its test input goes through.
 INPUT_TRUECASER_FOLDER = "input_truecaser"
 WEIGHT_FILES = ("model.safetensors", "model-*-of-*.safetensors", "model.safetensors.index.json")

@@ -11,6 +11,7 @@ from .configuration_truecaser import TruecaserConfig
 
 CASE_VECTORS = ("none", "gold", "fixed", "finetuned", "scratch")
 WITH_TRUECASER = ("fixed", "finetuned", "scratch")
+_UNSCORED_OUTPUTS = "emissions", "marginals", "tags", "case_vectors", "hidden_states", "attentions", "last_hidden_state"
 WITH_CASE_LOSS = ("finetuned", "scratch")
 
 
@@ -25,6 +26,9 @@ class BertWithTruecaserConfig(PreTrainedConfig):
         truecaser_loss_weight: Weight of the truecaser's own loss, in `"finetuned"` and `"scratch"`.
         static_vocab_size: Rows of the static vector table; 0 for no table.
         lstm_hidden_size: Size of each direction of the BiLSTM over words; 0 for none.
+
+    Example:
+        `BertWithTruecaserConfig(encoder_config=BertConfig(), id2label={0: "O", 1: "B-PER", 2: "I-PER"})`
     """
 
     model_type = "bert-with-truecaser"
@@ -32,7 +36,7 @@ class BertWithTruecaserConfig(PreTrainedConfig):
         "encoder_config": SubConfigSpec(config_class=AutoConfig, model_type="bert", optional=True),
         "truecaser_config": SubConfigSpec(config_class=TruecaserConfig, optional=True),
     }
-    keys_to_ignore_at_inference = ["emissions", "marginals", "tags", "case_vectors", "hidden_states", "attentions"]  # noqa: RUF012
+    keys_to_ignore_at_inference = list(_UNSCORED_OUTPUTS)  # noqa: RUF012
 
     encoder_config: Any = None
     freeze_encoder: bool = False

@@ -17,6 +17,9 @@ class TruecaserConfig(PreTrainedConfig):
         piece_vocab_size: Number of word-piece ids, for the word encoder.
         head_size: Channels of the word encoder's character head, which writes mixed spellings.
         reads_phrases: Whether the word encoder reads the casing counts of phrases too.
+
+    Example:
+        `TruecaserForCharClassification(TruecaserConfig(hidden_size=50))` is an untrained truecaser.
     """
 
     model_type = "truecaser"

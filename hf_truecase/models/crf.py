@@ -9,7 +9,7 @@ from torchcrf import CRF
 
 from .decoding import Decoder, forbidden_moves
 
-# A log weight. It leaves a forbidden path no chance to speak of, and yet a finite loss if the labels hold one.
+# A log weight. It leaves a forbidden path no probability to speak of, and yet a finite loss if the labels hold one.
 _FORBIDDEN = -150.0
 
 

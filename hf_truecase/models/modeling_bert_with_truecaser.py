@@ -37,7 +37,8 @@ print([(found["word"], found["entity_group"]) for found in tagger("omar flew to 
 
 @dataclass
 class TaggerOutput(ModelOutput):
-    """
+    """What the tagger returns.
+
     Attributes:
         loss: The tag loss for each labelled word, plus the truecaser's weighted loss where it trains.
         logits: [batch, pieces, tags]. In eval mode their argmax is the CRF's best path, for `pipeline("ner")`.
@@ -47,6 +48,8 @@ class TaggerOutput(ModelOutput):
         tags: [batch, words]. The best path, padded with -100. Eval mode only.
         case_vectors: [batch, characters, 2]. The probabilities of L and U that the character CNN read.
         hidden_states, attentions: The encoder's, where they are asked for.
+        last_hidden_state: [batch, pieces, size]. The encoder's last layer or, without an encoder, each word's vector.
+            In eval mode without `labels` it is the first item, which is what `pipeline("feature-extraction")` takes.
     """
 
     loss: Tensor | None = None
@@ -57,6 +60,7 @@ class TaggerOutput(ModelOutput):
     case_vectors: Tensor | None = None
     hidden_states: tuple[Tensor, ...] | None = None
     attentions: tuple[Tensor, ...] | None = None
+    last_hidden_state: Tensor | None = None
 
 
 class CharCNN(nn.Module):
@@ -81,7 +85,16 @@ class CharCNN(nn.Module):
 
 
 class BertWithTruecaserForTokenClassification(ShareableModel):
-    """The tagger of Mayhew et al. (2020). Pass `encoder` and `truecaser` to start from pretrained parts."""
+    """The tagger of Mayhew et al. (2020), which reads a truecaser's predictions along with the words.
+
+    Args:
+        config: Its settings and labels.
+        encoder: A pretrained encoder to start from. By default it is built from the config.
+        truecaser: A pretrained truecaser to start from. By default it is built from the config.
+
+    Example:
+        `AutoModelForTokenClassification.from_pretrained(hf_truecase.pretrained("ner-en"))` loads one.
+    """
 
     config: BertWithTruecaserConfig
     config_class = BertWithTruecaserConfig
@@ -293,7 +306,11 @@ class BertWithTruecaserForTokenClassification(ShareableModel):
             tags, marginals = self._decode(emissions, is_word)
             logits = self._pipeline_logits(tags, marginals, word_index)
         layers = encoded.get("hidden_states"), encoded.get("attentions")
-        return TaggerOutput(loss, logits, emissions, marginals, tags, case_vectors, *layers)
+        states = encoded.last_hidden_state if encoded else gather_rows(words, (word_index - 1).clamp(min=0))
+        output = TaggerOutput(loss, logits, emissions, marginals, tags, case_vectors, *layers, states)
+        if loss is None and not self.training:
+            output.move_to_end("last_hidden_state", last=False)
+        return output
 
     def _allowed_tags(self, by_word: Tensor, open_tags: Tensor | None) -> Tensor:
         by_word = by_word.unsqueeze(-1)
@@ -313,8 +330,11 @@ class BertWithTruecaserForTokenClassification(ShareableModel):
 
     def _decode(self, emissions: Tensor, is_word: Tensor) -> tuple[Tensor, Tensor]:
         tags, marginals = torch.full(is_word.shape, IGNORED), torch.zeros(emissions.shape)
-        for row, (path, chances) in enumerate(self.crf.decode_with_marginals(emissions, is_word)):
-            tags[row, : len(path)], marginals[row, : len(path)] = torch.from_numpy(path), torch.from_numpy(chances)
+        for row, (path, probabilities) in enumerate(self.crf.decode_with_marginals(emissions, is_word)):
+            tags[row, : len(path)], marginals[row, : len(path)] = (
+                torch.from_numpy(path),
+                torch.from_numpy(probabilities),
+            )
         return tags.to(emissions.device), marginals.to(emissions.device)
 
     def _pipeline_logits(self, tags: Tensor, marginals: Tensor, word_index: Tensor) -> Tensor:
@@ -326,14 +346,14 @@ class BertWithTruecaserForTokenClassification(ShareableModel):
         labels = self.config.labels
         continued = tags.new_tensor(with_prefix(labels, "I-"))
         tags = tags.clamp(min=0)
-        chances = marginals.gather(2, tags.unsqueeze(-1)).squeeze(-1).clamp(_ABOVE_CHANCE / len(labels), 1 - 1e-6)
+        probabilities = marginals.gather(2, tags.unsqueeze(-1)).squeeze(-1).clamp(_ABOVE_CHANCE / len(labels), 1 - 1e-6)
         words = (word_index - 1).clamp(min=0)
-        tags, chances = tags.gather(1, words), chances.gather(1, words)
+        tags, probabilities = tags.gather(1, words), probabilities.gather(1, words)
         is_later = word_index == nn.functional.pad(word_index, (1, 0))[:, :-1]
         tags = torch.where(is_later, continued[tags], tags)
-        chances = torch.where(is_later, chances * _LATER_PIECE, chances).unsqueeze(-1)
-        others = (1 - chances) / max(len(labels) - 1, 1)
-        return torch.where(nn.functional.one_hot(tags, len(labels)).bool(), chances, others).log()
+        probabilities = torch.where(is_later, probabilities * _LATER_PIECE, probabilities).unsqueeze(-1)
+        others = (1 - probabilities) / max(len(labels) - 1, 1)
+        return torch.where(nn.functional.one_hot(tags, len(labels)).bool(), probabilities, others).log()
 
 
 BertWithTruecaserForTokenClassification.register_for_auto_class("AutoModel")

@@ -63,7 +63,7 @@ def _phrase_features(codes: Tensor) -> Tensor:
 
 
 class WordEncoder(nn.Module):
-    """A BiLSTM over words gives each the chance of being lower, Title, UPPER or mixed; a small CNN spells the mixed."""
+    """A BiLSTM scores each word as lower, Title, UPPER or mixed case, and a small CNN spells the mixed ones."""
 
     def __init__(self, config: TruecaserConfig) -> None:
         super().__init__()
@@ -90,14 +90,14 @@ class WordEncoder(nn.Module):
         small, title, capitals, mixed = classes.unbind(-1)
         spelling = self.spell(input_ids, mask, case_hints)
         is_first = word_index != nn.functional.pad(word_index, (1, 0))[:, :-1]
-        # A character's chance of each case is the sum over the word classes that give it that case.
+        # A character's probability of each case is the sum over the word classes that give it that case.
         as_lower = small + title * ~is_first + mixed * torch.sigmoid(-spelling)
         as_upper = capitals + title * is_first + mixed * torch.sigmoid(spelling)
         logits = (torch.stack([as_lower, as_upper], dim=-1) + 1e-12).log()
         return torch.where((case_hints == CASELESS).unsqueeze(-1), logits.new_tensor([0.0, _IMPOSSIBLE]), logits)
 
     def classify_words(self, words: Tensor) -> Tensor:
-        """The chance of each class, from features [batch, words, row size]."""
+        """The probability of each class, from features [batch, words, row size]."""
         pieces = self.pieces(words[..., :2]).flatten(2)
         # ONNX Runtime is slow at sums over a last axis of only four, so each feature gets a plane of its own.
         planes = words.float().permute(2, 0, 1)
@@ -119,7 +119,14 @@ class WordEncoder(nn.Module):
 
 
 class TruecaserForCharClassification(ShareableModel):
-    """Gives logits [batch, characters, 2] for L (lower, or without case) and U (upper)."""
+    """The truecaser, which gives logits [batch, characters, 2] for L (lower, or without case) and U (upper).
+
+    Args:
+        config: Its settings.
+
+    Example:
+        `AutoModelForTokenClassification.from_pretrained(hf_truecase.pretrained("truecaser-en"))` loads one.
+    """
 
     config: TruecaserConfig
     config_class = TruecaserConfig

@@ -37,7 +37,13 @@ def split_into_words(backend: Tokenizer) -> Tokenizer:
 
 
 class BertWithTruecaserTokenizer(FeaturisingTokenizer):
-    """Takes raw text or, with `is_split_into_words`, lists of tokens. Both give the same words."""
+    """The tagger's tokenizer, which adds each word's characters and the truecaser's inputs to the subword tokens.
+
+    It takes raw text or, with `is_split_into_words`, lists of tokens. Both give the same words.
+
+    Example:
+        `model(**tokenizer("anna lives in oslo", return_tensors="pt")).tags` holds a tag for each of the four words.
+    """
 
     featuriser_class = TaggerFeaturiser
     featuriser: TaggerFeaturiser

@@ -11,7 +11,13 @@ from .tokenization_base import FeaturisingTokenizer
 
 
 class TruecaserTokenizer(FeaturisingTokenizer):
-    """Token `i` is character `i`, so labels line up with the text. For a word encoder it ignores the input's case."""
+    """The truecaser's tokenizer. Token `i` is character `i`, so labels line up with the text.
+
+    For a word encoder it ignores the input's case. It takes the arguments of any fast tokenizer.
+
+    Example:
+        `AutoTokenizer.from_pretrained(hf_truecase.pretrained("truecaser-en"))("hi anna")` has seven `input_ids`.
+    """
 
     featuriser_class = TruecaserFeaturiser
     featuriser: TruecaserFeaturiser

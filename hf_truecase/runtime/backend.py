@@ -29,7 +29,7 @@ Classified = Iterator[tuple[Window[Item], Outputs]]
 
 # The computations. A model has those that suit it.
 CHARACTERS = "characters"  # A character truecaser's logits.
-WORDS = "words"  # A word truecaser's chance of each word class.
+WORDS = "words"  # A word truecaser's probability of each word class.
 SPELLING = "spelling"  # A word truecaser's logit of a capital, for each character of a mixed word.
 TAGS = "tags"  # A token classifier's scores for each piece, before any CRF.
 

@@ -25,13 +25,29 @@ DEFAULT_PUNCTUATOR = "punctuator-en"
 ENTITIES_TAGGER = "entities-en"
 MULTILINGUAL_PUNCTUATOR = "punctuator-multi"
 MULTILINGUAL_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt")
-BUNDLED = (DEFAULT_TRUECASER, DEFAULT_TAGGER, DEFAULT_PUNCTUATOR, ENTITIES_TAGGER, MULTILINGUAL_PUNCTUATOR)
+SMALL_MODELS = (DEFAULT_TRUECASER, DEFAULT_TAGGER, DEFAULT_PUNCTUATOR, ENTITIES_TAGGER, MULTILINGUAL_PUNCTUATOR)
+# These are adapters, whose bases are downloaded.
+ACCURATE_PUNCTUATOR = "punctuator-en-accurate"
+ACCURATE_MULTILINGUAL_PUNCTUATOR = "punctuator-multi-accurate"
+MULTILINGUAL_TAGGER = "ner-multi"
+ACCURATE_MODELS = (ACCURATE_PUNCTUATOR, ACCURATE_MULTILINGUAL_PUNCTUATOR, MULTILINGUAL_TAGGER)
+BUNDLED = (*SMALL_MODELS, *ACCURATE_MODELS)
 _BUNDLED_FOLDER = str(Path(__file__).parent.parent / "checkpoints")
 _STAMPED_FILES = (CONFIG_FILE, FEATURISER_FILE, *WEIGHT_FILES, *EXPORT_FILES, *ADAPTER_FILES)
 
 
 def pretrained(name: str) -> str:
-    """The path of a bundled checkpoint, such as `"truecaser-en"`, for `from_pretrained` or `pipeline`."""
+    """Find a bundled model on this machine, for `from_pretrained` or `pipeline`.
+
+    Args:
+        name: The model's name, such as `"ner-en"`.
+
+    Returns:
+        The path of its folder.
+
+    Example:
+        `pipeline("ner", hf_truecase.pretrained("ner-en"))`
+    """
     if name not in BUNDLED:
         raise InputError(f"no bundled checkpoint is named {name!r}; choose from {', '.join(BUNDLED)}")
     return os.path.join(_BUNDLED_FOLDER, name)
@@ -42,6 +58,12 @@ def locate(name: ModelName) -> str:
     if isinstance(name, str) and name in BUNDLED:
         return pretrained(name)
     return os.fspath(name)
+
+
+def bundled_name(path: str) -> str:
+    """Undo `locate`: return the name of the bundled model at `path`, or else `path` itself."""
+    folder, name = os.path.split(os.path.normpath(path))
+    return name if folder == _BUNDLED_FOLDER and name in BUNDLED else path
 
 
 def unreachable(name: ModelName, error: Exception) -> InputError:

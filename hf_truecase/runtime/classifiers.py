@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # A window has this much context on each side of the words that it answers for. More gains nothing on dev text.
 _MARGIN_SHARE, _WIDEST_MARGIN = 8, 8
 
-# The best tag of each word, and its chance of every tag.
+# The best tag of each word, and its probability of every tag.
 Decoded = tuple[np.ndarray, np.ndarray]
 
 

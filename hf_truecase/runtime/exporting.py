@@ -11,18 +11,24 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
 
 from ..errors import InputError
 from ..models import checkpoint_files as files
 from ..models.featurisers import pad_features, pad_rows
-from ..storage.reading import read_lines
+from ..models.words import align_pieces, word_spans
+from ..storage.reading import read_json_object, read_lines
 from ..text.protected import readable_words
 from . import onnx_graphs
+from .adapter_graphs import point_to_base
+from .adapters import adapter_base, is_adapter, whole_config
 from .backend import CHARACTERS, SPELLING, TAGS, WORDS, Backend, Inputs
 from .checkpoints import ModelName, locate
-from .classifiers import CrfClassifier, ScoredText, TokenClassifier, text_features
+from .classifiers import CrfClassifier, ScoredText, TokenClassifier, piece_tokenizer, text_features
+from .folding import WORD_VECTORS, available_tensors
 from .identity import Kind, kind_of
-from .onnx_backend import OnnxBackend, UnusableExport, digest, read_export, weight_files, write_manifest
+from .onnx_backend import FOLDING, UnusableExport, digest, open_backend, read_export, weight_files, write_manifest
+from .smoothing import Factors, smoothing_factors
 from .torch_backend import TorchBackend, torch_classifier
 from .torch_models import load_model, without_progress_bar
 
@@ -34,6 +40,7 @@ _SAMPLE = (
     "so um we tried the new ipad app with kim and then we drove to the café in san diego " * 15,
     "Is McGill University in Montréal or in Toronto?",
 )
+_TOKENIZER_FILE = "tokenizer.json"
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 2000
 # The most that the error's root mean square may be, as a share of the outputs' spread.
 _FP32_ERROR, _INT8_ERROR = 1e-3, 0.05
@@ -58,21 +65,59 @@ def _truecaser_samples(tokenizer: Any, texts: Sequence[str]) -> _Samples:
     return samples
 
 
+def _base_tokenises_alike(classifier: TokenClassifier, base: Path, limit: int) -> bool:
+    """Whether an adapter's export can do without a tokenizer of its own, which would be several times its size."""
+    if not (base / _TOKENIZER_FILE).is_file():
+        return False
+    theirs = piece_tokenizer((base / _TOKENIZER_FILE).read_text(encoding="utf-8"), limit)
+    for text in _SAMPLE:
+        one, other = classifier.tokenizer.encode(text), theirs.encode(text)
+        if (one.ids, align_pieces(word_spans(text), one.offsets)) != (
+            other.ids,
+            align_pieces(word_spans(text), other.offsets),
+        ):
+            return False
+    return True
+
+
 def _classifier_settings(classifier: TokenClassifier, model: Any, folder: Path) -> dict[str, object]:
-    crf, file = None, "tokenizer.json"
-    if isinstance(classifier, CrfClassifier):
-        crf = [getattr(model.crf, name).tolist() for name in ("start_transitions", "transitions", "end_transitions")]
-    else:  # Another model's tokenizer class may rebuild what its files hold.
-        file = files.EXPORT_TOKENIZER_FILE
-        classifier.tokenizer.save(str(folder / file), pretty=False)
     limit = (classifier.tokenizer.truncation or {})["max_length"]
-    return {"tokenizer": file, "piece_limit": limit, "lowercases": classifier.lowercases, "crf": crf}
+    settings = {"tokenizer": _TOKENIZER_FILE, "piece_limit": limit, "lowercases": classifier.lowercases, "crf": None}
+    if isinstance(classifier, CrfClassifier):
+        moves = ("start_transitions", "transitions", "end_transitions")
+        return settings | {"crf": [getattr(model.crf, name).tolist() for name in moves]}
+    if is_adapter(folder) and _base_tokenises_alike(classifier, Path(locate(adapter_base(folder))), limit):
+        return settings | {"base_tokenizer": True}
+    # Another model's tokenizer class may rebuild what its files hold.
+    classifier.tokenizer.save(str(folder / files.EXPORT_TOKENIZER_FILE), pretty=False)
+    return settings | {"tokenizer": files.EXPORT_TOKENIZER_FILE}
+
+
+def _folding_graph(traced: bytes, model: Any, folder: Path, int8: Factors | None) -> tuple[Any, dict[str, Any]]:
+    """Return the graph of the adapter in `folder`, and its plan."""
+    graph, lora = onnx.load_from_string(traced), read_json_object(folder / files.ADAPTER_FILE)
+    tensors = available_tensors(folder, Path(locate(adapter_base(folder))))
+    return graph, point_to_base(graph, f"{model.base_model_prefix}.", lora, tensors, int8)
+
+
+def _traced(model: Any, tokenizer: Any, computation: str, example: Inputs, folder: Path) -> bytes:
+    # A classifier's window runs alone, so it needs no mask.
+    unused = {"attention_mask", *({"token_type_ids"} - set(tokenizer.model_input_names))}
+    inputs = {name: values for name, values in example.items() if name not in unused}
+    if is_adapter(folder):
+        table = model.get_input_embeddings()
+        inputs[WORD_VECTORS] = table.weight.detach().numpy()[inputs.pop("input_ids")]
+        return onnx_graphs.trace(model, computation, inputs).SerializeToString()
+    graph = onnx_graphs.trace(model, computation, inputs)
+    onnx_graphs.point_to_checkpoint(graph, folder)
+    return graph.SerializeToString()
 
 
 def _add_graphs(model: Any, tokenizer: Any, kind: Kind, folder: Path, int8: bool, texts: Sequence[str]) -> str:
     """Write graphs and a manifest beside the weights in `folder`, and say how they compare with torch."""
+    settings: dict[str, Any] = {}
     if kind == Kind.TRUECASER:
-        samples, settings = _truecaser_samples(tokenizer, texts), {}
+        samples = _truecaser_samples(tokenizer, texts)
     else:
         classifier = torch_classifier(model, tokenizer)
         windows = text_features(classifier, (ScoredText(0, text, text, readable_words(text)) for text in texts))
@@ -90,32 +135,31 @@ def _add_graphs(model: Any, tokenizer: Any, kind: Kind, folder: Path, int8: bool
         return flattened
 
     def write_and_check(precision: str) -> float:
-        """The largest relative error of any computation."""
-        for computation, graph in graphs.items():
+        """Return the largest relative error of any computation."""
+        for computation, stored in traced.items():
+            if is_adapter(folder):
+                factors = smoothing_factors(model, lambda: outputs(reference)) if precision == "int8" else None
+                graph, settings[FOLDING] = _folding_graph(stored, model, folder, factors)
+            else:
+                graph = onnx.load_from_string(stored)
+                if precision == "int8":
+                    onnx_graphs.quantise(graph, "encoder." if settings["crf"] else f"{model.base_model_prefix}.")
             (folder / f"{computation}.onnx").write_bytes(graph.SerializeToString())
-        write_manifest(folder, graphs, {"precision": precision, **settings})
-        pairs = zip(outputs(OnnxBackend(read_export(folder)[1], reference.heads)), expected, strict=True)
+        write_manifest(folder, traced, {"precision": precision, **settings})
+        pairs = zip(outputs(open_backend(folder, *read_export(folder), reference.heads)), expected, strict=True)
         return float(np.max([np.sqrt(np.mean((ours - exact) ** 2)) / max(exact.std(), 1e-6) for ours, exact in pairs]))
 
     reference = TorchBackend(model, tokenizer)
-    expected, graphs = outputs(reference), {}
-    # A classifier's window runs alone, so it needs no mask.
-    unused = {"attention_mask", *({"token_type_ids"} - set(tokenizer.model_input_names))}
-    for computation, (example, *_) in samples.items():
-        used = {name: values for name, values in example.items() if name not in unused}
-        graphs[computation] = onnx_graphs.trace(model, computation, used)
-        onnx_graphs.point_to_checkpoint(graphs[computation], folder)
+    expected = outputs(reference)
+    traced = {name: _traced(model, tokenizer, name, rows[0], folder) for name, rows in samples.items()}
     error = write_and_check("fp32")
     if not error <= _FP32_ERROR:  # Also if it is NaN.
         raise UnusableExport(f"its results differ from torch's by {error:.1%}")
-    if not int8 or TAGS not in graphs:
+    if not int8 or TAGS not in traced:
         return f"fp32, within {error:.0e} of torch"
-    in_fp32 = graphs[TAGS].SerializeToString()
-    onnx_graphs.quantise(graphs[TAGS], "encoder." if settings["crf"] else f"{model.base_model_prefix}.")
     int8_error = write_and_check("int8")
     if int8_error <= _INT8_ERROR:
         return f"int8, within {int8_error:.1%} of torch"
-    graphs[TAGS].ParseFromString(in_fp32)
     return f"fp32, within {write_and_check('fp32'):.0e} of torch; int8 was {int8_error:.1%} off"
 
 
@@ -124,12 +168,17 @@ def _stage(
 ) -> str:
     model, tokenizer = load_model(name, kind, subfolder=subfolder)
     source, folder = Path(locate(name), subfolder), staging / subfolder
-    if weight_files(source):
+    if is_in_place and is_adapter(source) and whole_config(source):
+        if (source / files.ADAPTER_HEADS_FILE).is_file():
+            raise InputError(f"{name}: an adapter with a CRF is exported as a whole model, so name a new folder for it")
+        files.copy_checkpoint(source, folder, [files.CONFIG_FILE, *files.ADAPTER_FILES])
+    elif weight_files(source):
         files.copy_checkpoint(source, folder, {*files.DATA_FILES, *files.CODE_FILES} - {*files.EXPORT_FILES})
     else:
         with without_progress_bar():
             model.save_pretrained(folder)
         tokenizer.save_pretrained(folder)
+        files.copy_checkpoint(source, folder, [files.CASE_COUNTS_FILE.format(language="*")])
     try:
         summary = _add_graphs(model, tokenizer, kind, folder, int8, texts)
     except (InputError, OSError):
@@ -137,7 +186,7 @@ def _stage(
     except Exception as error:  # Tracing an unknown architecture can fail in any way.
         cause = str(error).splitlines()[0]
         raise InputError(f"{name}: cannot be exported, and nothing was written: {cause}") from error
-    if (folder / files.INPUT_TRUECASER_FOLDER).is_dir():
+    if (source / files.INPUT_TRUECASER_FOLDER).is_dir():
         _stage(name, Kind.TRUECASER, files.INPUT_TRUECASER_FOLDER, staging, int8, texts, is_in_place)
     _record_copies(folder, is_in_place)
     return summary

@@ -6,18 +6,21 @@ from enum import StrEnum
 from typing import Any
 
 from ..errors import InputError
-from ..languages.codes import ENGLISH, base_code
+from ..languages.codes import ENGLISH, SEVERAL_LANGUAGES, base_code
 from ..models.case_counts import LOWER_WORD, CaseCounts
 from ..models.checkpoint_files import CONFIG_FILE
 from ..storage.reading import read_json_object
 from ..text.marks import are_mark_labels, mark_of_label
-from .adapters import adapter_base, adapter_labels, is_adapter
+from .adapters import adapter_base, is_adapter, own_settings, whole_config
 from .checkpoints import ModelName, local_folder
 
 Config = Mapping[str, Any]
 
 # Keys of a config. Only our own punctuators have the second.
 IDENTITY, PUNCTUATION_SETTINGS = "hf_truecase", "punctuation"
+# Keys of a punctuator's settings: whether its case head was fitted beside the bundled truecaser, and the bundled model
+# whose casing counts it shares.
+JOINS_TRUECASER, COUNTS_FROM = "joins_truecaser", "counts_from"
 CASE_HEAD, MARKS_HEAD, OPENER_HEAD, TAGS_HEAD = "case", "marks", "opener", "tags"
 _WELL_KNOWN_LEVEL = 16  # Some hundreds of times.
 
@@ -112,15 +115,16 @@ def state_identity(config: Any, task: Kind, language: str | None) -> None:
     """Write it into the Transformers config of a model that is to be trained. Without `language`, it keeps its own."""
     settings = config.to_dict()
     language = language or identity_of(settings, config.name_or_path).language
+    if language == SEVERAL_LANGUAGES:
+        language = None
     setattr(config, IDENTITY, Identity.with_one_head(task, language, settings).to_dict())
 
 
 def read_config(name: ModelName) -> Config:
-    """That of a checkpoint, or that of an adapter's base with the adapter's labels."""
+    """Read a checkpoint's config. For an adapter, it is that of the whole model that the adapter gives."""
     folder = local_folder(name)
     if is_adapter(folder):
-        base, labels = read_config(adapter_base(folder)), adapter_labels(folder)
-        return {**base, "id2label": dict(enumerate(labels))} if labels else base
+        return whole_config(folder) or {**read_config(adapter_base(folder)), **own_settings(folder)}
     if not (folder / CONFIG_FILE).is_file():
         raise InputError(f"{name}: cannot load this checkpoint: it has no {CONFIG_FILE}")
     try:

@@ -14,7 +14,7 @@ from ..models.featurisers import FEATURISER_FILE
 from ..storage.reading import read_json_object
 from .checkpoints import ModelName, locate, pinned, weight_stamps
 from .classifiers import TokenClassifier
-from .identity import Kind, check_kind, identity_of, read_config
+from .identity import COUNTS_FROM, PUNCTUATION_SETTINGS, Kind, check_kind, identity_of, read_config
 from .onnx_backend import UnusableExport, open_export
 from .truecasers import CaseModel
 
@@ -82,6 +82,8 @@ def open_lexicon(name: ModelName) -> Lexicon:
 @lru_cache(maxsize=8)
 def _open_head_lexicon(name: str, language: str | None, stamps: object) -> Lexicon:
     file = CASE_COUNTS_FILE.format(language=language)
+    if name:
+        name = (read_config(name).get(PUNCTUATION_SETTINGS) or {}).get(COUNTS_FROM, name)
     if not (name and Path(locate(name), file).is_file()):
         return Lexicon(language, CaseCounts)
     return Lexicon(language, partial(_read_counts, name, file))

@@ -5,7 +5,6 @@ twice, and nothing has to be cached.
 """
 
 import io
-import json
 import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -17,14 +16,14 @@ from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
 from .backend import TAGS
+from .folding import LARGEST_INT8_WEIGHT
 from .onnx_backend import weight_files
+from .stored_tensors import stored_tensors
 from .torch_backend import COMPUTATIONS
 
 _OPSET = 17
 _CONTRIBUTED = "com.microsoft"
 _STORED_TYPES = {"F32": TensorProto.FLOAT, "F16": TensorProto.FLOAT16, "BF16": TensorProto.BFLOAT16}
-# Seven bits: with eight, the 16-bit sums of processors without VNNI overflow.
-_LARGEST_INT8_WEIGHT = 63
 _PLAIN_ATTENTION = ("BertSelfAttention", "RobertaSelfAttention", "XLMRobertaSelfAttention")
 
 
@@ -88,26 +87,23 @@ def _fuse_attention(graph: onnx.GraphProto, block: str, heads: int) -> None:
             nodes += fused
         else:
             nodes.append(node)
-    _replace_nodes(graph, nodes)
+    replace_nodes(graph, nodes)
 
 
 def _stored_weights(folder: Path) -> Iterator[tuple[str, torch.Tensor, TensorProto]]:
     """Each weight's name and value, and a reference to its bytes."""
     for name in weight_files(folder):
-        with open(folder / name, "rb") as file, safe_open(folder / name, "pt") as tensors:
-            header_size = int.from_bytes(file.read(8), "little")
-            for key, entry in json.loads(file.read(header_size)).items():
-                if key != "__metadata__" and entry["dtype"] in _STORED_TYPES:
-                    start, end = entry["data_offsets"]
-                    reference = TensorProto(dims=entry["shape"], data_type=_STORED_TYPES[entry["dtype"]])
+        with safe_open(folder / name, "pt") as values:
+            for key, stored in stored_tensors([folder / name]).items():
+                if stored.dtype in _STORED_TYPES:
+                    reference = TensorProto(dims=stored.shape, data_type=_STORED_TYPES[stored.dtype])
                     reference.data_location = TensorProto.EXTERNAL
-                    place = {"location": name, "offset": 8 + header_size + start, "length": end - start}
-                    for field, value in place.items():
+                    for field, value in {"location": name, "offset": stored.offset, "length": stored.length}.items():
                         reference.external_data.add(key=field, value=str(value))
-                    yield key, tensors.get_tensor(key), reference
+                    yield key, values.get_tensor(key), reference
 
 
-def _replace_nodes(graph: onnx.GraphProto, nodes: list[onnx.NodeProto]) -> None:
+def replace_nodes(graph: onnx.GraphProto, nodes: list[onnx.NodeProto]) -> None:
     """Set the nodes, without those whose results nothing uses."""
     needed, kept = {output.name for output in graph.output}, []
     for node in reversed(nodes):
@@ -135,7 +131,7 @@ def point_to_checkpoint(model: onnx.ModelProto, folder: Path) -> None:
         if node.op_type == "Gather" and node.input[0] in stored_names:  # An embedding table need not be widened whole.
             nodes.append(helper.make_node("Cast", [f"{node.output[0]}/stored"], node.output, to=TensorProto.FLOAT))
             node.input[0], node.output[0] = stored_names[node.input[0]], f"{node.output[0]}/stored"
-    _replace_nodes(model.graph, nodes)
+    replace_nodes(model.graph, nodes)
 
 
 def _int8_weight(weight: str, axis: int, name: str) -> list[onnx.NodeProto]:
@@ -151,12 +147,17 @@ def _int8_weight(weight: str, axis: int, name: str) -> list[onnx.NodeProto]:
     ]
 
 
-def _int8_linear(product: onnx.NodeProto, addition: onnx.NodeProto | None) -> list[onnx.NodeProto]:
-    """The kernel adds the bias too, for nothing."""
-    weight, bias = f"{product.output[0]}/int8", ["", addition.input[0]] if addition else []
+def int8_product(product: onnx.NodeProto, weight: str, addition: onnx.NodeProto | None) -> onnx.NodeProto:
+    """Return one node that multiplies by the int8 `weight`, in place of a product and the addition of its bias."""
+    bias = ["", addition.input[0]] if addition else []
     inputs = [product.input[0], weight, f"{weight}/scale", *bias]
-    fused = helper.make_node("DynamicQuantizeMatMul", inputs, (addition or product).output, domain=_CONTRIBUTED)
-    return [*_int8_weight(product.input[1], 0, weight), fused]
+    return helper.make_node("DynamicQuantizeMatMul", inputs, (addition or product).output, domain=_CONTRIBUTED)
+
+
+def bias_additions(graph: onnx.GraphProto, prefix: str) -> dict[str, onnx.NodeProto]:
+    """Return the nodes that add a bias whose name starts with `prefix`, each by the product that it adds to."""
+    additions = (node for node in graph.node if node.op_type == "Add")
+    return {node.input[1]: node for node in additions if node.input[0].startswith(prefix) and ".bias" in node.input[0]}
 
 
 def _int8_lstm(node: onnx.NodeProto) -> list[onnx.NodeProto]:
@@ -180,17 +181,21 @@ def _int8_lstm(node: onnx.NodeProto) -> list[onnx.NodeProto]:
 def quantise(model: onnx.ModelProto, prefix: str) -> None:
     """Run the LSTMs, and the linear layers under `prefix`, in int8."""
     graph, prefix = model.graph, f"model.{prefix}"
-    for name, value in (("largest", _LARGEST_INT8_WEIGHT), ("least", 1e-12)):
+    for name, value in (("largest", LARGEST_INT8_WEIGHT), ("least", 1e-12)):
         graph.initializer.append(numpy_helper.from_array(np.array(value, np.float32), f"int8/{name}"))
     on_weights = [node for node in graph.node if node.input and node.input[0].startswith(prefix)]
     transposed = {node.output[0] for node in on_weights if node.op_type == "Transpose"}
-    additions = {node.input[1]: node for node in on_weights if node.op_type == "Add" and ".bias" in node.input[0]}
+    additions = bias_additions(graph, prefix)
     nodes: list[onnx.NodeProto] = []
     written: set[str] = set()
     for node in graph.node:
         if node.op_type == "MatMul" and node.input[1] in transposed:
-            nodes += _int8_linear(node, additions.get(node.output[0]))
+            weight = f"{node.output[0]}/int8"
+            nodes += [
+                *_int8_weight(node.input[1], 0, weight),
+                int8_product(node, weight, additions.get(node.output[0])),
+            ]
             written.update(nodes[-1].output)
         elif node.output[0] not in written:
             nodes += _int8_lstm(node) if node.op_type == "LSTM" else [node]
-    _replace_nodes(graph, nodes)
+    replace_nodes(graph, nodes)

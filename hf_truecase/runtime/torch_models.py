@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
-from ..models.checkpoint_files import ADAPTER_FILES
-from .adapters import adapter_base, adapter_labels, is_adapter
+from ..models.checkpoint_files import ADAPTER_FILES, ADAPTER_HEADS_FILE, TOKENIZER_CONFIG_FILE
+from .adapters import adapter_base, is_adapter, own_settings, whole_config
 from .checkpoints import ModelName, first_line, locate, pinned, unreachable
 from .identity import Kind, check_kind, has_token_head, identity_of, read_config
 
@@ -85,28 +85,101 @@ def _implied_labels(folder: Path, base: ModelName) -> list[str]:
     return [f"LABEL_{index}" for index in range(count)]
 
 
-def _load_adapter(folder: Path, kind: Kind, dtype: str) -> tuple[Any, Any]:
-    """Its base, with the adapter merged in. The base may be a plain encoder, whose head the adapter then brings."""
+def _tagger_around_encoder(folder: Path, base: ModelName, dtype: Any) -> Any:
+    """Build our tagger from an adapter's heads and its base's encoder. That base may itself be one of our taggers."""
+    import torch
+    from safetensors.torch import load_file
+    from transformers import AutoConfig, AutoModel
+
+    from ..models.modeling_bert_with_truecaser import BertWithTruecaserForTokenClassification
+
+    with without_progress_bar():
+        encoder = load_part(AutoModel, base, dtype=dtype)
+    if isinstance(encoder, BertWithTruecaserForTokenClassification):
+        encoder = encoder.encoder
+    config: Any = AutoConfig.for_model(**read_config(folder))
+    model = BertWithTruecaserForTokenClassification(config, encoder)
+    missing, _ = model.load_state_dict(load_file(folder / ADAPTER_HEADS_FILE), strict=False)
+    _check_complete(folder, {name for name in missing if not name.startswith("encoder.")})
+    for part in model.children():
+        if part is not model.crf:
+            part.to(getattr(torch, dtype) if isinstance(dtype, str) else dtype)
+    model.source_folder = folder
+    return model
+
+
+def _base_with_own_head(folder: Path, base: ModelName, dtype: Any) -> tuple[Any, set[str]]:
+    """Load an adapter's base with the adapter's labels and settings, and name the weights that the base lacks."""
+    from transformers import AutoConfig
+
+    whole = whole_config(folder)
+    if whole:
+        return _load_weights(base, dtype=dtype, config=AutoConfig.for_model(**whole), ignore_mismatched_sizes=True)
+    settings = own_settings(folder)
+    labels = settings.pop("id2label", None) or dict(enumerate(_implied_labels(folder, base)))
+    options = {"id2label": labels, "ignore_mismatched_sizes": True} if labels else {}
+    model, missing = _load_weights(base, dtype=dtype, **options)
+    model.config.update(settings)
+    return model, missing
+
+
+@contextmanager
+def _without_load_report() -> Iterator[None]:
+    """Transformers warns that a plain encoder lacks a head, which the adapter is about to bring."""
+    from transformers.utils import logging
+
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity(max(verbosity, logging.ERROR))
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+
+
+def load_adapter(folder: Path, kind: Kind, dtype: Any, merge: bool = True) -> Any:
+    """Load an adapter's base with the adapter's heads. With `merge`, its low-rank weights are added in."""
     if not find_spec("peft"):
         raise InputError(f"{folder}: a PEFT adapter, so it needs peft: pip install peft")
     from peft import PeftModel, get_peft_model_state_dict
-    from transformers import AutoTokenizer
 
-    base = pinned(adapter_base(folder))
+    base = adapter_base(folder)
     try:
-        labels = adapter_labels(folder) or _implied_labels(folder, base)
-        options = {"id2label": dict(enumerate(labels)), "ignore_mismatched_sizes": True} if labels else {}
-        model, missing = _load_weights(base, dtype=dtype, **options)
+        with _without_load_report():
+            if (folder / ADAPTER_HEADS_FILE).is_file():
+                model, missing = _tagger_around_encoder(folder, base, dtype), set[str]()
+                adapted_part = model.encoder
+            else:
+                model, missing = _base_with_own_head(folder, base, dtype)
+                adapted_part = model
         model.config.architectures = [type(model).__name__]
         check_kind(model.config.to_dict(), folder, kind)
-        adapted = PeftModel.from_pretrained(model, folder)
+        adapted = PeftModel.from_pretrained(adapted_part, folder)
         own_weights = get_peft_model_state_dict(adapted, save_embedding_layers=False)
         _check_complete(base, missing - {name.removeprefix("base_model.model.") for name in own_weights})
-        return adapted.merge_and_unload().eval(), load_part(AutoTokenizer, base)
+        for name, weight in adapted.named_parameters():
+            if not merge and ".lora_B." in name:  # PEFT's own `unload` would also drop the adapter's head.
+                weight.data.zero_()
+        adapted.merge_and_unload()
     except InputError:
         raise
     except (RuntimeError, OSError, ValueError) as error:
         raise InputError(f"{folder}: this adapter does not fit {base}: {first_line(error)}") from error
+    if whole_config(folder):  # Its counts and its input truecaser lie in its own folder.
+        model.name_or_path = model.config.name_or_path = str(folder)
+    return model.requires_grad_().eval()
+
+
+def load_tokenizer(folder: Path) -> Any:
+    """Load the tokenizer in a folder or, for an adapter that holds none, that of its base."""
+    from transformers import AutoTokenizer
+
+    if not is_adapter(folder):
+        return load_part(AutoTokenizer, folder)
+    if whole_config(folder) and (folder / TOKENIZER_CONFIG_FILE).is_file():
+        from transformers import AutoConfig
+
+        return load_part(AutoTokenizer, folder, config=AutoConfig.for_model(**read_config(folder)))
+    return load_part(AutoTokenizer, adapter_base(folder))
 
 
 def load_model(name: ModelName, kind: Kind, dtype: str = "float32", subfolder: str = "") -> tuple[Any, Any]:
@@ -115,7 +188,8 @@ def load_model(name: ModelName, kind: Kind, dtype: str = "float32", subfolder: s
 
     name = pinned(name)
     if is_adapter(Path(locate(name), subfolder)):
-        return _load_adapter(Path(name, subfolder), kind, dtype)
+        folder = Path(locate(name), subfolder)
+        return load_adapter(folder, kind, dtype), load_tokenizer(folder)
     check_kind(load_part(AutoConfig, name, subfolder=subfolder).to_dict(), name, kind)
     model, missing = _load_weights(name, dtype=dtype, subfolder=subfolder)
     _check_complete(name, missing)

@@ -18,7 +18,7 @@ from .identity import CASE_HEAD, Config, identity_of
 
 # Enough words on each side to cover what the character head sees.
 _SPELLING_CONTEXT = 3
-LEAST_CHANCE = 1e-6
+LEAST_PROBABILITY = 1e-6
 
 
 class CaseModel(Protocol):
@@ -44,11 +44,11 @@ def _with_capitals(word: str, is_all_upper: bool) -> str:
 
 
 def _add_evidence(classes: np.ndarray, window: TextWindow) -> None:
-    """To the chances of a window's words, in place."""
+    """To the probabilities of a window's words, in place."""
     evidence = window.evidence or {}
     found = {word: evidence[offset] for word, offset in window.kept_words() if offset in evidence}
     if found:
-        joined = np.log(classes[list(found)].clip(LEAST_CHANCE)) + list(found.values())
+        joined = np.log(classes[list(found)].clip(LEAST_PROBABILITY)) + list(found.values())
         weights = np.exp(joined - joined.max(1, keepdims=True))
         classes[list(found)] = weights / weights.sum(1, keepdims=True)
 
@@ -90,7 +90,7 @@ class WordModel:
     lexicon: Lexicon
 
     def _mixed_spellings(self, places: Sequence[tuple[list[str], int]]) -> Iterator[np.ndarray]:
-        """For the word at each place, each character's chance of being a capital should the word be mixed."""
+        """For the word at each place, each character's probability of being a capital should the word be mixed."""
         input_ids, hints = [], []
         for parts, index in places:
             start = max(index - 1 - 2 * _SPELLING_CONTEXT, 0)
@@ -103,15 +103,15 @@ class WordModel:
         for row, (before, hint) in zip(case_hints, hints, strict=True):
             row[before : before + len(hint)] = list(hint)
         logits = self.backend.run(SPELLING, {"input_ids": padded, "case_hints": case_hints})[CASE_HEAD]
-        chances = (1 + np.tanh(logits / 2)) / 2  # The sigmoid, in a form that cannot overflow.
-        return (row[before : before + len(hint)] for row, (before, hint) in zip(chances, hints, strict=True))
+        probabilities = (1 + np.tanh(logits / 2)) / 2  # The sigmoid, in a form that cannot overflow.
+        return (row[before : before + len(hint)] for row, (before, hint) in zip(probabilities, hints, strict=True))
 
     def _spell(self, word: str, capitals: np.ndarray, classes: np.ndarray) -> str:
-        """`capitals` has each character's chance of being one should the word be mixed."""
+        """`capitals` has each character's probability of being one should the word be mixed."""
         _, title, all_upper, mixed = classes
-        chances = all_upper + mixed * capitals
-        chances[0] += title
-        cased = apply_case(word, chances > 0.5)
+        probabilities = all_upper + mixed * capitals
+        probabilities[0] += title
+        cased = apply_case(word, probabilities > 0.5)
         known = self.featuriser.counts.mixed_spellings.get(word)
         if cased == known or not self.lexicon.is_english or is_regular_spelling(cased):
             return cased
@@ -121,7 +121,7 @@ class WordModel:
         return _with_capitals(word, all_upper > title)
 
     def classes(self, texts: Sequence[list[str]]) -> tuple[np.ndarray, np.ndarray]:
-        """Each word's chance of each class, and where the padded rows have a word."""
+        """Each word's probability of each class, and where the padded rows have a word."""
         lengths = np.array([len(parts) // 2 for parts in texts])
         is_word = np.arange(max(lengths.max(), 1)) < lengths[:, None]
         word_features = self.featuriser.word_features(texts)
@@ -130,8 +130,8 @@ class WordModel:
         return self.backend.run(WORDS, {"word_features": features})[CASE_HEAD], is_word
 
     def capital_odds(self, texts: Sequence[list[str]], words: Sequence[int]) -> np.ndarray:
-        chances = self.classes(texts)[0][np.arange(len(texts)), words].clip(LEAST_CHANCE)
-        return np.log(chances[:, 1:].sum(1) / chances[:, 0])
+        probabilities = self.classes(texts)[0][np.arange(len(texts)), words].clip(LEAST_PROBABILITY)
+        return np.log(probabilities[:, 1:].sum(1) / probabilities[:, 0])
 
     def restore(self, windows: Sequence[TextWindow], min_odds: float) -> None:
         """The argmax of the character logits, but for odd spellings. Their head runs only where it could tip that."""

@@ -24,7 +24,7 @@ def problem(request):
 
 
 @torch.no_grad()
-def path_chances(crf, emissions):
+def path_probabilities(crf, emissions):
     """Every valid path's probability, by brute force."""
     scores = {}
     for path in itertools.product(range(len(LABELS)), repeat=len(emissions)):
@@ -41,8 +41,8 @@ def test_loss_is_minus_log_probability_of_the_path(problem):
     tags = torch.tensor([[3, 4, 0, 1], [1, 0, 0, 0], [0, 1, 2, 0], [3, 3, 0, 0]])
     loss = crf.loss(emissions, torch.nn.functional.one_hot(tags, len(LABELS)).bool(), mask)
     for row, length in enumerate(LENGTHS):
-        chance = path_chances(crf, emissions[row, :length])[tuple(tags[row, :length].tolist())]
-        assert loss[row].item() == pytest.approx(-np.log(chance), abs=1e-4)
+        probability = path_probabilities(crf, emissions[row, :length])[tuple(tags[row, :length].tolist())]
+        assert loss[row].item() == pytest.approx(-np.log(probability), abs=1e-4)
 
 
 def test_loss_with_open_tags_sums_the_allowed_paths(problem):
@@ -51,19 +51,19 @@ def test_loss_with_open_tags_sums_the_allowed_paths(problem):
     allowed[:, 0] = torch.tensor([False, True, False, True, False])
     loss = crf.loss(emissions, allowed, mask)
     for row, length in enumerate(LENGTHS):
-        chances = path_chances(crf, emissions[row, :length])
-        expected = sum(chance for path, chance in chances.items() if path[0] in (1, 3))
+        probabilities = path_probabilities(crf, emissions[row, :length])
+        expected = sum(probability for path, probability in probabilities.items() if path[0] in (1, 3))
         assert loss[row].item() == pytest.approx(-np.log(expected), abs=1e-4)
 
 
 def test_decoding_and_marginals_agree_with_brute_force(problem):
     crf, emissions, mask = problem
     for row, (length, best) in enumerate(zip(LENGTHS, crf.decode(emissions, mask), strict=True)):
-        chances = path_chances(crf, emissions[row, :length])
-        assert tuple(best) == max(chances, key=chances.get)
+        probabilities = path_probabilities(crf, emissions[row, :length])
+        assert tuple(best) == max(probabilities, key=probabilities.get)
         expected = np.zeros((length, len(LABELS)))
-        for path, chance in chances.items():
-            expected[range(length), path] += chance
+        for path, probability in probabilities.items():
+            expected[range(length), path] += probability
         np.testing.assert_allclose(crf.decode_with_marginals(emissions, mask)[row][1], expected, atol=1e-5)
 
 

@@ -21,6 +21,7 @@ from hf_truecase.runtime.exporting import export
 from hf_truecase.runtime.identity import Kind
 from hf_truecase.runtime.torch_backend import torch_classifier, torch_truecaser
 from hf_truecase.runtime.torch_models import load_model, load_part
+from hf_truecase.tasks.casing.word_caser import WordCaser
 from hf_truecase.tasks.tagger import Tagger
 from hf_truecase.tasks.truecaser import Truecaser
 
@@ -54,8 +55,8 @@ def both_tasks(backend=None):
 
 
 def test_the_bundled_models_default_to_onnx_and_agree_with_torch():
-    assert Truecaser.from_pretrained().model.backend.name == Tagger.from_pretrained().model.backend.name == "onnx"
-    assert Truecaser.from_pretrained(backend="torch").model.backend.name == "torch"
+    assert Truecaser.from_pretrained().caser.backend.name == Tagger.from_pretrained().model.backend.name == "onnx"
+    assert Truecaser.from_pretrained(backend="torch").caser.backend.name == "torch"
     assert truecase(TEXTS) == truecase(TEXTS, backend="torch")
     assert spans(tag(TEXTS[:2])) == spans(tag(TEXTS[:2], backend="torch"))
 
@@ -187,7 +188,7 @@ def test_an_input_truecaser_is_exported_too(models, tmp_path):
 def test_a_stale_export_is_never_used(models, tmp_path, changed):
     folder = shutil.copytree(models.truecaser(), tmp_path / "model")
     export(str(folder), folder)
-    assert Truecaser.from_pretrained(folder).model.backend.name == "onnx"
+    assert Truecaser.from_pretrained(folder).caser.backend.name == "onnx"
     if changed == "model.safetensors":
         save_file({name: -value for name, value in load_file(folder / changed).items()}, folder / changed)
     elif changed == "words.onnx":
@@ -216,7 +217,7 @@ def test_half_precision_keeps_the_crf_in_fp32():
     model, tokenizer = load_model("ner-en", Kind.TAGGER, dtype="float16")
     assert (model.classifier.weight.dtype, model.crf.transitions.dtype) == (torch.float16, torch.float32)
     assert spans(Tagger(torch_classifier(model, tokenizer))(TEXTS[:2])) == spans(tag(TEXTS[:2]))
-    truecaser = Truecaser(torch_truecaser(*load_model("truecaser-en", Kind.TRUECASER, dtype="float16")))
+    truecaser = Truecaser(WordCaser(torch_truecaser(*load_model("truecaser-en", Kind.TRUECASER, dtype="float16"))))
     assert truecaser(TEXTS[:2]) == truecase(TEXTS[:2])
 
 
@@ -253,7 +254,7 @@ def test_calls_after_a_fork(backend, monkeypatch):
 
 
 def test_the_number_of_threads_changes_nothing():
-    truecaser, tagger = Truecaser.from_pretrained().model, Tagger.from_pretrained().model
+    truecaser, tagger = Truecaser.from_pretrained().caser, Tagger.from_pretrained().model
     assert Truecaser(truecaser, threads=3)(TEXTS * 20) == Truecaser(truecaser, threads=1)(TEXTS * 20)
     assert Tagger(tagger, threads=3)(TEXTS) == Tagger(tagger, threads=1)(TEXTS)
 

@@ -41,7 +41,7 @@ def test_a_released_truecasers_language_comes_from_its_counts(word, language, tm
     stored = json.loads((folder / "featuriser.json").read_bytes())
     stored["counts"] = CaseCounts.from_spellings(Counter({word: 1000})).to_dict()
     (folder / "featuriser.json").write_text(json.dumps(stored))
-    assert open_lexicon(folder).language == Truecaser.from_pretrained(folder).model.lexicon.language == language
+    assert open_lexicon(folder).language == Truecaser.from_pretrained(folder).caser.lexicon.language == language
 
 
 def test_training_states_the_language_and_going_on_keeps_it(models, tmp_path):
