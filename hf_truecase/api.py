@@ -35,9 +35,17 @@ def punctuate(text: Iterable[str], **options: Unpack[PunctuateKeywords]) -> list
 def punctuate(text: list[dict[str, Any]], **options: Unpack[PunctuateKeywords]) -> list[dict[str, Any]]: ...
 @shows_options(PunctuateOptions)
 def punctuate(text: Any, **options: Any) -> Any:
-    """Add `,` `.` and `?` to a text, or to each in a list, and restore its case.
+    """Add commas, full stops and question marks to a text, and restore its case.
 
-    A recogniser's result, given as a dict, comes back in the same shape, with its times.
+    Args:
+        text: A string, a list of strings, or a speech recogniser's result as a dict.
+        **options: Those in the signature, such as `accurate`, `numbers` and `clean`. See docs/reference.md.
+
+    Returns:
+        The text, or a list of texts. A recogniser's result comes back in the same shape, with its times.
+
+    Example:
+        `punctuate("how are you today")` gives `"How are you today?"`.
     """
     chosen = PunctuateOptions(**options)
     punctuator = Punctuator.from_options(chosen)
@@ -57,7 +65,18 @@ def truecase(text: str, **options: Unpack[TruecaseKeywords]) -> str: ...  # type
 def truecase(text: Iterable[str], **options: Unpack[TruecaseKeywords]) -> list[str]: ...
 @shows_options(TruecaseOptions)
 def truecase(text: str | Iterable[str], **options: Any) -> str | list[str]:
-    """Restore the case of a text, or of each in a list. Nothing but case changes."""
+    """Restore the case of a text, and change nothing else.
+
+    Args:
+        text: A string or a list of strings.
+        **options: Those in the signature, such as `accurate`, `style` and `words`. See docs/reference.md.
+
+    Returns:
+        The text, or a list of texts.
+
+    Example:
+        `truecase("anna lives in oslo.")` gives `"Anna lives in Oslo."`.
+    """
     return Truecaser.from_options(TruecaseOptions(**options))(text)
 
 
@@ -67,7 +86,18 @@ def tag(text: str, **options: Unpack[TagKeywords]) -> list[Entity]: ...  # type:
 def tag(text: Iterable[str], **options: Unpack[TagKeywords]) -> list[list[Entity]]: ...
 @shows_options(TagOptions)
 def tag(text: str | Iterable[str], **options: Any) -> list[Entity] | list[list[Entity]]:
-    """Find the entities in a text, or in each of a list. A POS model gives an entry for every word."""
+    """Find the named entities in a text, in any casing. A part-of-speech model gives an entry for every word.
+
+    Args:
+        text: A string or a list of strings.
+        **options: Those in the signature, such as `model`, `terms` and `contacts`. See docs/reference.md.
+
+    Returns:
+        For each text, a list of dicts with the keys `entity_group`, `word`, `start`, `end` and `score`.
+
+    Example:
+        `[entity["word"] for entity in tag("anna lives in oslo")]` gives `["anna", "oslo"]`.
+    """
     return Tagger.from_options(TagOptions(**options))(text)
 
 
@@ -77,7 +107,18 @@ def redact(text: str, **options: Unpack[RedactKeywords]) -> str: ...  # type: ig
 def redact(text: Iterable[str], **options: Unpack[RedactKeywords]) -> list[str]: ...
 @shows_options(RedactOptions)
 def redact(text: str | Iterable[str], **options: Any) -> str | list[str]:
-    """Replace names and identifiers with `[TYPE]`, in a text or in each of a list. It can miss some."""
+    """Replace names, numbers and other identifiers with placeholders. It can miss some, so check the result.
+
+    Args:
+        text: A string or a list of strings, each of which is one document.
+        **options: Those in the signature, such as `types`, `keep` and `numbered`. See docs/reference.md.
+
+    Returns:
+        The text, or a list of texts.
+
+    Example:
+        `redact("anna lives in oslo")` gives `"[PER] lives in [LOC]"`.
+    """
     from .tasks.redaction.redactor import Redactor  # Here, to keep its libraries out of every command's start-up.
 
     return Redactor.from_options(RedactOptions(**options))(text)
@@ -86,7 +127,19 @@ def redact(text: str | Iterable[str], **options: Any) -> str | list[str]:
 def adapt(
     files_or_texts: ModelName | Iterable[ModelName], output_dir: ModelName, *, model: ModelName = DEFAULT_TRUECASER
 ) -> str:
-    """Write a truecaser that also knows your well-cased text, and give its folder. A lone word is a path."""
+    """Write a truecaser that also knows the spellings in your own well-cased text. No training is needed.
+
+    Args:
+        files_or_texts: Paths of files, or the texts themselves. A string without spaces is taken for a path.
+        output_dir: The folder to write.
+        model: The truecaser to start from.
+
+    Returns:
+        The folder, which any call takes as `model`.
+
+    Example:
+        `truecase("we use kubeflow", model=adapt("notes.txt", "my-truecaser"))`
+    """
     from .training.adapting import adapt_truecaser
 
     if isinstance(files_or_texts, str | os.PathLike):
@@ -96,7 +149,18 @@ def adapt(
 
 
 def train(kind: str, **options: object) -> dict[str, float]:
-    """Train a `"truecaser"`, `"punctuator"` or `"tagger"`, and give its scores. The options are the command's flags."""
+    """Train a model, and save it in `output_dir`.
+
+    Args:
+        kind: `"truecaser"`, `"punctuator"` or `"tagger"`.
+        **options: The flags of `hf-truecase train`, without their dashes.
+
+    Returns:
+        The scores on held-out data, as the `Trainer` names them.
+
+    Example:
+        `train("tagger", train_files=["labelled.jsonl"], output_dir="my-tagger")`
+    """
     require_transformers("train")
     try:
         from .training.launching import train_with_keywords

@@ -24,7 +24,7 @@ PHRASES = {"new york": "LOC"}
 CAPITALISED = "I Monday"
 COMMON = """
     a about and are at call for from he hello in is it left me met my not of on said she so that the there they this to
-    was we went will with you
+    was we went will with you co dot example five mail percent point sold twelve uk
 """
 TYPES = {lower(name): kind for kind, names in NAMES.items() for name in names.split()}
 SPELLINGS = {lower(word): word for word in " ".join([*NAMES.values(), CAPITALISED]).split()}

@@ -26,19 +26,19 @@ def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE")
     add("--model", action="append", help=f"{MODEL_HELP}; may be repeated (default: the bundled one)")
-    add("--task", choices=["ner", "pos", "truecase", "punctuation"], help="(default: the model's, or else ner)")
+    add("--task", choices=["ner", "pos", "truecase", "punctuation"], help="what to score (default: the model's task)")
     add("--json", action="store_true", help="write JSON, with scores as fractions")
-    add("--casing", choices=[AS_WRITTEN, *CASINGS], action="append", help="may be repeated (default: all but random)")
+    add("--casing", choices=[AS_WRITTEN, *CASINGS], action="append", help="the input's casing; may be repeated")
     add("--report", metavar="PATH", help="also write a web page, with a chart and examples")
     add("--unpunctuated", action="store_true", help="truecase whole documents without punctuation")
-    add("--truecaser", metavar="MODEL", help="the one that follows a punctuator, or recases for --robust")
+    add("--truecaser", metavar="MODEL", help="the model that restores case after a punctuator, or for --robust")
     add("--robust", action="store_true", help="truecase badly cased text for a cased model, as tag does")
     add("--types", type=_names, default=[], metavar="A,B", help="score only these types (default: those in the files)")
     add("--rename", type=_renaming, action="append", default=[], metavar="OLD=NEW", help="count one type as another")
-    add("--text-column", metavar="COLUMN", help="a field's name, or a number from 1 (default: detected)")
-    add("--tag-column", metavar="COLUMN", help="the same for the tags; also upos or xpos")
+    add("--text-column", metavar="COLUMN", help="the tokens' field, or column number from 1 (default: detected)")
+    add("--tag-column", metavar="COLUMN", help="the tags' field or column number, or upos or xpos")
     add("--labels", type=_names, default=[], metavar="A,B", help="names for tags that are stored as numbers")
-    add_task_flags(parser, Options, only=("language", "backend", "device"))
+    add_task_flags(parser, Options, only=("accurate", "language", "backend", "device"))
 
 
 def run(options: Namespace) -> int:
@@ -52,7 +52,7 @@ def run(options: Namespace) -> int:
     if options.report:
         check_output(options.report, options.files, "the report would replace a file that it scores")
     columns = Selection(None, options.text_column, options.tag_column, options.labels)
-    names = "truecaser", "robust", "unpunctuated", "language", "backend", "device"
+    names = "truecaser", "robust", "unpunctuated", "accurate", "language", "backend", "device"
     settings = {name: getattr(options, name) for name in names}
     rules, casings = TypeRules(dict(options.rename), options.types), options.casing or EVALUATED_CASINGS
     models = list(dict.fromkeys(options.model or [None]))

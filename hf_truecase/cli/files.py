@@ -5,11 +5,12 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import replace
 from typing import IO
 
 from ..documents.base import NotProse, ReadOptions
 from ..documents.conversion import Conversion, LiveRewriting
-from ..documents.jobs import STANDARD_INPUT, Job, plan_jobs
+from ..documents.jobs import STANDARD_INPUT, Job, check_key_file, plan_jobs
 from ..documents.registry import ALIASES, FORMATS
 from ..errors import InputError
 from ..storage.reading import Source, check_encoding
@@ -28,10 +29,11 @@ def add_file_options(parser: ArgumentParser, task: type[Options]) -> None:
     """The flags for files, and those of a task."""
     add = parser.add_argument
     add("files", nargs="*", metavar="FILE", help="files or folders (default: standard input)")
-    lines = "each line or row is a text (default), or a text runs on up to an empty one"
+    lines = "treat each line or row as a text (default), or join them into paragraphs"
+    formats = f"the input's format, one of {', '.join(FORMATS)} (default: detected)"
     add("--lines", choices=["separate", "joined"], default="separate", help=lines)
-    add("--field", action="append", metavar="NAME", help="a table's field of text, such as a.b[].c; may be repeated")
-    add("--as", dest="read_as", type=_format_name, choices=list(FORMATS), metavar="FORMAT", help=", ".join(FORMATS))
+    add("--field", action="append", metavar="NAME", help="the column or JSON path with the text; may be repeated")
+    add("--as", dest="read_as", type=_format_name, choices=list(FORMATS), metavar="FORMAT", help=formats)
     add("--encoding", help="the input's encoding (default: UTF-8, UTF-16 or Windows-1252, detected)")
     add("-o", "--output", metavar="PATH", help="a file, or a folder for several (default: standard output)")
     add_task_flags(parser, task)
@@ -69,6 +71,7 @@ def _run_job(job: Job, options: Namespace, conversion: Conversion, progress: Pro
         fields = tuple(dict.fromkeys(options.field or ()))
         suffix = job.target.suffix.lower() if job.target else ""
         reading = ReadOptions(fields, options.lines == "joined", options.read_as, output_suffix=suffix)
+        reading = replace(reading, group_by=getattr(options, "group_by", None))
         conversion.run(source, reading, output, progress.count_bytes)
 
 
@@ -76,6 +79,8 @@ def convert_files(options: Namespace, load: Callable[[], Conversion], added_suff
     """The model is loaded once the other options have been checked. Gives the exit status."""
     word_lists = [getattr(options, name) for name in options.word_lists]
     jobs, passed_over, faults = plan_jobs(options.files, options.output, added_suffix, word_lists)
+    if getattr(options, "key", None):
+        check_key_file(options.key, jobs, word_lists)
     if options.encoding:
         check_encoding(options.encoding)
     if len(jobs) == 1 and jobs[0].source != STANDARD_INPUT:

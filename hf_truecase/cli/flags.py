@@ -3,9 +3,10 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Container
 from dataclasses import fields
+from pathlib import Path
 from typing import TypeVar
 
-from ..tasks.options import Options
+from ..tasks.options import FILE, Options
 
 TaskOptions = TypeVar("TaskOptions", bound=Options)
 
@@ -26,7 +27,10 @@ def add_task_flags(parser: ArgumentParser, task: type[Options], only: Container[
             if option.default is not None:
                 help += f" (default: {option.default})"
             metavar, choices = option.metadata.get("metavar"), option.metadata.get("choices")
-            parser.add_argument(f"--{flag}", default=option.default, metavar=metavar, choices=choices, help=help)
+            kind = Path if metavar == FILE else str
+            parser.add_argument(
+                f"--{flag}", type=kind, default=option.default, metavar=metavar, choices=choices, help=help
+            )
 
 
 def task_options(flags: Namespace, task: type[TaskOptions]) -> TaskOptions:

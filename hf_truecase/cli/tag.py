@@ -18,7 +18,9 @@ def _score(text: str) -> float:
 
 def add_options(parser: ArgumentParser) -> None:
     add_file_options(parser, TagOptions)
-    parser.add_argument("--format", choices=["jsonl", "conll", "html"], default="jsonl", help="(default: jsonl)")
+    parser.add_argument(
+        "--format", choices=["jsonl", "conll", "html"], default="jsonl", help="the output (default: jsonl)"
+    )
     parser.add_argument("--min-score", type=_score, default=0.0, metavar="P", help="leave out entities that score less")
 
 

@@ -7,17 +7,17 @@ from typing import Any
 from ..corpora.sentences import Selection, Sentence
 from ..corpora.transcripts import read_transcripts
 from ..errors import InputError
-from ..languages.codes import base_code
+from ..languages.codes import ENGLISH, base_code
 from ..languages.detection import detect_shared_language
 from ..runtime.checkpoints import (
     DEFAULT_PUNCTUATOR,
     DEFAULT_TAGGER,
     DEFAULT_TRUECASER,
-    MULTILINGUAL_LANGUAGES,
-    MULTILINGUAL_PUNCTUATOR,
+    MULTILINGUAL_TAGGER,
 )
 from ..runtime.identity import Kind, kind_of
 from ..tasks.punctuator import Punctuator
+from ..tasks.routing import bundled_punctuator
 from ..tasks.tagger import Tagger
 from ..tasks.truecaser import Truecaser
 from ..text.casings import EVALUATED_CASINGS
@@ -43,9 +43,10 @@ class Evaluation:
     device: str = "cpu"
     truecaser: str | None = None
     language: str | None = None
+    accurate: bool = False
 
     def _running(self) -> dict[str, Any]:
-        return {"language": self.language, "backend": self.backend, "device": self.device}
+        return {"accurate": self.accurate, "language": self.language, "backend": self.backend, "device": self.device}
 
     def _tagger(self, model: str | None) -> Tagger:
         truecaser = self.truecaser or DEFAULT_TRUECASER
@@ -84,10 +85,11 @@ class Evaluation:
         return {"model": model or self._bundled_name(task, sentences)} | report
 
     def _bundled_name(self, task: str, sentences: Sequence[Sentence]) -> str:
+        found = self.language or detect_shared_language([" ".join(sentence.tokens) for sentence in sentences])
+        language = base_code(found or ENGLISH)
         if task not in _ENGLISH_MODELS:
-            return DEFAULT_TAGGER
-        language = self.language or detect_shared_language([" ".join(sentence.tokens) for sentence in sentences])
-        return MULTILINGUAL_PUNCTUATOR if base_code(language or "") in MULTILINGUAL_LANGUAGES else _ENGLISH_MODELS[task]
+            return MULTILINGUAL_TAGGER if self.accurate and language != ENGLISH else DEFAULT_TAGGER
+        return bundled_punctuator(language, self.accurate) or _ENGLISH_MODELS[task]
 
     def compare(self, models: Sequence[str | None], paths: Sequence[str]) -> list[Scores]:
         """All models are scored on the first one's task."""

@@ -103,10 +103,10 @@ def _by_score(pairs: Sequence[_Pair], predictions: Sequence[Sequence[TaggedToken
     judged = []
     for (predicted, gold), tagged in zip(pairs, predictions, strict=True):
         for mention in predicted:
-            chances: list[float] = []
+            probabilities: list[float] = []
             for token in tagged[mention.start : mention.end]:
-                chances += token.chances
-            judged.append((min(fmean(chances), 1), mention in gold))
+                probabilities += token.probabilities
+            judged.append((min(fmean(probabilities), 1), mention in gold))
     bands = {}
     for low, high in pairwise(_SCORE_EDGES):
         hits = [is_right for score, is_right in judged if low < score <= high]

@@ -14,11 +14,10 @@ from ..models.words import goes_on_after, split_with_gaps, split_words, word_spa
 from ..runtime.backend import length_batches
 from ..runtime.classifiers import ScoredText, TokenClassifier, score_words
 from ..runtime.identity import labels_of
-from ..runtime.truecasers import CaseModel
 from ..text.casings import copy_case
 from ..text.edits import Edit
 from ..text.tags import OUTSIDE
-from .case_head import CaseHead
+from .casing.caser import Caser
 
 SETTINGS = "hints"  # The key of `HintWeights` in a tagger's config.
 _CONTEXT_CHARACTERS, _CONTEXT_WORDS = 300, 15
@@ -82,7 +81,7 @@ def _is_common(phrase: str, lexicon: Lexicon) -> bool:
     return not lexicon.counts.words or all(map(lexicon.is_often_lower, split_words(phrase)))
 
 
-def capital_odds(model: CaseModel | CaseHead, places: Sequence[Place]) -> np.ndarray:
+def capital_odds(model: Caser, places: Sequence[Place]) -> np.ndarray:
     """The truecaser's log odds of a capital at each place."""
     odds, questions = np.zeros(len(places)), []
     for row, place in enumerate(places):
@@ -109,8 +108,8 @@ def name_odds(tagger: TokenClassifier, places: Sequence[Place]) -> np.ndarray:
         indexes.append(len(split_words(before)))
     no_name = np.ones(len(texts))
     for scored in score_words(tagger, texts, None):
-        ((_, chances),) = tagger.decode([np.nan_to_num(scored.scores)])
-        no_name[scored.index] = chances[indexes[scored.index], labels.index(OUTSIDE)]
+        ((_, probabilities),) = tagger.decode([np.nan_to_num(scored.scores)])
+        no_name[scored.index] = probabilities[indexes[scored.index], labels.index(OUTSIDE)]
     no_name = no_name.clip(1e-6, 1 - 1e-6)
     return np.log((1 - no_name) / no_name)
 
@@ -122,7 +121,7 @@ def _weighed_odds(tagger: TokenClassifier, places: Sequence[Place], capitals: np
     return weights.tagger * name_odds(tagger, places) + weights.truecaser * capitals + weights.constant
 
 
-def _take_capitals(model: CaseModel | CaseHead, tagger: TokenClassifier | None, places: Sequence[Place]) -> np.ndarray:
+def _take_capitals(model: Caser, tagger: TokenClassifier | None, places: Sequence[Place]) -> np.ndarray:
     """Whether each place takes its hint. A tagger knows better than the truecaser where a name fits."""
     capitals = capital_odds(model, places)
     agrees = capitals > _LEAST_CAPITAL_ODDS
@@ -138,7 +137,7 @@ def _take_capitals(model: CaseModel | CaseHead, tagger: TokenClassifier | None, 
 
 
 def hinted(
-    model: CaseModel | CaseHead,
+    model: Caser,
     tagger: TokenClassifier | None,
     cased: str,
     found: Sequence[tuple[int, int, str]],

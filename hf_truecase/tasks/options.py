@@ -10,13 +10,22 @@ from typing import Any, TypedDict, TypeVar
 
 from ..errors import InputError
 from ..languages.codes import ENGLISH, checked_code
-from ..runtime.checkpoints import BUNDLED, DEFAULT_TAGGER, DEFAULT_TRUECASER, ENTITIES_TAGGER, ModelName
+from ..runtime.checkpoints import (
+    ACCURATE_MODELS,
+    DEFAULT_TAGGER,
+    DEFAULT_TRUECASER,
+    ENTITIES_TAGGER,
+    MULTILINGUAL_LANGUAGES,
+    SMALL_MODELS,
+    ModelName,
+)
 from ..storage.reading import read_lines
 from ..text.casings import PROSE, STYLES
-from ..text.terms import Terms, TypedTerms
+from ..text.terms import Replacements, Terms, TypedTerms
 
-Words = Iterable[str] | str | os.PathLike[str] | Terms | None
-KnownNames = Mapping[str, str] | str | os.PathLike[str] | TypedTerms | None
+Words = Iterable[str] | os.PathLike[str] | Terms | None
+KnownNames = Mapping[str, str] | os.PathLike[str] | TypedTerms | None
+Spellings = Mapping[str, str] | os.PathLike[str] | Replacements | None
 Types = Iterable[str] | str | None
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,28 +34,40 @@ MODEL_HELP = "a bundled name, a folder or a Hub id"
 FILE, MODEL = "FILE", "MODEL"
 
 
+def _refuse_string(value: object, wanted: str) -> None:
+    """A service may pass on what its client sent, which must never name a file on the service's own disk."""
+    if isinstance(value, str | bytes):
+        raise InputError(f"a word list must be {wanted}, or a pathlib.Path to read it from, and not a plain string")
+
+
 def load_terms(words: Words) -> Terms:
-    """Terms from a list, or from the file that a string or a path names."""
+    """Return the terms of a list, or of the file at a path."""
     if isinstance(words, Terms):
         return words
-    if words is None:
-        return Terms()
-    if isinstance(words, str | os.PathLike):
-        return Terms(read_lines(os.fspath(words)))
-    return Terms(words)
+    _refuse_string(words, "a list of strings")
+    return Terms(read_lines(os.fspath(words)) if isinstance(words, os.PathLike) else () if words is None else words)
+
+
+def _load_pairs(pairs: Mapping[str, str] | os.PathLike[str] | None, are_types: bool) -> Mapping[str, str] | None:
+    _refuse_string(pairs, "a mapping")
+    if isinstance(pairs, os.PathLike):
+        from ..corpora import term_lists  # Here, to keep it out of every command's start-up.
+
+        return (term_lists.read_typed_terms if are_types else term_lists.read_replacements)(os.fspath(pairs))
+    if not isinstance(pairs, Mapping | None):
+        wanted = "terms must map each name to a type" if are_types else "replace must map each phrase to its spelling"
+        raise InputError(f"{wanted}, or be the path of a file, not a {type(pairs).__name__}")
+    return pairs
 
 
 def load_typed_terms(terms: KnownNames) -> TypedTerms:
-    """Names with their types, from a mapping or from the file that a string or a path names."""
-    if isinstance(terms, TypedTerms):
-        return terms
-    if isinstance(terms, str | os.PathLike):
-        from ..corpora.term_lists import read_typed_terms  # Here, to keep it out of every command's start-up.
+    """Return names with their types, from a mapping or from the file at a path."""
+    return terms if isinstance(terms, TypedTerms) else TypedTerms(_load_pairs(terms, are_types=True))
 
-        terms = read_typed_terms(os.fspath(terms))
-    if not isinstance(terms, Mapping | None):
-        raise InputError(f"terms must map each name to a type, or be the path of a file, not a {type(terms).__name__}")
-    return TypedTerms(terms)
+
+def load_replacements(pairs: Spellings) -> Replacements:
+    """Return phrases with their replacements, from a mapping or from the file at a path."""
+    return pairs if isinstance(pairs, Replacements) else Replacements(_load_pairs(pairs, are_types=False))
 
 
 def _load_types(types: Types) -> tuple[str, ...] | None:
@@ -68,12 +89,12 @@ def _model(default: str | None, help: str = MODEL_HELP) -> Any:
 
 def _keep_case() -> Any:
     return _option(
-        None, "leave words that hold a capital as they are (default: in ordinary mixed case)", is_switch=True
+        None, "leave words that hold a capital as they are (default: only in normally cased text)", is_switch=True
     )
 
 
 def _word_list(help: str) -> Any:
-    return _option(None, f"{help}, one on each line", metavar=FILE, load=load_terms)
+    return _option(None, f"a file of {help}, one on each line", metavar=FILE, load=load_terms)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,14 +103,16 @@ class Options:
 
     Attributes:
         model: A bundled name, a folder or a Hub id.
+        accurate: Whether to use the large bundled models, whose bases are downloaded on first use.
         language: A code such as `fr`. By default it is detected.
         backend: `"onnx"` or `"torch"`. By default ONNX Runtime on a CPU, if a model has an export.
         device: A torch device, such as `"cuda"`. It and `backend` hold for every model of the task.
     """
 
     model: ModelName | None
+    accurate: bool = _option(False, "use larger models that know more languages; they are downloaded on first use")
     language: str | None = _option(None, "a code such as fr (default: detected)", metavar="L", load=checked_code)
-    backend: str | None = _option(None, "(default: onnx on a CPU, if there is an export)", choices=("onnx", "torch"))
+    backend: str | None = _option(None, "what runs the model (default: onnx on a CPU)", choices=("onnx", "torch"))
     device: str = _option("cpu", "a torch device, such as cuda")
 
     def __post_init__(self) -> None:
@@ -100,7 +123,8 @@ class Options:
     def models(self) -> list[ModelName]:
         """All that its task may open."""
         named = [getattr(self, name) for name in self.names_of(MODEL)]
-        return [*filter(None, named), *(BUNDLED if None in named else ())]
+        defaults = SMALL_MODELS if None in named else ()
+        return [*filter(None, named), *defaults, *(ACCURATE_MODELS if self.accurate else ())]
 
     def summary(self) -> str:
         """Those that differ from their defaults, on one line. A word list is not spelled out."""
@@ -120,21 +144,27 @@ class Options:
         return [name for name, option in cls.__dataclass_fields__.items() if option.metadata.get("metavar") == metavar]
 
 
+def _check_accurate(options: Options) -> None:
+    if options.accurate and options.model not in (None, *ACCURATE_MODELS):
+        raise InputError("accurate chooses a bundled model for each language, so leave out either it or model")
+
+
 @dataclass(frozen=True, kw_only=True)
 class TruecaseOptions(Options):
-    """The options of `truecase`. A word list is an iterable, or the path of a file with an entry on each line."""
+    """The options of `truecase`. A word list is an iterable, or the `Path` of a file with an entry on each line."""
 
     model: ModelName | None = _model(None)
     keep_case: bool | None = _keep_case()
-    only_caps: bool = _option(False, "recase just the lines that are wholly in capitals")
+    only_caps: bool = _option(False, "change only the lines that are wholly in capitals")
     style: str = _option(PROSE, "the kind of text", choices=STYLES)
-    words: Words = _word_list("terms to spell just so")
+    words: Words = _word_list("terms that are always spelled as given")
     hints: Words = _word_list("spellings to prefer where the context agrees")
     tagger: ModelName = _model(DEFAULT_TAGGER, "with hints, the model that judges where a name fits")
 
     def __post_init__(self) -> None:
         if self.style not in STYLES:
             raise InputError(f"style must be one of {', '.join(STYLES)}, not {self.style!r}")
+        _check_accurate(self)
         super().__post_init__()
 
 
@@ -144,17 +174,37 @@ class PunctuateOptions(Options):
 
     model: ModelName | None = _model(None)
     truecaser: ModelName | None = _model(None, "the model that restores case")
-    case: bool = _option(True, "restore case too")
+    case: bool = _option(True, "restore case")
     keep_case: bool | None = _keep_case()
-    words: Words = _word_list("terms to spell just so")
+    words: Words = _word_list("terms that are always spelled as given")
     numbers: bool = _option(False, "write spoken numbers in digits")
-    clean: bool = _option(False, "take out fillers, stutters and repeats, and join spelled letters and addresses")
+    clean: bool = _option(False, "remove fillers, stutters and repeats, and join spelled letters and addresses")
+    commands: bool = _option(False, "turn spoken punctuation, such as comma and new line, into punctuation marks")
+    replace: Spellings = _option(
+        None, "a file of lines such as: cooper netties,Kubernetes", metavar=FILE, load=load_replacements
+    )
     tagger: ModelName = _model(ENTITIES_TAGGER, "with numbers, the model that tells a time from an amount")
 
     def __post_init__(self) -> None:
+        _check_accurate(self)
         super().__post_init__()
-        if (self.numbers or self.clean) and self.language not in (None, ENGLISH):
-            raise InputError(f"numbers and clean are for English only, but the language is {self.language}")
+
+    @property
+    def changes_words(self) -> bool:
+        """Whether any option is on that does more than add punctuation and restore case."""
+        return bool(self.numbers or self.clean or self.commands or self.replace)
+
+    def unavailable_in(self, language: str) -> str:
+        """Say which of the options that are on a language lacks. The answer is empty if it has them all."""
+        if language != ENGLISH and (self.clean or self.commands):
+            return f"{'clean' if self.clean else 'commands'} is for English only"
+        if self.numbers and language not in (ENGLISH, *MULTILINGUAL_LANGUAGES):
+            return f"numbers is only for the languages {', '.join((ENGLISH, *MULTILINGUAL_LANGUAGES))}"
+        return ""
+
+    def caveat_for(self, language: str) -> str:
+        """Return the end of a warning about text that was found to be in a language."""
+        return self.unavailable_in(language) and f"and {self.unavailable_in(language)}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -163,10 +213,10 @@ class EntityOptions(Options):
 
     model: ModelName = _model(DEFAULT_TAGGER)
     truecaser: ModelName = _model(
-        DEFAULT_TRUECASER, "the model whose counts know acronyms and common words, and which recases for a cased tagger"
+        DEFAULT_TRUECASER, "the model that knows common words, and restores case for a tagger that needs it"
     )
     terms: KnownNames = _option(
-        None, "known names with their types, such as zyrtec,PRODUCT", metavar=FILE, load=load_typed_terms
+        None, "a file of names with their types, such as: zyrtec,PRODUCT", metavar=FILE, load=load_typed_terms
     )
 
 
@@ -174,7 +224,7 @@ class EntityOptions(Options):
 class TagOptions(EntityOptions):
     """The options of `tag`."""
 
-    contacts: bool = _option(False, "also give EMAIL, PHONE, CARD and ID, as redact finds them")
+    contacts: bool = _option(False, "also give EMAIL, PHONE, CARD, ID and DATE, as redact finds them")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -182,9 +232,9 @@ class RedactOptions(EntityOptions):
     """The options of `redact`."""
 
     types: Types = _option(
-        None, "(default: all of the model's, and EMAIL, PHONE, CARD and ID)", metavar="A,B", load=_load_types
+        None, "the types to redact, such as PER,PHONE (default: all)", metavar="A,B", load=_load_types
     )
-    keep: Words = _word_list("words and names that always stay")
+    keep: Words = _word_list("words and names that are never redacted")
     numbered: bool = _option(False, "write [PER_1], with one number for each person in a document")
 
 
@@ -205,6 +255,7 @@ def shows_options(options: type[Options]) -> Callable[[Function], Function]:
 
 # Type checkers take keywords only from a TypedDict. A test keeps these in step with the classes above.
 class _Keywords(TypedDict, total=False):
+    accurate: bool
     language: str | None
     backend: str | None
     device: str
@@ -228,6 +279,8 @@ class PunctuateKeywords(_Keywords, total=False):
     words: Words
     numbers: bool
     clean: bool
+    commands: bool
+    replace: Spellings
     tagger: ModelName
 
 

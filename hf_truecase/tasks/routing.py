@@ -2,33 +2,46 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Generic, TypeVar
 
-from ..languages.codes import ENGLISH, name_of
+from ..languages.codes import ENGLISH, XLM_R_LANGUAGES, name_of
 from ..languages.detection import language_of, likeliest_language
-from ..runtime.checkpoints import MULTILINGUAL_LANGUAGES, MULTILINGUAL_PUNCTUATOR
+from ..runtime.checkpoints import (
+    ACCURATE_MULTILINGUAL_PUNCTUATOR,
+    ACCURATE_PUNCTUATOR,
+    MULTILINGUAL_LANGUAGES,
+    MULTILINGUAL_PUNCTUATOR,
+)
 from ..runtime.classifiers import TokenClassifier
 from ..runtime.identity import Kind, identity_of
 from ..runtime.loading import open_classifier
 from ..text.edits import Language, Passage
-from .base import Task
+from .base import HubAccess, Task
 from .options import Options
+
+ACCURATE_READS_IT = "the option accurate reads it, with a larger model that it downloads"
 
 AnyTask = TypeVar("AnyTask", bound=Task)
 AnyOptions = TypeVar("AnyOptions", bound=Options)
-Answer = TypeVar("Answer")
 
 
 def found_language(language: Language) -> str:
-    """How a message opens."""
+    """Return the opening of a message, which says what text is in which language."""
     subject = f"{language.place}: it" if language.place else "a text"
     return f"{subject} is in {name_of(str(language.code))}"
 
 
+def way_out(language: Language) -> str:
+    """Return the end of a message about a language that the small models do not know."""
+    if language.code not in XLM_R_LANGUAGES:
+        return ""
+    return f"; {ACCURATE_READS_IT}"
+
+
 class LanguageWarnings:
-    """One for each language in a file or column, however many texts it has."""
+    """Warns once for each language in a file or column, however many texts it has."""
 
     def __init__(self) -> None:
         self._given: set[Language] = set()
@@ -39,15 +52,6 @@ class LanguageWarnings:
             warnings.warn(f"{found_language(language)}, {consequence}", stacklevel=2)
 
 
-def unknown_languages(model: TokenClassifier, passages: Sequence[Passage], named: str | None) -> list[Language]:
-    """Those of `passages` that the model does not know. One that does not state its languages may know any."""
-    known = identity_of(model.config, model.name).known_languages
-    if not known:
-        return []
-    languages = [Language(named)] if named and passages else map(language_of, passages)
-    return [language for language in dict.fromkeys(languages) if language.code and language.code not in known]
-
-
 class Router(Generic[AnyTask]):
     """Has a task for each language, which it opens when a text first needs it.
 
@@ -55,17 +59,21 @@ class Router(Generic[AnyTask]):
         open_task: Gives None for a language that no model knows.
         named: The language that the user gave.
         among: The languages of a model that the user named. Each text is then taken to be in one of them.
-        caveat: What the user is to be told of a text that is not English.
+        caveat: Gives what the user is to be told about texts in a language, if anything.
     """
 
     def __init__(
-        self, open_task: Callable[[str], AnyTask | None], named: str | None, among: Sequence[str] = (), caveat: str = ""
+        self,
+        open_task: Callable[[str], AnyTask | None],
+        named: str | None,
+        among: Sequence[str] = (),
+        caveat: Callable[[str], str] = lambda _: "",
     ) -> None:
         self._open_task, self._named, self._among, self._caveat = open_task, named, among, caveat
         self._tasks: dict[str, AnyTask | None] = {}
         self._warnings = LanguageWarnings()
 
-    def _task(self, language: str) -> AnyTask | None:
+    def task(self, language: str) -> AnyTask | None:
         if language not in self._tasks:
             self._tasks[language] = self._open_task(language)
         return self._tasks[language]
@@ -78,45 +86,51 @@ class Router(Generic[AnyTask]):
             code = likeliest_language(passage.text, self._among) or self._among[0]
         return Language(code or ENGLISH, place)
 
-    def run(
-        self,
-        passages: Sequence[Passage],
-        threads: int | None,
-        answer: Callable[[AnyTask, Sequence[Passage]], Sequence[Answer]],
-        leave: Callable[[Passage], Answer],
-    ) -> list[Answer]:
-        """`leave` gives the answer that changes nothing."""
+    def route(self, passages: Sequence[Passage], threads: int | None) -> Iterator[tuple[AnyTask, list[int]]]:
+        """Give each task with the indexes of its passages. Those that no task can read are left out, with a warning."""
         rows: defaultdict[Language, list[int]] = defaultdict(list)
         for row, passage in enumerate(passages):
             rows[self._language(passage)].append(row)
-        answers: dict[int, Answer] = {}
         for language, own_rows in rows.items():
-            task, own = self._task(str(language.code)), [passages[row] for row in own_rows]
+            task = self.task(str(language.code))
             if task is None:
-                self._warnings.warn(language, "which no bundled model knows, so it is left as it is")
-                answers.update(zip(own_rows, map(leave, own), strict=True))
+                models = "no small model" if way_out(language) else "no bundled model"
+                self._warnings.warn(language, f"which {models} knows, so it is left as it is{way_out(language)}")
                 continue
-            if self._caveat and language.code != ENGLISH:
-                self._warnings.warn(language, self._caveat)
+            if caveat := self._caveat(str(language.code)):
+                self._warnings.warn(language, caveat)
             task.threads = threads
-            answers.update(zip(own_rows, answer(task, own), strict=True))
-        return [answers[row] for row in range(len(passages))]
+            yield task, own_rows
+
+
+def bundled_punctuator(language: str, accurate: bool) -> str | None:
+    """Return the name of the model that punctuates and cases a language, in place of the small English ones."""
+    if not accurate:
+        return MULTILINGUAL_PUNCTUATOR if language in MULTILINGUAL_LANGUAGES else None
+    if language == ENGLISH:
+        return ACCURATE_PUNCTUATOR
+    return ACCURATE_MULTILINGUAL_PUNCTUATOR if language in XLM_R_LANGUAGES else None
 
 
 def bundled_router(
     english: AnyTask,
     with_model: Callable[[TokenClassifier, AnyOptions], AnyTask],
     options: AnyOptions,
-    caveat: str = "",
+    hub: HubAccess,
+    caveat: Callable[[str], str] = lambda _: "",
 ) -> Router[AnyTask]:
-    """For a task whose model the user has not named. `with_model` makes it for the language in the options."""
+    """Return the router of a task whose model the user has not named.
+
+    Args:
+        english: The task with the small English models.
+        with_model: Makes the task from a punctuator, for the language in the options.
+    """
 
     def open_task(language: str) -> AnyTask | None:
-        if language == ENGLISH:
-            return english
-        if language not in MULTILINGUAL_LANGUAGES:
-            return None
-        model = open_classifier(MULTILINGUAL_PUNCTUATOR, Kind.PUNCTUATOR, options.backend, options.device)
+        name = bundled_punctuator(language, options.accurate)
+        if name is None:
+            return english if language == ENGLISH else None
+        model = open_classifier(hub.other_model(name), Kind.PUNCTUATOR, options.backend, options.device)
         return with_model(model, replace(options, language=language))
 
     return Router(open_task, options.language, caveat=caveat)
@@ -125,7 +139,7 @@ def bundled_router(
 def own_router(
     model: TokenClassifier, with_model: Callable[[TokenClassifier, AnyOptions], AnyTask], options: AnyOptions
 ) -> Router[AnyTask] | None:
-    """For a named model that knows several languages, each of which has rules of its own."""
+    """Return the router for a named model that knows several languages, each of which has rules of its own."""
     languages = identity_of(model.config, model.name).languages
     if not languages or options.language:
         return None

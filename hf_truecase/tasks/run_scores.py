@@ -7,9 +7,9 @@ import numpy as np
 
 from ..errors import InputError
 from ..models.checkpoint_files import check_format_version
-from ..models.words import first_pieces, joined_spans, last_pieces
+from ..models.words import Span, first_pieces, joined_spans, last_pieces, word_spans
 from ..runtime.classifiers import Reading, ScoredText, TokenClassifier, score_words
-from ..runtime.identity import MARKS_HEAD, PUNCTUATION_SETTINGS, identity_of
+from ..runtime.identity import CASE_HEAD, MARKS_HEAD, PUNCTUATION_SETTINGS, identity_of
 from ..text.edits import Passage
 from ..text.marks import MARKS, NO_MARK, mark_of_label, strip_punctuation
 from ..text.pauses import FEATURES, pause_features
@@ -19,10 +19,11 @@ _WINDOW_WORDS = 96
 
 
 class ScoredRun(NamedTuple):
-    """
+    """A run of words, with a punctuator's scores for them.
+
     Attributes:
         passage: The index of its passage.
-        marks: Each word's log chance of each mark.
+        marks: Each word's log probability of each mark.
         pauses: Each word's pause features.
         parts: As `ScoredText.part_scores`.
     """
@@ -32,6 +33,15 @@ class ScoredRun(NamedTuple):
     marks: np.ndarray
     pauses: np.ndarray
     parts: Mapping[str, Mapping[int, np.ndarray]]
+
+
+def scored_parts(scored: ScoredRun) -> Iterator[tuple[int, Span, np.ndarray]]:
+    """Give for each run of letters and digits the index of its word, its place in that word, and its case scores."""
+    for index, word in enumerate(scored.run.words):
+        spans = [(0, len(word.text))] if word.text.isalpha() else word_spans(word.text)
+        for (start, end), scores in zip(spans, scored.parts[CASE_HEAD][index], strict=False):
+            if word.text[start].isalnum():
+                yield index, (start, end), scores
 
 
 def fitted_numbers(model: TokenClassifier, name: str, default: Any) -> np.ndarray:
@@ -90,5 +100,5 @@ class RunScorer:
             index, run, pauses = waiting.pop(text.index)
             weights = np.exp(text.scores - text.scores.max(1, keepdims=True)) @ self._label_marks
             weights[~text.is_read] = np.arange(len(MARKS)) == NO_MARK
-            log_chances = np.log(weights / weights.sum(1, keepdims=True) + 1e-30)
-            yield ScoredRun(index, run, log_chances, pauses, text.part_scores)
+            log_probabilities = np.log(weights / weights.sum(1, keepdims=True) + 1e-30)
+            yield ScoredRun(index, run, log_probabilities, pauses, text.part_scores)

@@ -2,14 +2,13 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from ..models.letter_case import upper
-from ..models.words import Span
-from ..text.edits import Edit, EditedText, Passage, apply_edits
-from .case_head import MarkedRun
+from ..text.edits import Edit, EditedText, Passage, apply_masks, compose
+from .casing.caser import CaseEvidence
+from .truecaser import Truecaser
 
 # A word with the space before it.
 _WORD = re.compile(r"\s*+\S+")
@@ -21,27 +20,30 @@ _LEAST_LOOK_AHEAD = 4  # A number that is still being said waits until so many w
 
 
 class Draft(NamedTuple):
-    """A text's edits but for those of case.
+    """A text's edits but for those of case, and what is known about the case of the edited text.
 
     Attributes:
-        truecase: What is to give the edited text its case, if anything is.
-        acronyms: The spans of the edited text that are in capitals in any context.
-        runs: The scores behind its marks, where they also give its case.
-        case_evidence: That of the edited text, where those scores are to join a truecaser's.
+        truecaser: What is to give the edited text its case, if anything is.
+        spellings: The spans of the edited text whose case is settled, such as acronyms and the user's replacements.
     """
 
     edits: list[Edit]
-    truecase: Callable[[Sequence[Passage]], list[str]] | None
-    acronyms: Sequence[Span] = ()
-    runs: Sequence[MarkedRun] | None = None
-    case_evidence: Mapping[int, Sequence[float]] | None = None
+    truecaser: Truecaser | None = None
+    evidence: CaseEvidence = CaseEvidence()
+    spellings: Sequence[Edit] = ()
 
-    def with_acronyms(self, cased: str, offset: int = 0) -> str:
-        """`offset` is how much further on `cased` has them."""
-        capitals = []
-        for start, end in self.acronyms:
-            capitals.append(Edit(start + offset, end + offset, upper(cased[start + offset : end + offset])))
-        return apply_edits(cased, capitals)
+    def moved(self, edited: EditedText) -> "Draft":
+        """Return it with its evidence and spellings at their places after further edits."""
+        spellings = []
+        for start, end, spelling in self.spellings:
+            new_start = edited.new_offset(start)
+            if edited.text[new_start : new_start + end - start].lower() == spelling.lower():
+                spellings.append(Edit(new_start, new_start + end - start, spelling))
+        return self._replace(evidence=self.evidence.moved(edited), spellings=spellings)
+
+    def spelled(self, cased: str) -> str:
+        """Return the truecaser's result with the settled spellings."""
+        return apply_masks(cased, self.spellings)
 
 
 class _Written(NamedTuple):
@@ -132,16 +134,16 @@ class Stream:
         text = heard + "".join(words)
         draft = self._draft(Passage(text, is_fragment=not is_end), start)
         if self._is_asking:
-            draft = draft._replace(edits=_closing_question(draft.edits, start))
+            draft = _closing_question(draft, text, start)
         new = EditedText(text, draft.edits)
         ends = list(accumulate(map(len, words), initial=len(heard)))
         first = new.new_offset(start) + len(heard) - start if heard else 0
         marked = cased = new.text[first:]
-        if draft.truecase:
-            shift = len(marked_context) - first
-            evidence = {at + shift: scores for at, scores in (draft.case_evidence or {}).items() if at >= first}
-            (cased,) = draft.truecase([Passage(marked_context + marked, case_evidence=evidence)])
-            cased = draft.with_acronyms(cased, shift)[len(marked_context) :]
+        if draft.truecaser:
+            in_context = EditedText(new.text, [Edit(0, first, marked_context)])
+            own = draft._replace(spellings=[edit for edit in draft.spellings if edit.start >= first]).moved(in_context)
+            (cased,) = draft.truecaser.cased([Passage(in_context.text)], [own.evidence])
+            cased = own.spelled(cased)[len(marked_context) :]
         written: list[_Written | None] = []
         position = 0
         for end in ends[1:]:
@@ -166,16 +168,18 @@ class Stream:
             self._is_asking = (self._is_asking or "¿" in marked) and "?" not in marked
 
 
-def _closing_question(edits: Sequence[Edit], start: int) -> list[Edit]:
+def _closing_question(draft: Draft, text: str, start: int) -> Draft:
     """A `¿` before `start` has been given out, so the sentence must end as a question, whatever the model now says."""
-    closed, is_open = [], True
-    for edit in edits:
-        if is_open and edit.start > start and edit.text in (".", "?"):
-            closed.append(edit._replace(text="?"))
-            is_open = False
-        elif not (is_open and edit.text == "¿"):
-            closed.append(edit)
-    return closed
+    drafted, corrections = EditedText(text, draft.edits), []
+    for edit in draft.edits:
+        end = drafted.new_offset(edit.end)
+        if edit.text == "¿":
+            corrections.append(Edit(end - 1, end, ""))
+        elif edit.start > start and edit.text in (".", "?"):
+            corrections.append(Edit(end - 1, end, "?"))
+            break
+    moved = draft.moved(EditedText(drafted.text, corrections))
+    return moved._replace(edits=compose(text, draft.edits, corrections))
 
 
 def _split(text: str) -> tuple[list[str], str]:

@@ -1,28 +1,38 @@
 """Tagging whole texts, with our tagger or with any token-classification model."""
 
+import copy
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from ..errors import InputError
+from ..languages.codes import ENGLISH, XLM_R_LANGUAGES
+from ..languages.detection import detect_shared_language, line_language
 from ..languages.en.conventions import spelled_letters
 from ..languages.lexicon import Lexicon
 from ..models.checkpoint_files import INPUT_TRUECASER_FOLDER
 from ..models.letter_case import lower
 from ..models.words import Span, joined_spans
 from ..runtime.backend import groups, length_batches
-from ..runtime.checkpoints import DEFAULT_TAGGER, ModelName
+from ..runtime.checkpoints import (
+    DEFAULT_TAGGER,
+    DEFAULT_TRUECASER,
+    MULTILINGUAL_LANGUAGES,
+    MULTILINGUAL_PUNCTUATOR,
+    MULTILINGUAL_TAGGER,
+    ModelName,
+)
 from ..runtime.classifiers import ScoredText, TokenClassifier, score_words
-from ..runtime.identity import Kind, labels_of
-from ..runtime.loading import open_classifier, open_lexicon, open_truecaser
-from ..runtime.truecasers import CaseModel
+from ..runtime.identity import Kind, identity_of, labels_of
+from ..runtime.loading import open_classifier, open_head_lexicon, open_lexicon, open_truecaser
 from ..text.casings import LOWER_CASE, TEST_CASINGS, TRUECASED, replace_unreliable_case
-from ..text.edits import Passage
+from ..text.edits import Language, Passage, Role
 from ..text.entities import (
     Entity,
     TaggedText,
@@ -34,12 +44,15 @@ from ..text.entities import (
     with_terms,
     word_classes,
 )
-from ..text.finds import Find, merge_finds, outside
+from ..text.finds import PERSON, Find, merge_finds, outside
 from ..text.protected import KINDS, protected_spans, readable_words
 from ..text.tags import OUTSIDE, continuation, is_span_scheme
 from .base import DEFAULT_ACCESS, HubAccess, Task
+from .casing.caser import Caser
+from .casing.opening import open_caser
+from .casing.word_caser import WordCaser
 from .options import TagOptions, TruecaseOptions, load_typed_terms, shows_options
-from .routing import LanguageWarnings, unknown_languages
+from .routing import LanguageWarnings, way_out
 from .truecaser import Truecaser
 
 # The odds at which a capital is added to a sentence that may be well cased. Chosen on CoNLL-2003 dev.
@@ -49,12 +62,12 @@ _WORDS_DECODED_TOGETHER = 1000
 _IGNORING_CASE = TruecaseOptions(keep_case=False)
 
 
-def _with_contacts(entities: list[Entity], passage: Passage) -> list[Entity]:
+def _with_contacts(entities: list[Entity], passage: Passage, lexicon: Lexicon) -> list[Entity]:
     """A contact wins over the part of an entity that it overlaps."""
-    from ..languages.en.contacts import find_contacts  # Here, to keep its libraries out of every command's start-up.
+    from ..identifiers.finding import find_identifiers  # Here, to keep its libraries out of every command's start-up.
 
     text = passage.text
-    contacts = merge_finds(find_contacts(text, passage.label))
+    contacts = merge_finds([find for find in find_identifiers(text, lexicon, passage.label) if find.type != PERSON])
     spans = [(contact.start, contact.end) for contact in contacts]
     scored = [(contact, 1.0) for contact in contacts]
     ends = [end for _, end in spans]
@@ -81,30 +94,53 @@ def _needs_reliable_case(model: TokenClassifier) -> bool:
 
 
 class TaggedToken(NamedTuple):
-    """The tag of a token's first word, and the chance of each of its words' tags."""
+    """The tag of a token's first word, and the probability of each of its words' tags."""
 
     tag: str
-    chances: Sequence[float]
+    probabilities: Sequence[float]
+
+
+def _open_caser(model: TokenClassifier, language: str | None, options: TagOptions, hub: HubAccess) -> Caser | None:
+    """Open what recases text in `language` for a model that needs that."""
+    if _test_casing(model) == TRUECASED:  # It brings the truecaser that it was trained with.
+        return WordCaser(open_truecaser(model.name, options.backend, options.device, INPUT_TRUECASER_FOLDER))
+    if not _needs_reliable_case(model):
+        return None
+    if language in (None, ENGLISH) or options.truecaser != DEFAULT_TRUECASER:
+        return open_caser(hub.other_model(options.truecaser), options)
+    if language in MULTILINGUAL_LANGUAGES:
+        return open_caser(MULTILINGUAL_PUNCTUATOR, replace(options, language=language))
+    return None
 
 
 @dataclass(repr=False, eq=False)
 class Tagger(Task[list[Entity]]):
     """Finds entities, or parts of speech. Make one with `from_pretrained`, and call it on a text or a list.
 
-    Attributes:
+    Args:
+        model: Scores each tag for each word.
+        options: Those of `tag`.
         lexicon: Tells which runs of spelled letters are acronyms.
-        truecaser: Recases the text for a model that needs that.
+        caser: Recases the text for a model that needs that.
+        threads: How many batches may run at once. By default there is one on each core.
+        hub: How to reach the models for other languages.
+
+    Example:
+        `Tagger.from_pretrained()("anna lives in oslo")[0]["word"]` gives `"anna"`.
     """
 
     model: TokenClassifier
     options: TagOptions = field(default_factory=TagOptions)
     lexicon: Lexicon | None = None
-    truecaser: CaseModel | None = None
+    caser: Caser | None = None
     threads: int | None = None
+    hub: HubAccess = DEFAULT_ACCESS
 
     def __post_init__(self) -> None:
         self.terms = load_typed_terms(self.options.terms)
         self._warnings = LanguageWarnings()
+        self._by_language: dict[str, Tagger | None] = {}
+        self.languages = identity_of(self.model.config, self.model.name).known_languages
         self.labels = labels_of(self.model.config)
         self.marks_spans = OUTSIDE in self.labels or is_span_scheme(self.labels)
         if (self.terms or self.options.contacts) and not self.marks_spans:
@@ -129,43 +165,90 @@ class Tagger(Task[list[Entity]]):
         cache_dir: ModelName | None = None,
         **options: Any,
     ) -> Self:
-        """Takes the options of `tag`. `revision`, `token` and `cache_dir` are as in Transformers."""
+        """Open a tagger, which keeps its options for every call.
+
+        Args:
+            model: A bundled name, a folder or a Hub id.
+            revision: The commit or branch of a Hub model.
+            token: The Hub's access token, as in Transformers.
+            cache_dir: The folder for downloads.
+            **options: Those of `tag`.
+
+        Returns:
+            An object to call on a text or a list of texts.
+
+        Example:
+            `Tagger.from_pretrained("entities-en")("we paid ten dollars on monday")`
+        """
         return cls.from_options(TagOptions(model=model, **options), HubAccess(revision, token, cache_dir))
 
     @classmethod
     def from_options(cls, options: TagOptions, hub: HubAccess = DEFAULT_ACCESS) -> Self:
-        """Opens the models that `options` name."""
+        """Open the models that `options` name."""
         model = open_classifier(hub.main_model(options.model), Kind.TAGGER, options.backend, options.device)
         return cls.with_model(model, options, hub).opened_by(options, hub)
 
     @classmethod
     def with_model(cls, model: TokenClassifier, options: TagOptions, hub: HubAccess = DEFAULT_ACCESS) -> Self:
-        """For a main model that is open already."""
-        named, truecaser = hub.other_model(options.truecaser), None
-        if _test_casing(model) == TRUECASED:  # It brings the truecaser that it was trained with.
-            truecaser = open_truecaser(model.name, options.backend, options.device, INPUT_TRUECASER_FOLDER)
-        elif _needs_reliable_case(model):
-            truecaser = open_truecaser(named, options.backend, options.device)
-        return cls(model, options, open_lexicon(named), truecaser)
+        """Make one with a model that is open already."""
+        language = options.language or identity_of(model.config, model.name).language
+        lexicon = open_lexicon(hub.other_model(options.truecaser))
+        if language not in (None, ENGLISH) and lexicon.is_english:
+            lexicon = open_head_lexicon(MULTILINGUAL_PUNCTUATOR, language)
+        return cls(model, options, lexicon, _open_caser(model, language, options, hub), hub=hub)
+
+    def reads(self, language: str | None) -> bool:
+        """Whether its own model or, with `accurate`, the multilingual one knows a language. Neither is opened."""
+        is_known = language is None or not self.languages or language in self.languages
+        return is_known or (self.options.accurate and self.marks_spans and language in XLM_R_LANGUAGES)
+
+    def for_language(self, language: str | None) -> "Tagger | None":
+        """Return the tagger for text in a language, which may be this one, or None if no model knows it."""
+        if language is None or not self.languages or self.languages == (language,):
+            return self
+        if language not in self._by_language and self.reads(language):
+            model, options = self.model, replace(self.options, language=language)
+            if language not in self.languages:
+                name = self.hub.other_model(MULTILINGUAL_TAGGER)
+                model = open_classifier(name, Kind.TAGGER, options.backend, options.device)
+            self._by_language[language] = Tagger.with_model(model, options, self.hub)
+        tagger = self._by_language.get(language)
+        if tagger:
+            tagger.threads = self.threads
+        return tagger
+
+    def _language(self, passage: Passage) -> Language:
+        """A row that is plainly in another language than its file counts for itself."""
+        if self.options.language or not self.languages:
+            return Language(self.options.language)
+        if passage.language is None:
+            return Language(line_language(passage.text))
+        own = line_language(passage.text) if passage.role is Role.PROSE else None
+        return passage.language._replace(code=own or passage.language.code)
 
     def answers(self, passages: Sequence[Passage]) -> list[list[Entity]]:
         """Each speaker's turn is read apart, so that no entity runs over two."""
-        for language in unknown_languages(self.model, passages, self.options.language):
-            self._warnings.warn(language, f"which {self.model.name} does not know, so its tags will often be wrong")
-        turns, texts = [], []
+        turns: defaultdict[Tagger | None, list[tuple[int, int, str]]] = defaultdict(list)
         for index, passage in enumerate(passages):
+            language = self._language(passage)
+            tagger = self.for_language(language.code)
+            if tagger is None:
+                cause = f"which {self.model.name} does not know, so it is not tagged{way_out(language)}"
+                self._warnings.warn(language, cause)
             for start, end in pairwise([0, *passage.turns, len(passage.text)]):
-                turns.append((index, start))
-                texts.append(passage.text[start:end])
+                turns[tagger].append((index, start, passage.text[start:end]))
         results: list[list[Entity]] = [[] for _ in passages]
-        for (index, start), text, entities in zip(turns, texts, self._entities(texts), strict=True):
-            if not passages[index].times:
-                entities = split_at_items(entities, text)
-            if self.terms:
-                entities = with_terms(entities, list(self._terms_in(text)))
-            results[index] += [shifted(entity, start) for entity in entities]
+        for tagger, own in turns.items():
+            found = tagger._entities([text for *_, text in own]) if tagger else [[] for _ in own]
+            for (index, start, text), entities in zip(own, found, strict=True):
+                if not passages[index].times:
+                    entities = split_at_items(entities, text)
+                if self.terms:
+                    entities = with_terms(entities, list(self._terms_in(text)))
+                results[index] += [shifted(entity, start) for entity in entities]
         if self.options.contacts:
-            return list(map(_with_contacts, results, passages))
+            lexicon = self.lexicon or open_lexicon(self.options.truecaser)
+            return [_with_contacts(own, passage, lexicon) for own, passage in zip(results, passages, strict=True)]
         return results
 
     def _entities(self, texts: Sequence[str]) -> list[list[Entity]]:
@@ -194,7 +277,10 @@ class Tagger(Task[list[Entity]]):
         """For a corpus's own tokens."""
         texts, cased = list(map(" ".join, sentences)), list(map(" ".join, originals))
         results = [[TaggedToken(OUTSIDE, ())] * len(tokens) for tokens in sentences]
-        for index, tagged in self.tag_words(texts, robust, cased):
+        tagger = self
+        if self.options.accurate or len(self.languages) > 1:
+            tagger = self.for_language(self.options.language or detect_shared_language(texts)) or self
+        for index, tagged in tagger.tag_words(texts, robust, cased):
             starts = [start for start, _ in tagged.words]
             for position, (token_start, token_end) in enumerate(joined_spans(sentences[index])):
                 first, end = bisect_left(starts, token_start), bisect_left(starts, token_end)
@@ -206,13 +292,13 @@ class Tagger(Task[list[Entity]]):
         self, texts: Sequence[str], robust: bool, originals: Sequence[str] = ()
     ) -> Iterator[tuple[int, TaggedText]]:
         """Each text that has words, with its index, in any order. `originals` feed gold case vectors."""
-        for scored, best, chances in self.decode(texts, robust, originals):
-            yield scored.index, self._label(texts[scored.index], scored, best, chances)
+        for scored, best, probabilities in self.decode(texts, robust, originals):
+            yield scored.index, self._label(texts[scored.index], scored, best, probabilities)
 
     def decode(
         self, texts: Sequence[str], robust: bool, originals: Sequence[str] = ()
     ) -> Iterator[tuple[ScoredText, np.ndarray, np.ndarray]]:
-        """As `tag_words`, with the best tag of each word that was read, and its chance of every tag.
+        """As `tag_words`, with the best tag of each word that was read, and its probability of every tag.
 
         One path is decoded over a whole text, so no window cuts an entity.
         """
@@ -222,31 +308,38 @@ class Tagger(Task[list[Entity]]):
         for group in groups(scored, lambda text: len(text.words), _WORDS_DECODED_TOGETHER):
             for batch in length_batches(group, lambda text: len(text.words), 4 * _WORDS_DECODED_TOGETHER):
                 decoded = self.model.decode([text.scores[text.is_read] for text in batch])
-                for text, (best, chances) in zip(batch, decoded, strict=True):
-                    yield text, best, chances
+                for text, (best, probabilities) in zip(batch, decoded, strict=True):
+                    yield text, best, probabilities
 
     def recase(self, texts: Sequence[str], robust: bool) -> Sequence[str]:
         """Texts in the casing that the model is given. `robust` mends unreliable case if the model leans on it."""
         casing = _test_casing(self.model)
         if casing == LOWER_CASE:
             return list(map(lower, texts))
-        if self.truecaser is None:
-            return texts
-        truecase = Truecaser(self.truecaser, _IGNORING_CASE, threads=self.threads)
+        if self.caser is None:
+            if not (robust and _needs_reliable_case(self.model)):
+                return texts
+            # No truecaser knows the language, and lower case misleads a model less than wrong capitals do.
+            return [replace_unreliable_case(text, lower(text), text) for text in texts]
+        truecase = Truecaser(self.caser, _IGNORING_CASE, threads=self.threads)
         if casing == TRUECASED:
             return truecase(map(lower, texts))
-        if robust:
-            truecase_if_sure = Truecaser(self.truecaser, _IGNORING_CASE, min_odds=_CONFIDENT_ODDS, threads=self.threads)
-            return list(map(replace_unreliable_case, texts, truecase(texts), truecase_if_sure(texts)))
-        return texts
+        if not robust:
+            return texts
+        wary = copy.copy(self.caser)
+        wary.min_odds = _CONFIDENT_ODDS
+        # Only a text in mixed case can hold a sentence whose case may be right.
+        mixed = Truecaser(wary, _IGNORING_CASE, threads=self.threads)("" if own.islower() else own for own in texts)
+        sure = [own or text for own, text in zip(mixed, texts, strict=True)]
+        return list(map(replace_unreliable_case, texts, truecase(texts), sure))
 
-    def _label(self, text: str, scored: ScoredText, best: np.ndarray, chances: np.ndarray) -> TaggedText:
+    def _label(self, text: str, scored: ScoredText, best: np.ndarray, probabilities: np.ndarray) -> TaggedText:
         # The last digits of a double depend on the other texts of the batch.
-        answers = zip(best.tolist(), chances[np.arange(len(best)), best].astype(np.float32).tolist(), strict=True)
+        answers = zip(best.tolist(), probabilities[np.arange(len(best)), best].astype(np.float32).tolist(), strict=True)
         kept, tags, confidences = list[Span](), list[str](), list[float]()
         for word, was_read in zip(scored.words, scored.is_read.tolist(), strict=True):
             if was_read:
-                tag, chance = next(answers)
+                tag, probability = next(answers)
                 label = self.labels[tag]
             elif kept and kept[-1][1] == word[0]:  # Another model's piece can run over several of our words.
                 label = continuation(tags[-1])
@@ -254,5 +347,5 @@ class Tagger(Task[list[Entity]]):
                 continue
             kept.append(word)
             tags.append(label)
-            confidences.append(chance)
+            confidences.append(probability)
         return TaggedText(text, kept, tags, confidences)

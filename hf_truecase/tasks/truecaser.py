@@ -3,56 +3,54 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import accumulate
 from typing import Any, Self
 
 from ..languages.codes import ENGLISH
-from ..languages.en.conventions import apply_conventions, dropped_gs
-from ..languages.lexicon import Lexicon
+from ..languages.edited_text import edited_sentences, lower_odds
 from ..languages.typed_case import meant_capitals
 from ..models.letter_case import lower
 from ..models.words import word_spans
-from ..runtime.backend import length_batches, run_batches
 from ..runtime.checkpoints import DEFAULT_TRUECASER, ModelName
 from ..runtime.classifiers import TokenClassifier
-from ..runtime.identity import Kind, has_case_head, identity_of, read_config
-from ..runtime.loading import open_classifier, open_truecaser
-from ..runtime.progress import report_words
-from ..runtime.truecasers import CaseModel
+from ..runtime.identity import Kind
+from ..runtime.loading import open_classifier
 from ..text.casings import HEADLINE, PROSE, copy_case
-from ..text.edits import Edit, Language, Passage, apply_edits, apply_masks, case_edits
-from ..text.prose import Prose, find_prose
+from ..text.edits import Edit, Language, Passage, apply_edits, case_edits
 from ..text.protected import KINDS, protected_spans
-from ..text.windows import TextWindow, text_windows
 from .base import DEFAULT_ACCESS, EditingTask, HubAccess
-from .case_evidence import CaseEvidence, joins_truecaser
-from .case_head import CaseHead
+from .casing.caser import CaseEvidence, Caser
+from .casing.head_caser import HeadCaser
+from .casing.opening import caser_of, open_caser
 from .hints import hinted
 from .options import TruecaseOptions, load_terms, shows_options
 from .routing import Router, bundled_router, own_router
 
-WINDOW_WORDS, MARGIN_WORDS = 200, 20
 _LINE = re.compile(r"[^\r\n]+")
+_NO_EVIDENCE = CaseEvidence()
 
 
 @dataclass(repr=False, eq=False)
 class Truecaser(EditingTask):
     """Restores case, and changes nothing else. Make one with `from_pretrained`, and call it on a text or a list.
 
-    Attributes:
+    Args:
+        caser: The model that decides each word's case.
+        options: Those of `truecase`.
         tagger: Judges where a hinted name fits.
-        min_odds: How many times as likely as lower case a capital must be.
-        evidence: A punctuator whose case scores join the model's.
         router: Sends each text to a truecaser for its language, in place of this one.
+        threads: How many batches may run at once. By default there is one on each core.
+
+    Example:
+        `Truecaser.from_pretrained(words=["spaCy"])("anna uses spacy")` gives `"Anna uses spaCy"`.
     """
 
-    model: CaseModel | CaseHead
+    caser: Caser
     options: TruecaseOptions = field(default_factory=TruecaseOptions)
     tagger: TokenClassifier | None = None
-    min_odds: float = 1.0
-    router: Router[Any] | None = None
+    router: Router["Truecaser"] | None = None
     threads: int | None = None
-    evidence: CaseEvidence | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         self._words, self._hints = load_terms(self.options.words), load_terms(self.options.hints)
@@ -68,38 +66,49 @@ class Truecaser(EditingTask):
         cache_dir: ModelName | None = None,
         **options: Any,
     ) -> Self:
-        """Takes the options of `truecase`. `revision`, `token` and `cache_dir` are as in Transformers."""
+        """Open a truecaser, which keeps its options for every call.
+
+        Args:
+            model: A bundled name, a folder or a Hub id. By default each text's language chooses a bundled model.
+            revision: The commit or branch of a Hub model.
+            token: The Hub's access token, as in Transformers.
+            cache_dir: The folder for downloads.
+            **options: Those of `truecase`.
+
+        Returns:
+            An object to call on a text or a list of texts.
+
+        Example:
+            `Truecaser.from_pretrained(style="name")("MARY O'NEIL")`
+        """
         return cls.from_options(TruecaseOptions(model=model, **options), HubAccess(revision, token, cache_dir))
 
     @classmethod
     def from_options(cls, options: TruecaseOptions, hub: HubAccess = DEFAULT_ACCESS) -> Self:
-        """Opens the models that `options` name."""
-        name = hub.main_model(options.model or DEFAULT_TRUECASER)
-        if options.model is not None and has_case_head(read_config(name), name):
-            punctuator = open_classifier(name, Kind.PUNCTUATOR, options.backend, options.device)
-            return cls.with_punctuator(punctuator, options, hub).opened_by(options, hub)
-        model = open_truecaser(name, options.backend, options.device)
-        return cls.with_model(model, options, hub).opened_by(options, hub)
+        """Open the models that `options` name."""
+        caser = open_caser(hub.main_model(options.model or DEFAULT_TRUECASER), options)
+        return cls.with_caser(caser, options, hub).opened_by(options, hub)
 
     @classmethod
-    def with_model(cls, model: CaseModel, options: TruecaseOptions, hub: HubAccess = DEFAULT_ACCESS) -> Self:
-        """For a main model that is open already. Unless `options` name it, it is the bundled English one."""
-        truecaser = cls(model, options)
-        if options.hints and model.lexicon.is_english:  # The tagger is asked about an English name.
-            tagger = hub.other_model(options.tagger)
-            truecaser.tagger = open_classifier(tagger, Kind.TAGGER, options.backend, options.device)
-        if options.model is not None or options.language == ENGLISH:
+    def with_caser(cls, caser: Caser, options: TruecaseOptions, hub: HubAccess = DEFAULT_ACCESS) -> Self:
+        """Make one with a caser that is open already. Unless `options` name its model, it is the small English one."""
+        truecaser, for_language = cls._unrouted(caser, options, hub), partial(cls._with_case_head, hub=hub)
+        if isinstance(caser, HeadCaser):
+            return replace(truecaser, router=own_router(caser.punctuator, for_language, options))
+        if options.model is not None or (options.language == ENGLISH and not options.accurate):
             return truecaser
-        return replace(truecaser, router=bundled_router(truecaser, cls.with_punctuator, options))
+        return replace(truecaser, router=bundled_router(truecaser, for_language, options, hub))
 
     @classmethod
-    def with_punctuator(cls, model: TokenClassifier, options: TruecaseOptions, hub: HubAccess = DEFAULT_ACCESS) -> Self:
-        """For an open punctuator that gives case."""
-        if joins_truecaser(model):
-            truecaser = open_truecaser(DEFAULT_TRUECASER, options.backend, options.device)
-            return replace(cls.with_model(truecaser, options, hub), evidence=CaseEvidence(model))
-        language = options.language or identity_of(model.config, model.name).language
-        return cls(CaseHead(model, language), options, router=own_router(model, cls.with_punctuator, options))
+    def _with_case_head(cls, punctuator: TokenClassifier, options: TruecaseOptions, hub: HubAccess) -> Self:
+        return cls._unrouted(caser_of(punctuator, options), options, hub)
+
+    @classmethod
+    def _unrouted(cls, caser: Caser, options: TruecaseOptions, hub: HubAccess) -> Self:
+        if not (options.hints and caser.lexicon.is_english):  # The tagger is asked about an English name.
+            return cls(caser, options)
+        tagger = open_classifier(hub.other_model(options.tagger), Kind.TAGGER, options.backend, options.device)
+        return cls(caser, options, tagger)
 
     def edits(self, passages: Sequence[Passage]) -> list[list[Edit]]:
         return [
@@ -107,16 +116,22 @@ class Truecaser(EditingTask):
         ]
 
     def answers(self, passages: Sequence[Passage]) -> list[str]:
+        return self.cased(passages, None)
+
+    def cased(self, passages: Sequence[Passage], evidence: Sequence[CaseEvidence] | None) -> list[str]:
+        """Return each passage's text with its case. A punctuator gives the `evidence` of the text before its edits."""
         if self.router:
-            return self.router.run(list(map(self._routable, passages)), self.threads, Truecaser.answers, _as_typed)
+            return self._routed(self.router, passages, evidence)
         styles = list(map(self._style, passages))
-        readable = {}  # A name or an address needs no network.
+        readable, known = {}, []  # A name or an address needs no network.
         for index, (passage, style) in enumerate(zip(passages, styles, strict=True)):
             if style == PROSE:
                 readable[index] = passage
+                known.append(evidence[index] if evidence else self._typed_evidence(passage.text))
             elif style == HEADLINE:
                 readable[index] = _line_by_line(passage.text)
-        as_prose = dict(zip(readable, self._restore(list(readable.values())), strict=True))
+                known.append(_NO_EVIDENCE)
+        as_prose = dict(zip(readable, self.caser.restore(list(readable.values()), known, self.threads), strict=True))
         answers = []
         for index, (passage, style) in enumerate(zip(passages, styles, strict=True)):
             if style == PROSE:
@@ -126,10 +141,22 @@ class Truecaser(EditingTask):
             answers.append(self._follow_options(passage.text, cased, style == PROSE))
         return answers
 
-    def finish(self, passages: Sequence[Passage], restored: Sequence[str]) -> list[str]:
-        """The answers for prose whose case the model has given already."""
-        pairs = zip(passages, restored, strict=True)
-        return [self._follow_options(passage.text, cased, is_prose=True) for passage, cased in pairs]
+    def _routed(
+        self, router: Router["Truecaser"], passages: Sequence[Passage], evidence: Sequence[CaseEvidence] | None
+    ) -> list[str]:
+        answers = [passage.text for passage in passages]
+        for truecaser, rows in router.route(list(map(self._routable, passages)), self.threads):
+            own = evidence and [evidence[row] for row in rows]
+            if own and truecaser.caser is not self.caser:  # The scores are on the scale of this one's caser.
+                own = [known._replace(scores=None) for known in own]
+            for row, cased in zip(rows, truecaser.cased([passages[row] for row in rows], own), strict=True):
+                answers[row] = cased
+        return answers
+
+    def _typed_evidence(self, typed: str) -> CaseEvidence:
+        if self.options.keep_case is False or typed.islower():
+            return _NO_EVIDENCE
+        return CaseEvidence(lower_odds=lower_odds(list(edited_sentences(typed, self.caser.lexicon))))
 
     def _routable(self, passage: Passage) -> Passage:
         """Names and addresses follow the same rules wherever they come from."""
@@ -139,47 +166,13 @@ class Truecaser(EditingTask):
 
     def _style(self, passage: Passage) -> str:
         """Only English gives each word of a headline a capital."""
-        style, lexicon = passage.style or self.options.style, self.model.lexicon
-        return PROSE if style == HEADLINE and isinstance(self.model, CaseHead) and not lexicon.is_english else style
-
-    def _restore(self, passages: Sequence[Passage]) -> list[str]:
-        """The input's own case is dropped even for a model that could read it."""
-        model = self.model
-        if isinstance(model, CaseHead):
-            return model.restore(passages, self.threads)
-        if self.evidence:
-            passages = self.evidence.added(passages, self.threads)
-        restored: list[list[Edit]] = [[] for _ in passages]
-        proses: list[Prose] = []
-
-        def windows() -> Iterator[tuple[int, TextWindow]]:
-            for index, passage in enumerate(passages):
-                prose = find_prose(passage.text, list(protected_spans(passage.text)), passage.turns)
-                prose = _with_final_gs(prose, passage.text, model.lexicon)
-                proses.append(prose)
-                evidence = passage.case_evidence
-                for start, end in prose.runs:
-                    for window in text_windows(prose.text, start, end, WINDOW_WORDS, MARGIN_WORDS):
-                        yield index, window._replace(evidence=evidence) if evidence else window
-
-        def restore(batch: list[tuple[int, TextWindow]]) -> list[str]:
-            model.restore([window for _, window in batch], self.min_odds)
-            return ["".join(parts[kept]) for _, (parts, kept, *_) in batch]
-
-        batches = length_batches(windows(), lambda entry: len(entry[1].parts) // 2, self.model.backend.batch_room)
-        for (index, window), cased in run_batches(restore, batches, self.model.backend.threads(self.threads)):
-            report_words(model.backend, (window.kept.stop - window.kept.start) // 2)
-            restored[index].append(Edit(window.start, window.start + len(cased), cased))
-        results = []
-        for passage, prose, edits in zip(passages, proses, restored, strict=True):
-            cased = apply_conventions(apply_edits(passage.text, edits), self.model.lexicon)
-            results.append(_unmask(cased, passage.text, prose))
-        return results
+        style, lexicon = passage.style or self.options.style, self.caser.lexicon
+        return PROSE if style == HEADLINE and isinstance(self.caser, HeadCaser) and not lexicon.is_english else style
 
     def _styled(self, text: str, style: str, as_prose: str | None) -> str:
         from ..languages.en.styles import apply_style, with_acronyms  # Here, to keep it out of every start-up.
 
-        cased = apply_style(text, style, self.model.lexicon.counts)
+        cased = apply_style(text, style, self.caser.lexicon.counts)
         if as_prose is not None:
             cased = with_acronyms(cased, as_prose)
         kept = []
@@ -194,9 +187,13 @@ class Truecaser(EditingTask):
             cased = self._with_hints(typed, cased, is_prose)
         if self.options.keep_case:
             cased = apply_edits(cased, _words_with_capitals(typed))
-        elif self.options.keep_case is None and is_prose:
-            meant = meant_capitals(typed, self.model.lexicon)
+        elif self.options.keep_case is None and is_prose and not typed.islower():
+            meant, capitals = meant_capitals(typed, self.caser.lexicon), []
             cased = apply_edits(cased, [Edit(start, end, typed[start:end]) for start, end in meant])
+            for sentence in edited_sentences(typed, self.caser.lexicon):
+                typed_so = [word for word in sentence.words if not word[0].islower()]
+                capitals += [Edit(word.start(), word.end(), word[0]) for word in typed_so]
+            cased = apply_edits(cased, capitals)
         if self._words:
             spellings = []
             for start, end, term in self._words.find(typed, list(protected_spans(typed))):
@@ -209,31 +206,10 @@ class Truecaser(EditingTask):
     def _with_hints(self, typed: str, cased: str, is_prose: bool) -> str:
         protected = list(protected_spans(typed))
         found = list(self._hints.find(typed, protected))
-        cased = apply_edits(cased, hinted(self.model, self.tagger, cased, found, is_prose))
+        cased = apply_edits(cased, hinted(self.caser, self.tagger, cased, found, is_prose))
         if not is_prose:
             return cased
         return apply_edits(cased, [Edit(start, end, typed[start:end]) for start, end, _ in protected])
-
-
-def _as_typed(passage: Passage) -> str:
-    return passage.text
-
-
-def _with_final_gs(prose: Prose, typed: str, lexicon: Lexicon) -> Prose:
-    """The model reads `talking` for `talkin'`."""
-    places = list(dropped_gs(prose.text, lexicon))
-    if not places:
-        return prose
-    text = apply_edits(prose.text, [Edit(place, place + 1, "g") for place in places])
-    return prose._replace(text=text, hidden=[*prose.hidden, *(Edit(at, at + 1, typed[at]) for at in places)])
-
-
-def _unmask(cased: str, typed: str, prose: Prose) -> str:
-    """Put back what the model did not read. A starred word takes the case of its stand-in's first letter."""
-    starred = []
-    for start, end in prose.starred:
-        starred.append(Edit(start, end, copy_case(cased[start], typed[start:end])))
-    return apply_masks(apply_edits(cased, starred), prose.hidden)
 
 
 def _line_by_line(text: str) -> Passage:

@@ -16,19 +16,26 @@ WRITTEN = [
     "Wij wonen in 's-Hertogenbosch.",
     "Hij fietst elke dag langs de IJssel.",
 ]
-# A short sentence may be too short to tell from English, so the model is named.
-MULTI = {"model": "punctuator-multi"}
 
 
-def test_sentences_get_their_case_and_keep_their_marks():
-    assert truecase([written.lower() for written in WRITTEN], **MULTI) == punctuate(WRITTEN, **MULTI) == WRITTEN
+def expecting(failures):
+    """Returns the sentences as parameters, of which those in `failures` are expected to fail for the reason given."""
+    marks = {written: [pytest.mark.xfail(reason=reason, strict=True)] for written, reason in failures.items()}
+    return [pytest.param(written, marks=marks.get(written, [])) for written in WRITTEN]
 
 
-def test_nearly_all_sentences_get_their_marks_in_any_casing():
-    raw = [written.lower().replace(" ?", "").translate(dict.fromkeys(map(ord, "¿?,."))) for written in WRITTEN]
-    restored = punctuate(raw, **MULTI)
-    assert punctuate([text.upper() for text in raw], **MULTI) == restored
-    assert len(set(restored) - set(WRITTEN)) <= 1
+TOO_SHORT = {"Wij wonen in 's-Hertogenbosch.": "too short to tell from English"}
+
+
+@pytest.mark.parametrize("written", expecting(TOO_SHORT))
+def test_a_sentence_gets_its_case_and_keeps_its_punctuation(written):
+    assert truecase(written.lower()) == punctuate(written) == written
+
+
+@pytest.mark.parametrize("written", expecting(TOO_SHORT | {"Eu moro em Lisboa há dez anos.": "it gains a comma"}))
+def test_a_sentence_gets_its_punctuation_in_any_casing(written):
+    raw = written.lower().replace(" ?", "").translate(dict.fromkeys(map(ord, "¿?,.")))
+    assert punctuate([raw, raw.upper()]) == [written] * 2
 
 
 def test_typed_english_keeps_its_names_and_shows_its_sentences():

@@ -5,7 +5,7 @@ import pytest
 from hf_truecase import Punctuator, Truecaser
 from hf_truecase.runtime import loading
 from hf_truecase.runtime.identity import Kind
-from hf_truecase.tasks.case_evidence import CaseEvidence
+from hf_truecase.tasks.casing.opening import caser_of
 from hf_truecase.tasks.options import PunctuateOptions, TruecaseOptions
 from hf_truecase.tasks.run_scores import RunScorer
 from hf_truecase.text.edits import Passage
@@ -51,7 +51,8 @@ def after_first_word(text):
 
 def test_the_evidence_reaches_each_word_in_every_window():
     text = "so the quokka's <b>zeta</b> unit, " * 150
-    truecaser = Truecaser.with_punctuator(Joining(), TruecaseOptions(model="joining"))
+    options = TruecaseOptions(model="joining")
+    truecaser = Truecaser.with_caser(caser_of(Joining(), options), options)
     assert after_first_word(truecaser(text)) == after_first_word(
         text.replace("quokka", "Quokka").replace("zeta", "ZETA")
     )
@@ -72,7 +73,7 @@ def test_a_stream_gives_what_the_whole_text_gives():
 def test_the_head_has_no_say_in_the_first_capital_of_a_sentence_that_it_has_not_seen_start():
     model = Joining()
     (scored,) = RunScorer(model).score([Passage("we left it rained")], 1)
-    evidence = CaseEvidence(model).of_run(scored, [0, 2, 0, 2])
+    evidence = caser_of(model, TruecaseOptions()).word_scores(scored, [0, 2, 0, 2])
     assert {offset: small == title for offset, (small, title, *_) in evidence.items()} == {
         0: True,
         3: False,

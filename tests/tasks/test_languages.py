@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transformers import pipeline
 
-from hf_truecase import InputError, PunctuateBatch, Punctuator, punctuate, redact, tag, truecase
+from hf_truecase import InputError, PunctuateBatch, Punctuator, pretrained, punctuate, redact, tag, truecase
 
 pytestmark = pytest.mark.usefixtures("stub_models")
 
@@ -37,7 +37,7 @@ GERMAN_WRITTEN = "Wo ist der Bahnhof? Ich weiß es nicht."
         ("nl", "ijs ligt op de ijssel bij 's-hertogenbosch", "IJs ligt op de IJssel bij 's-Hertogenbosch."),
         ("nl", "'t is koud ik ga 's ochtends niet", "'t Is koud. Ik ga 's ochtends niet."),
         ("it", "non so se i b m vanno con mcdonald", "Non so se i b m vanno con mcdonald."),
-        ("pt", "o sr. silva não está aqui", "O sr. silva não está aqui."),
+        ("pt", "o sr. silva não está aqui", "O sr. Silva não está aqui."),
     ],
 )
 def test_each_language_is_written_by_its_rules(language, raw, written):
@@ -48,7 +48,7 @@ def test_each_language_is_written_by_its_rules(language, raw, written):
 
 def test_a_call_judges_each_text_and_leaves_an_unknown_language_with_one_message():
     texts = [GERMAN, "we left oslo", SWEDISH, "ok", SWEDISH]
-    with pytest.warns(UserWarning, match="Swedish, which no bundled model knows") as caught:
+    with pytest.warns(UserWarning, match="Swedish, which no small model knows.*accurate") as caught:
         assert punctuate(texts) == [GERMAN_WRITTEN, "We left Oslo.", SWEDISH, "Ok.", SWEDISH]
     assert len(caught) == 1
     with pytest.warns(UserWarning, match="Swedish"):
@@ -75,12 +75,12 @@ def test_options_hold_in_other_languages():
     assert truecase(marked) == marked.replace(">k", ">K")
 
 
-def test_numbers_and_the_clean_read_are_english():
-    with pytest.warns(UserWarning, match="German, and numbers and clean are for English only"):
+def test_the_clean_read_is_english():
+    with pytest.warns(UserWarning, match="German, and clean is for English only"):
         assert punctuate([GERMAN, "um we left"], clean=True) == [GERMAN_WRITTEN, "We left."]
     for options in ({"language": "de"}, {"model": "punctuator-multi"}):
         with pytest.raises(InputError, match="English only"):
-            punctuate(GERMAN, numbers=True, **options)
+            punctuate(GERMAN, clean=True, **options)
 
 
 @given(
@@ -174,15 +174,16 @@ def test_a_stream_closes_a_question_that_it_has_opened():
 
 def test_pipelines_and_batches_follow_the_language():
     assert pipeline("punctuation")([GERMAN, "we left oslo"]) == [GERMAN_WRITTEN, "We left Oslo."]
-    assert pipeline("truecasing")(GERMAN) == pipeline("truecasing", "punctuator-multi")(GERMAN) == truecase(GERMAN)
-    assert "Bahnhof" not in pipeline("truecasing", "truecaser-en")(GERMAN)
+    for name in (None, pretrained("punctuator-multi"), pretrained("truecaser-en")):
+        assert pipeline("truecasing", name)(GERMAN) == truecase(GERMAN)
+    assert "Bahnhof" not in pipeline("truecasing")(GERMAN, language="en")
     assert PunctuateBatch()({"text": [GERMAN, None]})["text"] == [GERMAN_WRITTEN, None]
 
 
-def test_tag_warns_and_redact_refuses(cli, write, tmp_path):
+def test_tag_gives_nothing_and_redact_refuses(cli, write, tmp_path):
     text = "ich habe anna gestern nicht gesehen, a@b.org"
-    with pytest.warns(UserWarning, match="German, which ner-en does not know"):
-        assert tag(text)[0]["word"] == "anna"
+    with pytest.warns(UserWarning, match="German, which ner-en does not know, so it is not tagged.*accurate"):
+        assert tag(text) == []
     with pytest.raises(InputError, match="German, which ner-en does not know, so it would miss names"):
         redact(["we left oslo", text])
     done = cli("redact", write("a.csv", f"id,note\n1,{text[:-9]}\n"), "-o", tmp_path / "b.csv")

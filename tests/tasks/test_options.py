@@ -69,7 +69,7 @@ def english_truecaser(models, tmp_path):
 def test_a_task_opens_only_the_models_that_it_is_given(models, english_truecaser, without_bundled_models):
     text, given = "anna flew to the n a s a office", {"model": models.stock_tagger(), "truecaser": english_truecaser}
     tagger = Tagger.from_pretrained(**given, backend="torch")
-    assert tagger.truecaser.backend.name == "torch"
+    assert tagger.caser.backend.name == "torch"
     assert all(text[entity["start"] : entity["end"]] == entity["word"] for entity in tagger(text))
     assert Redactor.from_pretrained(**given, types="EMAIL")(f"{text}, a@b.org") == f"{text}, [EMAIL]"
     truecaser = Truecaser.from_pretrained(english_truecaser, hints=["Flew"], tagger=models.tagger(), backend="torch")
@@ -83,8 +83,8 @@ def test_the_weights_of_hints_are_the_taggers_own(models, english_truecaser, tmp
     config = json.loads((folder / "config.json").read_text())
     (folder / "config.json").write_text(json.dumps(config | {"hints": {"constant": constant}}))
     truecaser = Truecaser.from_pretrained(english_truecaser, hints=["Flew"], tagger=folder)
-    monkeypatch.setattr(truecaser.model, "restore", lambda windows, min_odds: None)
-    monkeypatch.setattr(truecaser.model, "capital_odds", lambda texts, words: [-5.0] * len(texts))
+    monkeypatch.setattr(truecaser.caser.model, "restore", lambda windows, min_odds: None)
+    monkeypatch.setattr(truecaser.caser.model, "capital_odds", lambda texts, words: [-5.0] * len(texts))
     assert truecaser("omar flew to oslo").split()[1] == expected
 
 
@@ -92,8 +92,8 @@ def test_a_pos_tagger_cannot_judge_hints(models, english_truecaser, monkeypatch)
     truecaser = Truecaser.from_pretrained(
         english_truecaser, hints=["Flew"], tagger=models.trained_tagger(task="pos", max_steps=1)
     )
-    monkeypatch.setattr(truecaser.model, "restore", lambda windows, min_odds: None)
-    monkeypatch.setattr(truecaser.model, "capital_odds", lambda texts, words: [-5.0] * len(texts))
+    monkeypatch.setattr(truecaser.caser.model, "restore", lambda windows, min_odds: None)
+    monkeypatch.setattr(truecaser.caser.model, "capital_odds", lambda texts, words: [-5.0] * len(texts))
     with pytest.raises(InputError, match="cannot judge hints"):
         truecaser("omar flew to oslo")
 
@@ -101,7 +101,15 @@ def test_a_pos_tagger_cannot_judge_hints(models, english_truecaser, monkeypatch)
 def test_a_tasks_edits_touch_only_what_changes(models):
     punctuator = hf_truecase.Punctuator.from_pretrained(models.punctuator(), truecaser=models.truecaser())
     for task in (punctuator, punctuator.truecaser):
-        (edits,) = task.edits([Passage(TEXTS[0])])
+        (edits,) = task.edits([Passage(typed := TEXTS[0].lower())])
         assert edits
         for start, end, new in edits:
-            assert start == end or all(map(str.__ne__, TEXTS[0][start:end], new))
+            assert start == end or all(map(str.__ne__, typed[start:end], new))
+
+
+@pytest.mark.parametrize(
+    ("call", "option"), [("truecase", "words"), ("truecase", "hints"), ("redact", "keep"), ("tag", "terms")]
+)
+def test_a_plain_string_is_never_opened_as_a_file(write, call, option):
+    with pytest.raises(InputError, match=r"pathlib\.Path"):
+        getattr(hf_truecase, call)("hello", **{option: str(write("list.txt", "hello,ORG\n"))})

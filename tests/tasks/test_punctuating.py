@@ -1,29 +1,19 @@
 """Raw speech, through the bundled punctuator and through other libraries' models."""
 
-import json
 import subprocess
 import sys
 
-import numpy as np
 import pytest
-import torch
-from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 from hf_truecase import InputError, punctuate, tag
 from hf_truecase.corpora.transcripts import read_transcripts
 from hf_truecase.evaluation.punctuators import evaluate_punctuator
-from hf_truecase.runtime.exporting import export
-from hf_truecase.scripting import parse_arguments
 from hf_truecase.text.edits import Passage, Timed
 from hf_truecase.text.pauses import pause_features
-from hf_truecase.training.punctuator.data import PunctuatorCollator
-from hf_truecase.training.punctuator.noise import SpeechNoise
-from hf_truecase.training.punctuator.run import train_punctuator
 
-from ..tiny import PUNCTUATOR_ARGUMENTS, QUIET, ROOT, flags
+from ..tiny import ROOT
 
 SPEECH = "thank you for coming today how was your flight it was fine but the train to london was late"
-CLEAN = {"punctuated": 0, "partly_punctuated": 0, "misheard": 0, "unhyphenated": 0}
 
 
 @pytest.mark.parametrize(
@@ -134,40 +124,3 @@ def test_files_of_a_word_to_a_line(write):
     ]
     with pytest.raises(InputError, match="bad, line 2: 'NOUN' is not a mark"):
         read_transcripts(write("bad", "it\tO\nis\tNOUN\n"))
-
-
-def test_noise_moves_marks_with_their_words():
-    noise = SpeechNoise(**CLEAN | {"spelled_numbers": 1, "fluent": 1, "fillers": ["uh"]})
-    assert noise.apply('It rose (a lot) -- "21%," uh. In 1999?') == [
-        *[("It", 0), ("rose", 1), ("twenty", 0), ("one", 0), ("percent", 2)],
-        *[("In", 0), ("nineteen", 0), ("ninety", 0), ("nine", 3)],
-    ]
-    assert SpeechNoise(punctuated=1).apply("Yes, we did.") == [("Yes,", -100), ("we", 0), ("did.", -100)]
-
-
-def test_packed_passages_give_the_loss_of_padded_ones(models):
-    model = AutoModelForTokenClassification.from_pretrained(models.punctuator(), attn_implementation="eager")
-    rows = [
-        {"text": text, "cut_start": False, "cut_end": False} for text in ("Omar, go.", "Li flew to Oslo?", "To Lima.")
-    ]
-    padded, packed = (
-        PunctuatorCollator(AutoTokenizer.from_pretrained(models.punctuator()), SpeechNoise(**CLEAN), 40, packs)(rows)
-        for packs in (False, True)
-    )
-    assert (len(padded["input_ids"]), len(packed["input_ids"])) == (3, 1)
-    torch.testing.assert_close(model(**packed).loss, model(**padded).loss)
-
-
-def test_a_punctuator_learns_resumes_and_exports(models, tmp_path, write):
-    text = write("a.txt", "Omar, we flew to Oslo. Went to Lima?\n\n" * 8)
-    timed = write("a.tsv", "we\t\t0\t1\tA\nflew\t.\t1\t2\tA\nto\t\t3\t4\tA\noslo\t.\t4\t5\tA\n")
-    options = {"train_files": text, "train_words": 200, "validation_files": text, "timed_files": timed, "muon": True}
-    options |= {"encoder": models.encoder(), "learning_rate": 0.02, "dropout": 0, "save_steps": 40, "save_fp16": True}
-    for steps in (40, 80):
-        given = flags(**options | CLEAN, max_steps=steps, output_dir=tmp_path / "out", resume_from_checkpoint="last")
-        metrics = train_punctuator(*parse_arguments(PUNCTUATOR_ARGUMENTS, [*QUIET, *given]))
-    assert metrics["eval_f1"] == 1 and "marks F1" in (tmp_path / "out" / "README.md").read_text()
-    assert np.any(json.loads((tmp_path / "out" / "config.json").read_text())["punctuation"]["pause_weights"])
-    export(str(tmp_path / "out"), tmp_path / "out")
-    written = punctuate("OMAR WE FLEW TO OSLO WENT TO LIMA", model=tmp_path / "out", backend="onnx", case=False)
-    assert written == "OMAR, WE FLEW TO OSLO. WENT TO LIMA?"

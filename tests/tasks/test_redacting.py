@@ -95,7 +95,7 @@ def test_no_copy_in_a_recognisers_file_keeps_a_name(cli, write):
     tokens = [{"text": text, "id": 50 + at} for at, text in enumerate([" call", " an", "na", ",000"])]
     stored = {"transcription": [{"text": " call anna,000", "tokens": tokens}]}
     tokens = json.loads(cli("redact", write("b.json", json.dumps(stored))).output)["transcription"][0]["tokens"]
-    assert [(token["text"], token["id"]) for token in tokens] == [(" call", 0), (" [PER]", 0), (",000", 0)]
+    assert [(token["text"], token["id"]) for token in tokens] == [(" call", 0), (" [PER]", 0), (",[ID]", 0)]
 
 
 def test_a_copy_that_spells_a_name_differently_loses_all_of_it():
@@ -210,8 +210,8 @@ def test_the_thresholds_are_the_checkpoints_own(models, tmp_path):
     config = shutil.copytree(models.trained_tagger(scenario="uncased"), tmp_path / "model") / "config.json"
     stored = json.loads(config.read_text())
     results = []
-    for chance in (1e-30, 1):
-        config.write_text(json.dumps(stored | {"redaction": dict.fromkeys(asdict(Thresholds()), chance)}))
+    for probability in (1e-30, 1):
+        config.write_text(json.dumps(stored | {"redaction": dict.fromkeys(asdict(Thresholds()), probability)}))
         results.append(redact("went", model=config.parent))
     assert results[0].startswith("[") and results[1] == "went"
     config.write_text(json.dumps(stored | {"redaction": {"person": "low"}}))

@@ -87,14 +87,15 @@ def test_a_long_pause_parts_two_numbers(pause, expected):
     assert Punctuator.from_pretrained(numbers=True).answers([passage]) == [expected]
 
 
-@pytest.mark.parametrize("option", ["numbers", "clean"])
-def test_another_language_is_refused(models, tmp_path, option):
-    folder = shutil.copytree(models.truecaser(), tmp_path / "german")
+@pytest.mark.parametrize("option", ["numbers", "clean", "commands"])
+def test_a_model_for_a_language_that_lacks_the_option_is_refused(models, tmp_path, option):
+    folder = shutil.copytree(models.punctuator(), tmp_path / "swedish")
     config = json.loads((folder / "config.json").read_text())
-    config["hf_truecase"] = {"task": "truecaser", "language": "de", "heads": [{"name": "case", "labels": ["L", "U"]}]}
+    heads = [{"name": "marks", "labels": list(config["id2label"].values())}]
+    config["hf_truecase"] = {"task": "punctuator", "language": "sv", "heads": heads}
     (folder / "config.json").write_text(json.dumps(config))
-    with pytest.raises(InputError, match=r"English only, but .*german is for the language de"):
-        punctuate("zwölf", truecaser=folder, **{option: True})
+    with pytest.raises(InputError, match=rf"{option} is .*only.*, but .*swedish is for sv"):
+        punctuate("tolv", model=folder, **{option: True})
 
 
 def test_a_recognisers_result_comes_back_in_its_shape():

@@ -1,0 +1,1 @@
+"""The models that restore case, behind one interface."""
