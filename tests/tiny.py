@@ -16,8 +16,8 @@ from hf_truecase.models.case_counts import CaseCounts
 from hf_truecase.models.featurisers import RESERVED_IDS, TruecaserFeaturiser
 from hf_truecase.models.words import split_words
 from hf_truecase.scripting import parse_arguments
-from hf_truecase.training.punctuator.noise import SpeechNoise
-from hf_truecase.training.punctuator.run import PunctuatorArguments
+from hf_truecase.training.punctuator.arguments import PunctuatorArguments
+from hf_truecase.training.punctuator.noise import Noise
 from hf_truecase.training.runs import SavingArguments
 from hf_truecase.training.tagger.arguments import TaggerDataArguments, TaggerModelArguments
 from hf_truecase.training.tagger.building import build_tagger
@@ -49,7 +49,7 @@ CONLL = "".join("".join("\t".join(row) + "\n" for row in sentence) + "\n" for se
 WORDS = sorted({word for text in TEXTS for word in text.split()})
 QUIET = ["--use_cpu", "true", "--disable_tqdm", "true", "--report_to", "none", "--logging_strategy", "no"]
 TRUECASER_ARGUMENTS = TruecaserArguments, TextNoise, SavingArguments, transformers.TrainingArguments
-PUNCTUATOR_ARGUMENTS = PunctuatorArguments, SpeechNoise, SavingArguments, transformers.TrainingArguments
+PUNCTUATOR_ARGUMENTS = PunctuatorArguments, Noise, SavingArguments, transformers.TrainingArguments
 TAGGER_ARGUMENTS = TaggerDataArguments, TaggerModelArguments, SavingArguments, transformers.TrainingArguments
 _SIZES = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
 

@@ -23,7 +23,7 @@ Cell = TypeVar("Cell", str, list[str])
 
 @dataclass(frozen=True)
 class CasingDraw:
-    """Gives a row one of `casings` with the chance `ratio`. The result depends only on the seed, epoch and index."""
+    """Gives a share of the rows one of `casings`. The result depends only on the seed, the epoch and the index."""
 
     casings: tuple[str, ...]
     ratio: float = 1.0
@@ -113,6 +113,12 @@ def augment_casing(
         epoch: Another epoch gives a fresh draw from the same seed.
         truecaser: A bundled name, a folder or a Hub id, for the two truecasing scenarios.
         test: Do what the scenario does to test input, not to training data.
+
+    Returns:
+        A data set of the same kind.
+
+    Example:
+        `augment_casing(dataset, "concat")` has each row twice: as it was written, and in lower case.
     """
     draws = training_draws(scenario, [casings] if isinstance(casings, str) else casings, ratio, seed)
     if isinstance(dataset, (DatasetDict, IterableDatasetDict)):

@@ -16,6 +16,8 @@ from ..evaluation.reports import HEADLINES, casing_name
 from ..evaluation.scoring import Scores
 from ..models.modeling_bert_with_truecaser import BertWithTruecaserForTokenClassification
 from ..models.modeling_truecaser import TruecaserForCharClassification
+from ..runtime.adapters import is_adapter
+from ..runtime.checkpoints import BUNDLED, locate
 from ..runtime.identity import identity_of, read_config
 from ..storage.reading import read_json_object
 
@@ -126,8 +128,11 @@ def write_card(
     )
     kind = TruecaserForCharClassification if task == "truecase" else BertWithTruecaserForTokenClassification
     usage = kind.usage
+    if is_adapter(Path(locate(model))):  # It has no code of its own.
+        usage = usage.replace(", trust_remote_code=True", "")
     if task == "punctuation":
         usage = _PUNCTUATOR_USAGE.format(example=json.dumps(facts.example, ensure_ascii=False))
     content: dict[str, Any] = {"title": title, "task": task, "facts": facts, "usage": usage}
+    content |= {"is_adapter": is_adapter(Path(locate(model))), "is_bundled": model in BUNDLED}
     content |= {"casings": list(map(casing_name, evaluation.casings)), "reports": reports, "measure": HEADLINES[task]}
     ModelCard.from_template(metadata, str(CARDS_FOLDER / "template.md"), text=_as_text, **content).save(target)

@@ -1,12 +1,15 @@
 """The settings that `train` chooses where a user has not."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import torch
 
-from ..runtime.checkpoints import DEFAULT_TAGGER
-from ..runtime.identity import Kind
+from ..runtime.adapters import is_adapter
+from ..runtime.checkpoints import DEFAULT_TAGGER, locate
+from ..runtime.identity import Kind, kind_of
+from .lora import cpu_has_bfloat16
 
 Settings = dict[str, Any]
 
@@ -37,9 +40,22 @@ def _truecaser(given: Mapping[str, Any]) -> Settings:
     return settings
 
 
+def _trains_adapter(given: Mapping[str, Any]) -> bool:
+    start = given.get("init_from") or given.get("encoder")
+    return bool(given.get("lora_rank") or (start and is_adapter(Path(locate(start)))))
+
+
+def _starts_afresh(given: Mapping[str, Any]) -> bool:
+    return bool(given.get("encoder")) and kind_of(given["encoder"]) != Kind.PUNCTUATOR
+
+
 def _punctuator(given: Mapping[str, Any]) -> Settings:
-    settings = {"per_device_train_batch_size": 16, "per_device_eval_batch_size": 16}
-    return settings | {"learning_rate": 3e-4, "dropout": 0.0, "max_eval_samples": 100, "metric_for_best_model": "f1"}
+    settings: Settings = {"per_device_train_batch_size": 16, "per_device_eval_batch_size": 16}
+    if "learning_rate" not in given:
+        # A whole model that punctuates already would lose more in its first steps at a higher rate than it gains.
+        whole_model_rate = 3e-4 if _starts_afresh(given) else 1e-4
+        settings["learning_rate"] = 1e-3 if _trains_adapter(given) else whole_model_rate
+    return settings | {"dropout": 0.0, "max_eval_samples": 100, "metric_for_best_model": "f1"}
 
 
 def _tagger(given: Mapping[str, Any]) -> Settings:
@@ -50,7 +66,7 @@ def _tagger(given: Mapping[str, Any]) -> Settings:
     if not any(map(given.get, ("encoder", "static_vectors", "stock_model"))):
         settings["init_from"] = DEFAULT_TAGGER
     if "learning_rate" not in given:
-        settings |= {"learning_rate": 1e-4, "head_learning_rate": 2e-3}
+        settings |= {"learning_rate": 1e-3 if _trains_adapter(given) else 1e-4, "head_learning_rate": 2e-3}
     if not given.get("streaming"):
         settings["train_sampling_strategy"] = "group_by_length"
     return settings
@@ -68,4 +84,6 @@ def default_settings(kind: Kind, given: Mapping[str, Any]) -> Settings:
     is_on_cpu = given.get("use_cpu") or not torch.accelerator.is_available()
     if is_on_cpu and not {"num_train_epochs", "max_steps"} & given.keys():
         settings["word_budget"] = _CPU_WORDS[kind]
+    if is_on_cpu and _trains_adapter(given) and cpu_has_bfloat16():
+        settings |= {"bf16": True, "use_cpu": True}
     return settings

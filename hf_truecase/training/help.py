@@ -1,15 +1,16 @@
 """The short help of `train`: the flags that most runs need."""
 
 from argparse import ArgumentParser
+from typing import Any
 
 from ..runtime.identity import Kind
 
 _OWN_FLAGS = {
     Kind.TRUECASER: "train_files validation_files language init_from encoder_type hidden_size max_phrases unpunctuated",
-    Kind.PUNCTUATOR: "train_files validation_files language encoder timed_files spelled_numbers",
+    Kind.PUNCTUATOR: "train_files validation_files language encoder lora_rank timed_files spelled_numbers",
     Kind.TAGGER: (
         "train_files validation_files test_files dataset_name task language text_column tag_column labels "
-        "open_missing_types init_from encoder stock_model scenario case_vectors"
+        "init_from drop_unused_types encoder lora_rank stock_model scenario case_vectors"
     ),
 }
 _SHARED_FLAGS = "dev_share word_budget patience export"
@@ -27,13 +28,13 @@ _TRAINER_FLAGS = {
 }
 
 
-def short_help(kind: Kind, full: ArgumentParser) -> str:
+def short_help(kind: Kind, full: Any) -> str:
     """`full` has every flag, with the defaults that `train` chooses."""
     parser = ArgumentParser(full.prog, "%(prog)s [RECIPE.json] --train_files FILE ... -o DIR [flags]", full.description)
     parser.add_argument("--help-all", action="store_true", help="List every flag, with those of TrainingArguments.")
     parser.add_argument("-o", "--output_dir", metavar="DIR", help="The folder for the model.")
     for name in (*_OWN_FLAGS[kind].split(), *_SHARED_FLAGS.split(), *_TRAINER_FLAGS):
-        action = full._option_string_actions[f"--{name}"]
+        action = full.actions[name]
         help = _TRAINER_FLAGS.get(name, str(action.help))
         if action.default not in (None, [], False, -1):
             help += f" (default: {action.default})"

@@ -14,8 +14,9 @@ from ..runtime.identity import Kind
 from ..scripting import make_parser, parse_flags, parse_keywords, set_defaults
 from .defaults import default_settings
 from .help import short_help
-from .punctuator.noise import SpeechNoise
-from .punctuator.run import PunctuatorArguments, train_punctuator
+from .punctuator.arguments import PunctuatorArguments
+from .punctuator.noise import Noise
+from .punctuator.run import train_punctuator
 from .runs import SavingArguments
 from .tagger.arguments import TaggerDataArguments, TaggerModelArguments
 from .tagger.run import train_tagger
@@ -27,7 +28,7 @@ _SHARED = SavingArguments, TrainingArguments
 # Each kind's job, and the classes of its arguments.
 RUNS: dict[str, tuple[Callable[..., dict[str, float]], *tuple[type, ...]]] = {
     Kind.TRUECASER: (train_truecaser, TruecaserArguments, TextNoise, *_SHARED),
-    Kind.PUNCTUATOR: (train_punctuator, PunctuatorArguments, SpeechNoise, *_SHARED),
+    Kind.PUNCTUATOR: (train_punctuator, PunctuatorArguments, Noise, *_SHARED),
     Kind.TAGGER: (train_tagger, TaggerDataArguments, TaggerModelArguments, *_SHARED),
 }
 

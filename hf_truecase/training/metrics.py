@@ -23,21 +23,54 @@ class _OfflineMetric(evaluate.Metric):
 
 
 class CharacterF1(_OfflineMetric):
-    """Precision, recall and F1 of the capital letters in truecased strings."""
+    """Precision, recall and F1 of the capital letters in truecased strings.
+
+    Args:
+        predictions: Strings, given to `compute`.
+        references: The right answers, in the same form.
+
+    Returns:
+        From `compute`, a dict of `precision`, `recall` and `f1`.
+
+    Example:
+        `CharacterF1().compute(predictions=["Anna berg"], references=["Anna Berg"])["recall"]` gives `0.5`.
+    """
 
     def _compute(self, predictions: list[str], references: list[str]) -> dict[str, float]:
         return character_scores(predictions, references)
 
 
 class WordF1(_OfflineMetric):
-    """Precision, recall and F1 of the words that hold a capital. A word is right only if it matches exactly."""
+    """Precision, recall and F1 of the words that hold a capital. A word is right only if it matches exactly.
+
+    Args:
+        predictions: Strings, given to `compute`.
+        references: The right answers, in the same form.
+
+    Returns:
+        From `compute`, a dict of `precision`, `recall` and `f1`.
+
+    Example:
+        `WordF1().compute(predictions=["Anna Mckay"], references=["Anna McKay"])["f1"]` gives `0.5`.
+    """
 
     def _compute(self, predictions: list[str], references: list[str]) -> dict[str, float]:
         return word_scores(predictions, references)
 
 
 class SpanF1(_OfflineMetric):
-    """Precision, recall and F1 of entity spans, from tags in IOB1, IOB2, BIOES or BILOU."""
+    """Precision, recall and F1 of entity spans, from tags in IOB1, IOB2, BIOES or BILOU.
+
+    Args:
+        predictions: A list of tags for each sentence, given to `compute`.
+        references: The right answers, in the same form.
+
+    Returns:
+        From `compute`, a dict of `precision`, `recall` and `f1`.
+
+    Example:
+        `SpanF1().compute(predictions=[["B-PER", "O"]], references=[["B-PER", "B-LOC"]])["recall"]` gives `0.5`.
+    """
 
     input_feature = List(Value("string"))
 

@@ -10,6 +10,7 @@ from torch.overrides import TorchFunctionMode
 from transformers import Trainer, TrainingArguments
 
 from ..errors import InputError
+from .lora import cpu_has_bfloat16
 
 _MIN_MATRIX_SIDE = 16
 
@@ -41,7 +42,7 @@ class MuonWithAdamW(torch.optim.Optimizer):
         # The schedule and a resumed checkpoint change this object's groups and state, so the parts are lent them.
         for part, group in zip(self.parts, self.param_groups, strict=True):
             part.param_groups, part.state = [group], self.state
-            with nullcontext() if torch.cpu._is_avx512_bf16_supported() else _WithoutBfloat16():
+            with nullcontext() if cpu_has_bfloat16() else _WithoutBfloat16():
                 part.step()
 
 

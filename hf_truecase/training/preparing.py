@@ -11,13 +11,12 @@ from ..corpora.sentences import Selection
 from ..errors import InputError
 from ..models.layers import IGNORED
 from ..models.letter_case import case_labels, lower
+from ..models.words import align_pieces, joined_spans
 from ..runtime.identity import Kind, identity_of
 from ..runtime.torch_models import piece_limit
-from ..text.marks import mark_of_label
+from ..text.marks import NO_MARK, mark_of, mark_of_label, written_words
 from ..text.tags import is_span_scheme
 from .passages import split_passages
-from .punctuator.data import PunctuatorCollator, cut_passages
-from .punctuator.noise import SpeechNoise
 from .tagger.data import cut_to_length, standard_split
 
 _Row = dict[str, list[int]]
@@ -32,12 +31,23 @@ def _truecaser_rows(texts: list[str], tokenizer: Any) -> Iterator[_Row]:
 
 
 def _punctuator_rows(texts: list[str], model: Any, tokenizer: Any) -> Iterator[_Row]:
-    collator, rng = PunctuatorCollator(tokenizer, SpeechNoise(), piece_limit(model, tokenizer)), random.Random(0)
+    """A word's last subword token gets the label of its punctuation, and its other tokens the label for none."""
+    rng, limit = random.Random(0), piece_limit(model, tokenizer)
     ids = {mark_of_label(label): index for index, label in sorted(model.config.id2label.items(), reverse=True)}
     for text in texts:
-        for passage in cut_passages([text], _PUNCTUATOR_WORDS, rng):
-            row = {name: values[0].tolist() for name, values in collator([{"text": passage["text"]}]).items()}
-            yield row | {"labels": [ids.get(mark, IGNORED) for mark in row["labels"]]}
+        for passage in split_passages(text, "en", _PUNCTUATOR_WORDS, rng):
+            words = written_words(passage)
+            if not words:
+                continue
+            spoken = [lower(word.word) for word in words]
+            encoded = tokenizer(" ".join(spoken), truncation=True, max_length=limit, return_offsets_mapping=True)
+            labels = []
+            for owner, following in pairwise([*align_pieces(joined_spans(spoken), encoded["offset_mapping"]), None]):
+                if owner is None:
+                    labels.append(IGNORED)
+                else:
+                    labels.append(ids.get(NO_MARK if owner == following else mark_of(words[owner].after), IGNORED))
+            yield {**encoded, "labels": labels}
 
 
 def _tagger_row(row: Mapping[str, list[str]], label_ids: Mapping[str, int], tokenizer: Any) -> _Row:
@@ -57,9 +67,21 @@ def _tagger_row(row: Mapping[str, list[str]], label_ids: Mapping[str, int], toke
 def prepare_dataset(
     dataset: Any, model: Any, tokenizer: Any, *, text_column: str | None = None, tag_column: str | None = None
 ) -> Any:
-    """A `Dataset` or `DatasetDict`, ready for `DataCollatorForTokenClassification`. Long rows become several.
+    """Tokenise and label a data set for `Trainer` and `DataCollatorForTokenClassification`. Long rows become several.
 
-    A tagger takes tokens and tags, a truecaser well-cased `text`, and a punctuator punctuated `text`.
+    Args:
+        dataset: A `Dataset` or a `DatasetDict`. A tagger takes tokens and tags, a truecaser well-cased text, and a
+            punctuator punctuated text.
+        model: The model that is to be trained.
+        tokenizer: Its tokenizer.
+        text_column: The column of texts or tokens. By default it is found by its name.
+        tag_column: The column of tags. By default it is found by its name.
+
+    Returns:
+        A data set of the same kind, with the model's inputs and `labels`.
+
+    Example:
+        `Trainer(model, train_dataset=prepare_dataset(dataset, model, tokenizer), data_collator=collator)`
     """
     if isinstance(dataset, DatasetDict):
         options = {"text_column": text_column, "tag_column": tag_column}
@@ -73,6 +95,9 @@ def prepare_dataset(
         rows = standard_split(dataset, Selection(task, text_column, tag_column, tuple(labels)), "the data set")
         rows, ids = cut_to_length(rows, tokenizer, task), {label: index for index, label in enumerate(labels)}
         return rows.map(lambda row: _tagger_row(row, ids, tokenizer), remove_columns=rows.column_names)
+    if kind == Kind.PUNCTUATOR:
+        # A stock token classifier returns a mean loss. This tells the Trainer to divide it among accumulated batches.
+        model.accepts_loss_kwargs = False
     column = text_column or "text"
     if column not in dataset.column_names:
         raise InputError(f"no column is named {column!r}; there are: {', '.join(dataset.column_names)}")

@@ -4,7 +4,7 @@ import copy
 import glob
 import os
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from statistics import fmean
 from typing import Any
@@ -62,7 +62,9 @@ def with_whole_columns(dataset: Dataset | IterableDataset) -> Dataset | Iterable
 
 
 def words_per_row(dataset: Any) -> float:
-    """The mean, from an even sample."""
+    """Return the mean number of words in a row, from an even sample."""
+    if hasattr(dataset, "words_per_row"):
+        return dataset.words_per_row
     if isinstance(dataset, Dataset):
         dataset = dataset.select(range(0, len(dataset), 1 + len(dataset) // _SAMPLED_ROWS))
     rows = islice(dataset, _SAMPLED_ROWS)
@@ -76,14 +78,19 @@ def sample_rows(dataset: Dataset, size: int | None, seed: int) -> Dataset:
     return dataset.shuffle(seed).select(range(size)).flatten_indices()
 
 
-def hold_out(dataset: Dataset, share: float) -> tuple[Dataset, Dataset]:
-    """The rows to train on, and a dev split. They are dealt by their text, so that no repeat lies in both."""
-    column = "tokens" if "tokens" in dataset.column_names else "text"
-    keys = np.array([zlib.crc32(repr(text).encode()) for batch in dataset.iter(10_000) for text in batch[column]])
+def dev_mask(texts: Iterable[object], share: float) -> np.ndarray:
+    """Say which texts to hold out as a dev split. They are dealt by their content, so no repeat lies on both sides."""
+    keys = np.array([zlib.crc32(repr(text).encode()) for text in texts])
     distinct = np.unique(keys)
     if len(distinct) < 2:
         raise InputError("the data is too small to hold out a dev split; give more, or validation_files")
-    is_dev = keys < distinct[np.clip(round(share * len(distinct)), 1, min(_MOST_DEV_ROWS, len(distinct) - 1))]
+    return keys < distinct[np.clip(round(share * len(distinct)), 1, min(_MOST_DEV_ROWS, len(distinct) - 1))]
+
+
+def hold_out(dataset: Dataset, share: float) -> tuple[Dataset, Dataset]:
+    """Split a data set into the rows to train on and a dev split."""
+    column = "tokens" if "tokens" in dataset.column_names else "text"
+    is_dev = dev_mask((text for batch in dataset.iter(10_000) for text in batch[column]), share)
     train = dataset.select(np.flatnonzero(~is_dev)).flatten_indices()
     dev = dataset.select(np.flatnonzero(is_dev)).flatten_indices()
     return train, dev

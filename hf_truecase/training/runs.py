@@ -1,23 +1,29 @@
 """What the training runs share: checking options, resuming, scoring and saving."""
 
+import json
 import logging
 import math
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
-from datasets import Dataset
-from transformers import EarlyStoppingCallback, Trainer, TrainingArguments, set_seed
+from transformers import Trainer, TrainerCallback, TrainerControl, TrainerState, TrainingArguments, set_seed
 
 from ..errors import InputError
+from ..models.checkpoint_files import CONFIG_FILE, MANIFEST_FILE
+from ..runtime.onnx_backend import digest
 from ..scripting import option
+from .lora import has_adapter, save_adapter
 from .rows import words_per_row
 
 logger = logging.getLogger(__name__)
 
 MAX_SHARD_SIZE = "40MB"
+# On fewer words than this, about a hundred sentences, a score moves by chance alone.
+_LEAST_DEV_WORDS = 2000
 
 
 @dataclass
@@ -25,7 +31,7 @@ class SavingArguments:
     """When a run stops, and what it keeps."""
 
     dev_share: float = option(0.0, "Without validation data, hold out this share of the rows, up to 1,000.")
-    patience: int = option(0, "Stop after so many evaluations without a rise. Needs --load_best_model_at_end.")
+    patience: int = option(0, "Stop after so many evaluations below the best. Needs --load_best_model_at_end.")
     word_budget: int = option(0, "Shorten the run to about this many words. 0 sets no limit.")
     keep_checkpoints: bool = option(True, "Keep the folders to resume from, once the run has ended.")
     export: bool = option(False, "Add an ONNX export to the model.")
@@ -82,10 +88,42 @@ def _save(trainer: Trainer, saving: SavingArguments) -> None:
     """Not `trainer.save_model`, which adds a pickle of the arguments."""
     model, folder = trainer.accelerator.unwrap_model(trainer.model), Path(str(trainer.args.output_dir))
     trainer.processing_class.save_pretrained(folder)  # type: ignore[union-attr]
-    if saving.save_fp16:
+    if has_adapter(model):
+        save_adapter(model, folder, saving.save_fp16)
+    elif saving.save_fp16:
         model.save_pretrained(folder, state_dict=in_fp16(model.state_dict()), max_shard_size=MAX_SHARD_SIZE)
     else:
         model.save_pretrained(folder)
+
+
+def store_settings(folder: Path, settings: Mapping[str, object]) -> None:
+    """Add fitted numbers to a saved config. An export's graphs do not depend on them, so the export stays valid."""
+    config, manifest = folder / CONFIG_FILE, folder / MANIFEST_FILE
+    old = config.read_bytes()
+    new = (json.dumps(json.loads(old) | settings, indent=2, sort_keys=True) + "\n").encode()
+    config.write_bytes(new)
+    if manifest.is_file():
+        digests = digest(config.name, old).encode(), digest(config.name, new).encode()
+        manifest.write_bytes(manifest.read_bytes().replace(*digests))
+
+
+class Patience(TrainerCallback):
+    """Stops a run after so many evaluations below its best one. A tie counts as the new best, as it trained longer."""
+
+    def __init__(self, patience: int) -> None:
+        self.patience, self.below_best = patience, 0
+
+    def on_evaluate(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **parts: Any) -> None:
+        score = parts["metrics"].get("eval_" + str(args.metric_for_best_model).removeprefix("eval_"))
+        if score is None:
+            return
+        if score == state.best_metric:
+            state.best_metric = None  # The Trainer then takes this checkpoint for its best.
+        if state.best_metric is None or (score > state.best_metric) == args.greater_is_better:
+            self.below_best = 0
+        else:
+            self.below_best += 1
+        control.should_training_stop |= self.below_best >= self.patience
 
 
 def _keep_to_budget(trainer: Trainer, words: int) -> None:
@@ -100,9 +138,13 @@ def _keep_to_budget(trainer: Trainer, words: int) -> None:
 
 
 def train_and_save(
-    trainer: Trainer, saving: SavingArguments, held_out: Mapping[str, Dataset | None]
+    trainer: Trainer, saving: SavingArguments, held_out: Mapping[str, Any], held_out_words: float | None = None
 ) -> dict[str, float]:
-    """Train, write the model to the output folder, and score it on each named data set."""
+    """Train, write the model to the output folder, and score it on each named data set.
+
+    Args:
+        held_out_words: The size of the dev split, if it was held out of the training data and not given by the user.
+    """
     checkpoint = checkpoint_to_resume(trainer.args)
     if checkpoint:
         logger.info("Resuming from %s", checkpoint)
@@ -111,7 +153,11 @@ def train_and_save(
     if saving.patience:
         if not trainer.args.load_best_model_at_end:
             raise InputError("patience needs load_best_model_at_end, and evaluations to choose by")
-        trainer.add_callback(EarlyStoppingCallback(saving.patience))
+        if held_out_words is not None and held_out_words < _LEAST_DEV_WORDS:
+            logger.info("The dev split is too small to choose a checkpoint by, so the run keeps its last weights")
+            trainer.args.load_best_model_at_end = False
+        else:
+            trainer.add_callback(Patience(saving.patience))
     folder = Path(str(trainer.args.output_dir))
     earlier = set() if checkpoint else set(folder.glob("checkpoint-*"))
     metrics = trainer.train(resume_from_checkpoint=checkpoint).metrics

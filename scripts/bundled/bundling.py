@@ -1,24 +1,33 @@
 """Making a trained model a bundled one."""
 
-import json
 import shutil
 import tempfile
-from collections.abc import Mapping
-from dataclasses import MISSING, dataclass
+from dataclasses import MISSING, dataclass, replace
 from pathlib import Path
 
 import torch
 
+from hf_truecase.evaluation.models import Evaluation
+from hf_truecase.languages.codes import ENGLISH, XLM_R_LANGUAGES
 from hf_truecase.models import checkpoint_files as files
-from hf_truecase.runtime.checkpoints import BUNDLED, pretrained
+from hf_truecase.runtime.adapters import is_adapter
+from hf_truecase.runtime.checkpoints import ACCURATE_MODELS, BUNDLED, MULTILINGUAL_PUNCTUATOR, pretrained
 from hf_truecase.runtime.exporting import export
-from hf_truecase.runtime.identity import kind_of
-from hf_truecase.runtime.onnx_backend import digest
+from hf_truecase.runtime.identity import (
+    COUNTS_FROM,
+    IDENTITY,
+    PUNCTUATION_SETTINGS,
+    Kind,
+    identity_of,
+    kind_of,
+    read_config,
+)
 from hf_truecase.runtime.torch_models import load_model
 from hf_truecase.scripting import option
+from hf_truecase.text.casings import LOWER_CASE
 from hf_truecase.training.cards import CARDS_FOLDER, read_card_facts, write_card
 from hf_truecase.training.publishing import set_auto_map
-from hf_truecase.training.runs import MAX_SHARD_SIZE, in_fp16
+from hf_truecase.training.runs import MAX_SHARD_SIZE, in_fp16, store_settings
 
 _LEAST_TABLE_ROWS = 10_000
 _LARGEST_EXACT_MATRIX = 50_000
@@ -30,6 +39,12 @@ class BundlingArguments:
     name: str = option(MISSING, "The bundled model to replace.", choices=list(BUNDLED))
     model: str = option(MISSING, "The folder of the trained model.")
     table_rounding: int = option(_STEPS_IN_A_SPREAD, "Round tables of word vectors to this fraction of their spread.")
+    card: bool = option(True, "Score it, and write its card.")
+
+
+@dataclass
+class CardArguments:
+    name: str = option(MISSING, "The bundled model.", choices=list(BUNDLED))
 
 
 def rounded(weight: torch.Tensor, table_rounding: int) -> torch.Tensor:
@@ -50,25 +65,38 @@ def save_rounded(source: str, target: Path, table_rounding: int) -> None:
     model.save_pretrained(target, state_dict=in_fp16(weights), max_shard_size=MAX_SHARD_SIZE)
 
 
+def save_adapter(source: str, target: Path) -> None:
+    """Copy an adapter without what its base and the small models hold already: the tokenizer, and the case counts."""
+    files.copy_checkpoint(Path(source), target, [files.CONFIG_FILE, *files.ADAPTER_FILES])
+    config = read_config(target)
+    identity, settings = identity_of(config, source), {}
+    if identity.language != ENGLISH:  # It serves every language of its base.
+        settings[IDENTITY] = replace(identity, language=None, languages=XLM_R_LANGUAGES).to_dict()
+        if identity.task == Kind.PUNCTUATOR:
+            settings[PUNCTUATION_SETTINGS] = config[PUNCTUATION_SETTINGS] | {COUNTS_FROM: MULTILINGUAL_PUNCTUATOR}
+    store_settings(target, settings)
+
+
 def bundle(arguments: BundlingArguments) -> None:
     """Round and export a trained model into the package, and write its card."""
-    facts, folder = read_card_facts(str(CARDS_FOLDER / f"{arguments.name}.json")), Path(pretrained(arguments.name))
+    folder = Path(pretrained(arguments.name))
     with tempfile.TemporaryDirectory() as temporary:
-        save_rounded(arguments.model, Path(temporary), arguments.table_rounding)
+        if is_adapter(Path(arguments.model)):
+            save_adapter(arguments.model, Path(temporary))
+        else:
+            save_rounded(arguments.model, Path(temporary), arguments.table_rounding)
         print(export(temporary, temporary).replace(temporary, arguments.name))
         shutil.rmtree(folder, ignore_errors=True)
-        files.copy_checkpoint(Path(temporary), folder, {*files.DATA_FILES} - {files.CARD_FILE})
-    for name in (files.CONFIG_FILE, files.TOKENIZER_CONFIG_FILE):  # The package holds the code already.
-        set_auto_map(folder / name, None)
-    write_card(arguments.name, CARDS_FOLDER / f"{arguments.name}.md", facts)
+        files.copy_checkpoint(Path(temporary), folder, {*files.DATA_FILES, *files.ADAPTER_FILES} - {files.CARD_FILE})
+    for file in files.files_matching(folder, (files.CONFIG_FILE, files.TOKENIZER_CONFIG_FILE)):
+        set_auto_map(file, None)  # The package holds the code already.
+    if arguments.card:
+        write_bundled_card(CardArguments(arguments.name))
 
 
-def store_settings(folder: Path, settings: Mapping[str, object]) -> None:
-    """Add fitted numbers to a config. An export's graphs do not depend on them, so its manifest is told of them."""
-    config, manifest = folder / files.CONFIG_FILE, folder / files.MANIFEST_FILE
-    old = config.read_bytes()
-    new = (json.dumps(json.loads(old) | settings, indent=2, sort_keys=True) + "\n").encode()
-    config.write_bytes(new)
-    if manifest.is_file():
-        digests = digest(config.name, old).encode(), digest(config.name, new).encode()
-        manifest.write_bytes(manifest.read_bytes().replace(*digests))
+def write_bundled_card(arguments: CardArguments) -> None:
+    """Score a bundled model on the test files that its facts name, and write its card."""
+    facts = read_card_facts(str(CARDS_FOLDER / f"{arguments.name}.json"))
+    # The accurate models are slow to score, and the task lower-cases a text before they read it.
+    evaluation = Evaluation(casings=[LOWER_CASE], robust=True) if arguments.name in ACCURATE_MODELS else None
+    write_card(arguments.name, CARDS_FOLDER / f"{arguments.name}.md", facts, evaluation=evaluation)

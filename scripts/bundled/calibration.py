@@ -16,7 +16,7 @@ from hf_truecase.scripting import option
 class CalibrationArguments:
     model: str = option(MISSING, "The folder of a word truecaser.")
     output_dir: str = option(MISSING, "Where the result goes, in fp16.")
-    lower_odds: float = option(1.0, "The chance of lower case is multiplied by this.")
+    lower_odds: float = option(1.0, "The probability of lower case is multiplied by this.")
     share_power: float = option(0.0, "That of an UPPER or mixed spelling, by its share of the counts to this power.")
 
 

@@ -18,10 +18,10 @@ from hf_truecase.runtime.checkpoints import DEFAULT_TRUECASER, locate
 from hf_truecase.runtime.identity import Kind
 from hf_truecase.runtime.loading import open_classifier, open_truecaser
 from hf_truecase.scripting import option
+from hf_truecase.tasks.casing.word_caser import WordCaser
 from hf_truecase.tasks.hints import SETTINGS, HintWeights, Place, capital_odds, name_odds
 from hf_truecase.text.tags import OUTSIDE, mentions
-
-from .bundling import store_settings
+from hf_truecase.training.runs import store_settings
 
 _NAME_LEVEL = 10  # Written with a capital some thirty times.
 # A common word is mostly itself. With as many names as ordinary uses, one in six of those would get a capital on dev.
@@ -59,9 +59,9 @@ def logistic_regression(features: np.ndarray, is_positive: np.ndarray) -> np.nda
     """By Newton's method, with a unit Gaussian prior, which keeps the weights finite where the classes are apart."""
     weights = np.zeros(features.shape[1])
     for _ in range(_NEWTON_STEPS):
-        chances = (1 + np.tanh(features @ weights / 2)) / 2
-        gradient = features.T @ (chances - is_positive) + weights
-        curvature = (features.T * chances * (1 - chances)) @ features + np.eye(len(weights))
+        probabilities = (1 + np.tanh(features @ weights / 2)) / 2
+        gradient = features.T @ (probabilities - is_positive) + weights
+        curvature = (features.T * probabilities * (1 - probabilities)) @ features + np.eye(len(weights))
         weights -= np.linalg.solve(curvature, gradient)
     return weights
 
@@ -71,7 +71,7 @@ def fit_hint_weights(arguments: HintArguments) -> HintWeights:
 
     They are to tell common words that were put in the place of names from the same words in their ordinary use.
     """
-    tagger, truecaser = open_classifier(arguments.model, Kind.TAGGER), open_truecaser(arguments.truecaser)
+    tagger, truecaser = open_classifier(arguments.model, Kind.TAGGER), WordCaser(open_truecaser(arguments.truecaser))
     sentences, rng = read_sentences(arguments.files, Selection()), random.Random(arguments.seed)
     ordinary = list(_ordinary_uses(sentences, truecaser.lexicon))
     if not ordinary:

@@ -8,14 +8,10 @@ from dataclasses import MISSING, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from hf_truecase.errors import InputError
 from hf_truecase.scripting import option
 from hf_truecase.storage.reading import read_json_object, read_lines
-
-from .encoder.corpus import TOKENISED_SUFFIX, WRITTEN_SUFFIX, tags_file
-from .gold import TaggedLine, joined_tags, read_gold
+from preparation.conversion import ConversionArguments, read_converted
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +24,8 @@ class Entry(NamedTuple):
 
     Attributes:
         is_train_split: Its makers split it from its test set, so the stock phrases that the two share stay in it.
-        tagged: For a tagged corpus, the options of `read_gold`.
+        tagged: For a tagged corpus, the column of its text and the half that is meant. Only its hash and its
+            overlap with other text are checked here, as `prepare_data.py convert` reads it.
     """
 
     name: str
@@ -71,22 +68,19 @@ def document_words(lines: Iterable[str]) -> list[list[str]]:
     return [document.split() for document in "\n".join(lines).split("\n\n") if document.strip()]
 
 
-def _read(entry: Entry, data_dir: str) -> list[TaggedLine]:
+def _read(entry: Entry, data_dir: str) -> list[str]:
     path = Path(data_dir) / entry.path
-    if entry.tagged is not None:
-        return read_gold(str(path), **entry.tagged)
-    return [TaggedLine(" ".join(line.split())) for line in read_lines(path)]
+    if entry.tagged is None:
+        return [" ".join(line.split()) for line in read_lines(path)]
+    sentences = read_converted(ConversionArguments([str(path)], "", **entry.tagged))
+    return [" ".join(sentence.tokens) for sentence in sentences]
 
 
-def _write(entry: Entry, lines: Sequence[TaggedLine], folder: Path) -> None:
-    texts = [line.text for line in lines]
-    if entry.use == "test" and entry.tagged is None:  # As running text, with a document on each line.
-        texts = [" ".join(words) for words in document_words(texts)]
+def _write(entry: Entry, lines: Sequence[str], folder: Path) -> None:
+    if entry.use == "test":  # As running text, with a document on each line.
+        lines = [" ".join(words) for words in document_words(lines)]
     folder.mkdir(parents=True, exist_ok=True)
-    suffix = WRITTEN_SUFFIX if entry.tagged is None else TOKENISED_SUFFIX
-    (folder / f"{entry.name}{suffix}").write_text("\n".join(texts) + "\n", encoding="utf-8")
-    if entry.tagged is not None:
-        np.save(tags_file(folder, entry.name), joined_tags(lines))
+    (folder / f"{entry.name}.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
 def gather_text(arguments: GatheringArguments) -> None:
@@ -97,10 +91,11 @@ def gather_text(arguments: GatheringArguments) -> None:
         lines = _read(entry, arguments.data_dir)
         if entry.use != "train":
             for line in lines:
-                held_out.update(_ngrams(line.text))
+                held_out.update(_ngrams(line))
         elif not entry.is_train_split:
-            shared = [index for index, line in enumerate(lines) if not held_out.isdisjoint(_ngrams(line.text))]
+            shared = [index for index, line in enumerate(lines) if not held_out.isdisjoint(_ngrams(line))]
             logger.info("%s: %d paragraphs dropped", entry.name, len(shared))
             for index in shared:  # Each gives way to a break between documents.
-                lines[index] = TaggedLine("")
-        _write(entry, lines, Path(arguments.output_dir) / entry.use)
+                lines[index] = ""
+        if entry.tagged is None:
+            _write(entry, lines, Path(arguments.output_dir) / entry.use)

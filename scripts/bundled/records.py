@@ -7,17 +7,16 @@ from pathlib import Path
 
 from hf_truecase.languages.en.postal import ZIP_RANGES
 from hf_truecase.scripting import option
-from hf_truecase.storage.reading import read_json_object, read_lines
+from hf_truecase.storage.reading import read_lines
 from hf_truecase.storage.writing import atomic_write
-from preparation.templates import Fillers, entity_fillers, fill_templates
+from preparation.templates import Fillers, fill_templates
 
 
 @dataclass
 class RecordArguments:
     output_file: str = option(MISSING, "Gets the lines.")
     name_files: list[str] = option([], "A name on each line. `cities.txt` fills the slot `{cities}`.")
-    names_file: str | None = option(None, "As `bundle.py names` writes it. It fills slots such as `{LOC}`.")
-    templates: str = option("scripts/recipes/records.txt", "One on each line.")
+    templates: str = option("scripts/recipes/inputs/records.txt", "One on each line.")
     lines: int = option(100_000, "How many lines to make.")
     seed: int = option(0, "Seed of the draws.")
 
@@ -40,8 +39,6 @@ def write_records(arguments: RecordArguments) -> None:
     for path in arguments.name_files:
         names = [name for name in read_lines(path) if name.strip() and {*"{}|"}.isdisjoint(name)]
         fillers[Path(path).name.split(".")[0]] = _in_turn(names, rng).__next__
-    if arguments.names_file:
-        fillers |= entity_fillers(read_json_object(arguments.names_file)["counted"], rng)
     templates = list(filter(str.strip, read_lines(arguments.templates)))
     with atomic_write(arguments.output_file) as output:
         output.writelines(f"{line}\n".encode() for line in fill_templates(templates, fillers, arguments.lines, rng))

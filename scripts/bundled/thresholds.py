@@ -11,9 +11,8 @@ from hf_truecase.scripting import option
 from hf_truecase.tasks.redaction.thresholds import SETTINGS, Thresholds
 from hf_truecase.text.entities import NUMERIC_TYPES
 from hf_truecase.text.finds import CONTACT_TYPES
+from hf_truecase.training.runs import store_settings
 from research.benchmark.redaction import NO_ENTITY, OTHER_ENTITY, PERSON, count_words
-
-from .bundling import store_settings
 
 # What a word costs if it is left in or, outside any entity and once the text is unreadable, if it goes.
 _COSTS = {PERSON: 50, OTHER_ENTITY: 2, NO_ENTITY: 1}
@@ -31,6 +30,8 @@ _CANDIDATES = {
 class FittingArguments:
     files: list[str] = option(MISSING, "The dev splits of NER corpora.")
     model: str = option(MISSING, "A tagger's folder or bundled name. The thresholds are written into its config.")
+    language: str | None = option(None, "The corpora's language, for a model that knows several.")
+    sentences: int | None = option(None, "Use only the first so many sentences.")
 
 
 def fit_thresholds(arguments: FittingArguments) -> Thresholds:
@@ -41,8 +42,10 @@ def fit_thresholds(arguments: FittingArguments) -> Thresholds:
     """
     found = [*Redactor.from_pretrained(arguments.model).tagger.types_found, *CONTACT_TYPES]
     # The corpora mark no dates or amounts.
-    redactor = Redactor.from_pretrained(arguments.model, types=[kind for kind in found if kind not in NUMERIC_TYPES])
-    corpus = read_sentences(arguments.files, Selection())
+    redactor = Redactor.from_pretrained(
+        arguments.model, types=[kind for kind in found if kind not in NUMERIC_TYPES], language=arguments.language
+    )
+    corpus = read_sentences(arguments.files, Selection())[: arguments.sentences]
     # Also as one long file, in which a false name that spreads does the most harm.
     documents = [*split_documents(corpus), corpus]
     costs: dict[Thresholds, tuple[bool, int]] = {}
@@ -51,7 +54,7 @@ def fit_thresholds(arguments: FittingArguments) -> Thresholds:
         for candidate in (replace(best, **{name: value}) for value in values):
             if candidate in costs:
                 continue
-            redactor.names.thresholds = candidate
+            redactor.names.finder_for(arguments.language).thresholds = candidate
             words, replaced = count_words(redactor, documents)
             wrong = {kind: words[kind] - replaced[kind] for kind in _COSTS} | {NO_ENTITY: replaced[NO_ENTITY]}
             is_unreadable = replaced[NO_ENTITY] > _MOST_OTHER_WORDS * words[NO_ENTITY]

@@ -5,16 +5,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import MISSING, dataclass
 from fnmatch import fnmatchcase
 
+from hf_truecase import truecase
 from hf_truecase.corpora.sentences import Selection, Sentence, with_context
 from hf_truecase.corpora.tagged import read_tagged, write_jsonl
 from hf_truecase.errors import InputError
 from hf_truecase.models.letter_case import lower
-from hf_truecase.models.words import split_words
+from hf_truecase.models.words import joined_spans, split_words
 from hf_truecase.scripting import option
 from hf_truecase.storage.reading import read_lines
 from hf_truecase.text.tags import OUTSIDE, UNKNOWN_TYPE, Mention, continuation, mentions, tags_from_mentions, to_iob2
 from hf_truecase.training.tagger.swapping import swap_names
 
+from .contractions import with_contractions
 from .spoken import with_numbers_as_words, without_marks
 from .teacher import mask_entities
 
@@ -29,19 +31,26 @@ class ConversionArguments:
     text_column: str | None = option(None, "The tokens' field, or column number from 1. Default: detected.")
     half: str | None = option(None, "Take only this half of each file's sentences.", choices=["first", "second"])
     share: float = option(1.0, "Take only this share of them, at random.")
-    rename: list[str] = option([], "OLD=NEW for types. NEW may be O, or ? to leave the words open. OLD may hold *.")
+    without_entities: float = option(1.0, "Of the sentences that hold no entity, take only this share.")
+    rename: list[str] = option(
+        [], "OLD=NEW for types. NEW may be O, or ? to mask the words from the loss. OLD may hold *."
+    )
     articles: list[str] = option([], "Words to take off the start of an entity, such as `the`.")
     drop_possessives: bool = option(False, "Take `'s` off the end of an entity.")
     handles: str | None = option(
         None,
-        "Join each `@` to its name; also leave them open; or split it off, and leave an unmarked name open.",
+        "Join each `@` to its name; also mask both from the loss; or split it off, and mask an unmarked name.",
         choices=["join", "open", "split"],
     )
-    agree_with: list[str] = option([], "The same sentences, tagged by another. What the two differ on is left open.")
+    agree_with: list[str] = option([], "The same sentences, tagged by another. Where the two differ, words are masked.")
     names: list[str] = option([], "TYPE=FILE: swap some names for listed ones. With FILE+FILE, one word from each.")
     join_words: int = option(0, "Join sentences into rows of about this many words.")
-    unpunctuated: float = option(0.0, "Share of rows that lose their marks.")
+    unpunctuated: float = option(0.0, "Share of rows that lose their punctuation.")
     spelled_numbers: float = option(0.0, "Share of rows with numbers as English words.")
+    contractions: float = option(0.0, "Share of Portuguese rows in which `em o` is joined to `no`.")
+    lower: float = option(0.0, "Share of rows that are put in lower case.")
+    truecased: float = option(0.0, "Share of those rows that then get their case from the bundled truecaser.")
+    language: str = option("en", "The rows' language, for that truecaser.")
     seed: int = option(0, "Seed of the draws.")
 
     def __post_init__(self) -> None:
@@ -95,6 +104,10 @@ def _by_word(sentence: Sentence) -> Sentence:
     return Sentence(tokens, tags)
 
 
+def _has_entity(sentence: Sentence) -> bool:
+    return any(mention.type != UNKNOWN_TYPE for mention in mentions(sentence.tags))
+
+
 def _agreed(sentences: Iterable[Sentence], paths: Sequence[str]) -> Iterator[Sentence]:
     """A sentence that only `paths` hold keeps its tags, and one that they lack is dropped."""
     others = (_by_word(sentence) for path in paths for sentence in read_tagged(path, Selection()))
@@ -131,6 +144,16 @@ def read_converted(arguments: ConversionArguments) -> Iterator[Sentence]:
             yield _treat_handles(Sentence(sentence.tokens, tags), arguments.handles or "")
 
 
+def _recase(rows: list[dict[str, list[str]]], arguments: ConversionArguments, rng: random.Random) -> None:
+    lowered = rng.sample(rows, round(arguments.lower * len(rows)))
+    for row in lowered:
+        row["tokens"] = list(map(lower, row["tokens"]))
+    restored = lowered[: round(arguments.truecased * len(lowered))]
+    texts = truecase([" ".join(row["tokens"]) for row in restored], language=arguments.language)
+    for row, text in zip(restored, texts, strict=True):
+        row["tokens"] = [text[start:end] for start, end in joined_spans(row["tokens"])]
+
+
 def convert_corpus(arguments: ConversionArguments) -> None:
     """Rewrite a tagged corpus as JSONL, in the types and span conventions of others."""
     rng, rows = random.Random(arguments.seed), []
@@ -138,11 +161,17 @@ def convert_corpus(arguments: ConversionArguments) -> None:
     if arguments.agree_with:
         sentences = _agreed(sentences, arguments.agree_with)
     sentences = (sentence for sentence in sentences if rng.random() < arguments.share)
+    if arguments.without_entities < 1:
+        sentences = (one for one in sentences if _has_entity(one) or rng.random() < arguments.without_entities)
     sentences = _with_listed_names(sentences, arguments.names, rng)
     for sentence in with_context(list(sentences), arguments.join_words) if arguments.join_words else sentences:
         if rng.random() < arguments.spelled_numbers:
             sentence = with_numbers_as_words(sentence, rng)
         if rng.random() < arguments.unpunctuated:
             sentence = without_marks(sentence)
+        if rng.random() < arguments.contractions:
+            sentence = with_contractions(sentence)
         rows.append({"tokens": sentence.tokens, "ner_tags": sentence.tags})
+    if arguments.lower:
+        _recase(rows, arguments, rng)
     write_jsonl(arguments.output_file, rows)

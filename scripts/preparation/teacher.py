@@ -43,7 +43,7 @@ class LabellingArguments:
     min_confidence: float = option(0.6, "Drop a passage if the teacher gives any word's tag less than this.")
     keep_unsure: bool = option(False, "Keep such a passage, and give its low-confidence words and edges the type `?`.")
     listings: int = option(0, "Add this many lines made from templates and the names that were found.")
-    listing_templates: str = option("scripts/recipes/listings.txt", "Those templates, one on each line.")
+    listing_templates: str = option("scripts/recipes/inputs/listings.txt", "Those templates, one on each line.")
     max_words: int = option(60, "The longest passage.")
     language: str = option("en", "Language code, for splitting sentences.")
     int8: bool = option(False, "On a CPU, run the teacher in int8, which is faster.")

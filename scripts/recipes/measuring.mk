@@ -27,11 +27,8 @@ runs/wnut-data/done: | $(VENV)/dev-installed
 	$(CONVERT) --input_files $(BTC)/a.conll $(BTC)/b.conll $(BTC)/h.conll --share 0.4 --handles split \
 		--rename PER=person LOC=location 'ORG=?' $(OUT)/btc.jsonl
 	$(CONVERT) --input_files $(LABELLED)/wnut17/wnut17train.conll.gz --handles split $(OUT)/wnut-train.jsonl
+	$(CONVERT) --input_files $(LABELLED)/wnut17/wnut17train.conll.gz --handles split --without_entities 0.05 \
+		$(OUT)/with-entities.jsonl
 	touch $@
 
-runs/wnut-first-round/begun: $(RECIPES)/wnut-first-round.json runs/wnut-data/done
-	$(BEGIN)
-
-runs/wnut-first-round/done: runs/wnut-first-round/begun
-	$(RUN)/run_tagger.py $(RECIPES)/wnut-first-round.json
-	touch $@
+runs/wnut-first-round/begun: runs/wnut-data/done

@@ -26,7 +26,7 @@ def test_a_bundled_model_runs_on_its_export_and_holds_no_code(models, tmp_path, 
     source, folder = models.trained_tagger(), tmp_path / "ner-en"
     monkeypatch.setattr(bundling, "pretrained", lambda name: folder)
     monkeypatch.setattr(bundling, "read_card_facts", lambda path: None)
-    monkeypatch.setattr(bundling, "write_card", lambda *arguments: None)
+    monkeypatch.setattr(bundling, "write_card", lambda *arguments, **options: None)
     bundle(BundlingArguments("ner-en", source))
     words = [
         [entity["word"] for entity in tag(TEXTS[0], model=model, backend=backend)]

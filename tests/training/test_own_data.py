@@ -63,14 +63,14 @@ def test_going_on_from_a_truecaser_merges_its_counts(models, write, tmp_path, re
 
 
 @pytest.mark.parametrize("kind", list(Kind))
-def test_the_defaults_hold_out_stop_export_and_write_a_card(models, tmp_path, kind):
+def test_the_defaults_hold_out_export_and_write_a_card(models, tmp_path, kind):
     own = {
         "truecaser": {"train_files": models.text},
         "punctuator": {"train_files": [models.text], "encoder": models.encoder()},
         "tagger": {"train_files": [models.conll], "init_from": models.tagger()},
     }[kind]
     scores = hf_truecase.train(kind.value, output_dir=tmp_path, learning_rate=0.0, **own, **QUIET)
-    assert scores["epoch"] == 4 and "eval_loss" in scores  # The first look at dev, and three without a rise.
+    assert scores["epoch"] == 10 and "eval_loss" in scores  # So small a dev split stops no run.
     assert "Validation" in (tmp_path / "README.md").read_text() and (tmp_path / "export.json").exists()
     assert {file.suffix for file in tmp_path.iterdir()} <= {".json", ".md", ".npz", ".onnx", ".py", ".safetensors"}
 

@@ -15,7 +15,7 @@ from hf_truecase import InputError
 from hf_truecase.corpora.sentences import Selection, Sentence, with_context
 from hf_truecase.corpora.tagged import read_tagged
 from hf_truecase.corpora.vectors import read_vectors
-from hf_truecase.training.tagger.building import freeze_lowest_layers
+from hf_truecase.training.initialising import freeze_lowest_layers
 from hf_truecase.training.tagger.data import TaggerCollator
 from hf_truecase.training.tagger.run import train_tagger
 from hf_truecase.training.tagger.swapping import with_swapped_names
@@ -43,7 +43,7 @@ def test_templates_are_filled_with_names():
     assert lines == {"Oslo v Li Wei", "Wei v Li Wei"}
     with pytest.raises(InputError, match=r"\{TEAM\}"):
         list(fill_templates(["{TEAM}"], names, 1, rng))
-    committed = (ROOT / "scripts" / "recipes" / "listings.txt").read_text().splitlines()
+    committed = (ROOT / "scripts" / "recipes" / "inputs" / "listings.txt").read_text().splitlines()
     assert not set("{|}") & set("".join(fill_templates(committed, names, 2000, rng)))
 
 

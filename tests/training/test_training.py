@@ -14,13 +14,12 @@ from transformers import AutoModel, pipeline
 import hf_truecase
 from hf_truecase import InputError
 from hf_truecase.models.featurisers import TruecaserFeaturiser
-from hf_truecase.scripting import parse_arguments
 from hf_truecase.training.tagger.run import train_tagger
 from hf_truecase.training.truecaser.building import TruecaserArguments
 from hf_truecase.training.truecaser.data import TextNoise, TruecaserCollator
 from preparation.teacher import LabellingArguments, label_corpus
 
-from ..tiny import QUIET, ROOT, TAGGER_ARGUMENTS, TEXTS, TRUECASER_ARGUMENTS, flags, python, run_truecaser
+from ..tiny import QUIET, TAGGER_ARGUMENTS, TEXTS, flags, python, run_truecaser
 
 
 def launcher(machines):
@@ -152,9 +151,9 @@ def test_a_sentence_longer_than_the_encoder_loses_no_word(models, tmp_path, writ
     assert labels[labels >= 0].tolist() == [1, 2, 0] * 40
 
 
-def test_types_that_a_file_lacks_are_left_open(models, tmp_path, write):
+def test_types_that_a_file_lacks_are_masked_from_its_loss(models, tmp_path, write):
     places = write("places.conll", "Omar\tO\nto\tO\nOslo\tB-LOC\n")
-    trainer, _ = models.trainer(tmp_path, train_files=[models.conll, places], open_missing_types=True)
+    trainer, _ = models.trainer(tmp_path, train_files=[models.conll, places])
     batch = trainer.data_collator([trainer.train_dataset[0], trainer.train_dataset[-1]])
     assert batch["open_tags"].tolist() == [[0, 0, 0, 0, 0], [0, 0, 0, 1, 1]]
     model = trainer.model.eval()
@@ -171,16 +170,6 @@ def test_a_teacher_labels_raw_text_and_a_rerun_skips_what_is_done(models, tmp_pa
     shard.write_text("kept")
     label_corpus(arguments)
     assert shard.read_text() == "kept"
-
-
-@pytest.mark.parametrize("recipe", sorted((ROOT / "scripts" / "recipes").glob("*.json")), ids=lambda path: path.name)
-def test_committed_recipes_are_valid(recipe):
-    options = json.loads(recipe.read_text())
-    classes = (
-        TRUECASER_ARGUMENTS if recipe.stem.startswith("truecaser") or "encoder_type" in options else TAGGER_ARGUMENTS
-    )
-    parsed = parse_arguments(classes, [str(recipe)])
-    assert parsed[-1].output_dir == options["output_dir"]
 
 
 @pytest.mark.parametrize(

@@ -1,117 +1,161 @@
-"""Written text made into a punctuator's input: a recogniser's words, or text that has some of its marks."""
+"""The ways in which a recogniser, or someone typing in a hurry, writes the same words differently."""
 
 import random
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, fields
-from typing import NamedTuple
+
+from num2words import CONVERTER_CLASSES, num2words
 
 from ...errors import InputError
-from ...models.layers import IGNORED
+from ...languages.codes import ENGLISH
 from ...scripting import option
-from ...text.marks import COMMA, FULL_STOP, NO_MARK, WrittenWord, mark_of, space_after_dashes, written_words
-from .number_words import number_words
+from ...text.marks import FULL_STOP, mark_of
+from .number_words import CURRENCIES, SCALES, number_words
+from .passages import Word
 
-_ASIDE = re.compile(r" ?(?:\([^()]*\)|\[[^\[\]]*\])")
-_DASH = re.compile(r"--|[—–]| -")
-_ABBREVIATION = re.compile(r"(?i)(?:[a-z]\.)+[a-z]|mrs?|ms|dr")
-# Chances for each word of a misheard passage.
-_DROPPED, _SWAPPED, _INSERTED = 0.04, 0.05, 0.02
-
-
-class Example(NamedTuple):
-    """A word as the model reads it, and the mark to add: `IGNORED` where one is there already."""
-
-    word: str
-    label: int
-
-
-def has_sign(word: WrittenWord) -> bool:
-    """Whether it ends in the dot of an abbreviation, or the dash of a broken-off word."""
-    return word.after == "-" or (word.after == "." and bool(_ABBREVIATION.fullmatch(word.word)))
-
-
-def _spoken_mark(after: str) -> int:
-    return mark_of(after) or (COMMA if _DASH.search(after) else NO_MARK)
-
-
-def _as_written(word: WrittenWord) -> Example:
-    return Example("".join(word), IGNORED if _spoken_mark(word.after) else NO_MARK)
-
-
-def _as_spoken(word: WrittenWord) -> Example:
-    return Example(word.word, _spoken_mark(word.after))
-
-
-def _split_each(examples: list[Example], split: Callable[[str], list[str]]) -> list[Example]:
-    """A word's mark goes to the last of its parts."""
-    parts = []
-    for word, label in examples:
-        *others, last = split(word)
-        parts += [Example(other, NO_MARK) for other in others]
-        parts.append(Example(last, label))
-    return parts
-
-
-def _mishear(examples: list[Example]) -> list[Example]:
-    heard = examples[:1]
-    for word, label in examples[1:]:
-        chance = random.random()
-        if chance < _DROPPED:
-            heard[-1] = heard[-1]._replace(label=max(heard[-1].label, label))
-        elif chance < _DROPPED + _SWAPPED:
-            heard.append(Example(random.choice(examples).word, label))
-        elif chance < _DROPPED + _SWAPPED + _INSERTED:
-            heard += [Example(random.choice(examples).word, NO_MARK), Example(word, label)]
-        else:
-            heard.append(Example(word, label))
-    return heard
+_PLAIN_NUMBER = re.compile(r"[1-9][0-9]{0,6}")
+_DOTTED = re.compile(r"(?:[A-Za-z]\.)+[A-Za-z]")
+# Probabilities for each word of a misheard passage.
+_DROPPED, _SWAPPED = 0.03, 0.04
+_CHAT_SPELLINGS = {
+    "about": "abt",
+    "are": "r",
+    "because": "cuz bc coz",
+    "okay": "ok k",
+    "people": "ppl",
+    "please": "pls plz",
+    "probably": "prob probs",
+    "really": "rly",
+    "something": "smth",
+    "sorry": "sry",
+    "thanks": "thx ty thanx tks",
+    "though": "tho",
+    "through": "thru",
+    "tomorrow": "tmrw tmr",
+    "you": "u ya",
+    "your": "ur",
+}
 
 
 @dataclass
-class SpeechNoise:
-    """How often training text is changed in each way that a recogniser changes speech."""
+class Noise:
+    """How often a passage is changed in each way. Those that are not punctuated, wholly or partly, are raw speech."""
 
-    punctuated: float = option(0.05, "Share of passages that keep all their marks, so that none is to be added.")
-    partly_punctuated: float = option(0.04, "Share of passages that keep some of their marks.")
-    misheard: float = option(0.1, "Share of the other passages with dropped, swapped and inserted words.")
-    spelled_numbers: float = option(0.0, "Share of them with numbers as English words.")
-    unhyphenated: float = option(0.2, "Share of them with spaces for hyphens.")
-    fluent: float = option(0.0, "Share of them that lose their fillers, as many recognisers drop those.")
-    fillers: list[str] = option([], "Those fillers, such as `uh`.")
+    short: float = option(0.3, "Share of passages that are a sentence or two.")
+    questions: float = option(0.0, "Share of passages that are drawn around a question, as most text has few.")
+    punctuated: float = option(0.14, "Share of passages that keep all their punctuation.")
+    partly_punctuated: float = option(0.05, "Share of passages that keep some of their punctuation.")
+    chat: float = option(0.0, "Share of passages without apostrophes, and with the spellings of English chat.")
+    spelled_numbers: float = option(0.15, "Share of the raw passages with numbers as words.")
+    unhyphenated: float = option(0.1, "Share of the raw passages with spaces for hyphens.")
+    undotted: float = option(0.0, "Share of the raw passages with `us` or `u s` for `U.S.`")
+    fluent: float = option(0.0, "Share of the raw passages without their fillers.")
+    fillers: list[str] = option(["uh", "um", "er", "ah", "eh"], "The words that --fluent removes.")
+    misheard: float = option(0.06, "Share of the raw passages with dropped and swapped words.")
 
     def __post_init__(self) -> None:
         for field in fields(self):
             if field.type is float and not 0 <= getattr(self, field.name) <= 1:
                 raise InputError(f"{field.name} must be between 0 and 1")
 
-    def apply(self, text: str) -> list[Example]:
-        text, chance = space_after_dashes(text), random.random()
-        if chance < self.punctuated:
-            return [_as_written(word) for word in written_words(text)]
-        words = written_words(_ASIDE.sub("", text))
-        if chance < self.punctuated + self.partly_punctuated:
-            kept = random.uniform(0.1, 0.6)
-            return [_as_written(word) if random.random() < kept else _as_spoken(word) for word in words]
-        # Recognisers differ in whether they write the dot of `u.s.` and the dash of a broken-off word.
-        keeps_signs = random.random() < 0.4
-        examples = []
-        for word in words:
-            examples.append(_as_written(word) if keeps_signs and has_sign(word) else _as_spoken(word))
-        if random.random() < self.fluent:
-            examples = self._drop_fillers(examples)
-        if random.random() < self.spelled_numbers:
-            examples = _split_each(examples, lambda word: number_words(word) or [word])
-        if random.random() < self.unhyphenated:
-            examples = _split_each(examples, lambda word: word.replace("-", " ").split())
-        return _mishear(examples) if random.random() < self.misheard else examples
 
-    def _drop_fillers(self, examples: list[Example]) -> list[Example]:
-        """The comma before a filler may be the filler's or the sentence's, so it is left open."""
-        fluent: list[Example] = []
-        for word, label in examples:
-            if word.lower() not in self.fillers:
-                fluent.append(Example(word, label))
-            elif fluent and fluent[-1].label < FULL_STOP:
-                fluent[-1] = fluent[-1]._replace(label=label if label >= FULL_STOP else IGNORED)
-        return fluent
+RAW_WITHOUT_NOISE = Noise(punctuated=0, partly_punctuated=0, spelled_numbers=0, unhyphenated=0, misheard=0)
+
+
+def _respelled(word: Word, text: str) -> Word:
+    return word._replace(written=word.written._replace(word=text))
+
+
+def _with_spaces_for(sign: str, word: Word) -> Word:
+    return _respelled(word, word.written.word.replace(sign, " "))
+
+
+def _as_chat(words: list[Word], rng: random.Random) -> list[Word]:
+    typed = []
+    for word in words:
+        text = word.written.word
+        if text.lower() in _CHAT_SPELLINGS and rng.random() < 0.6:
+            spelling = rng.choice(_CHAT_SPELLINGS[text.lower()].split())
+            word = _respelled(word, spelling if text.islower() else spelling.capitalize())
+        elif "'" in text or "’" in text:
+            word = _respelled(word, re.sub("['’]", "", text))
+        typed.append(word)
+    return typed
+
+
+def _spoken_number(text: str, language: str | None, rng: random.Random) -> list[str] | None:
+    if language == ENGLISH:
+        return number_words(text, rng)
+    if language in CONVERTER_CLASSES and _PLAIN_NUMBER.fullmatch(text):
+        return num2words(int(text), lang=language).replace(",", "").lower().split()
+    return None
+
+
+def _spell_numbers(words: list[Word], language: str | None, rng: random.Random) -> list[Word]:
+    """`$5 million` is said with its currency last."""
+    spoken = list(words)
+    for index, word in enumerate(words):
+        said = None if word.written.word.isalpha() else _spoken_number(word.written.word, language, rng)
+        if not said:
+            continue
+        scale = words[index + 1].written.word if index + 1 < len(words) else ""
+        if said[-1] in CURRENCIES.values() and scale in SCALES:
+            spoken[index + 1] = _respelled(words[index + 1], f"{scale} {said.pop()}")
+        spoken[index] = _respelled(word, " ".join(said))
+    return spoken
+
+
+def _undot(words: list[Word], rng: random.Random) -> list[Word]:
+    """Write `U.S.` as `us` or `u s`. Its last dot may have ended a sentence, so no label is given for that."""
+    spoken, joins = [], rng.random() < 0.6
+    for word in words:
+        text = word.written.word
+        if _DOTTED.fullmatch(text):
+            word = _respelled(word, text.replace(".", "")) if joins else _with_spaces_for(".", word)
+            if word.written.after == ".":
+                word = word._replace(written=word.written._replace(after=""), ends_paragraph=True)
+        spoken.append(word)
+    return spoken
+
+
+def _drop_fillers(words: list[Word], fillers: list[str]) -> list[Word]:
+    fluent: list[Word] = []
+    for word in words:
+        if word.written.word.lower() not in fillers:
+            fluent.append(word)
+        elif fluent and mark_of(fluent[-1].written.after) < FULL_STOP:
+            end = word.written.after if mark_of(word.written.after) >= FULL_STOP else ""
+            fluent[-1] = fluent[-1]._replace(written=fluent[-1].written._replace(after=end), may_take_comma=True)
+    return fluent
+
+
+def _mishear(words: list[Word], rng: random.Random) -> list[Word]:
+    """Only lower-case words are touched, and only those without a mark are dropped, so that no label is lost."""
+    heard = words[:1]
+    for word in words[1:]:
+        probability = rng.random() if word.written.word.islower() else 1.0
+        if probability < _SWAPPED:
+            other = rng.choice(words).written.word
+            heard.append(_respelled(word, other) if other.islower() else word)
+        elif probability > _SWAPPED + _DROPPED or word.written.after or word.ends_paragraph:
+            heard.append(word)
+    return heard
+
+
+def add_noise(words: list[Word], language: str | None, is_raw: bool, noise: Noise, rng: random.Random) -> list[Word]:
+    """Change words as a recogniser might. They keep their capitals and punctuation, as those are the labels."""
+    if rng.random() < noise.chat:
+        words = _as_chat(words, rng)
+    if not is_raw:
+        return words
+    if rng.random() < noise.spelled_numbers:
+        words = _spell_numbers(words, language, rng)
+    if rng.random() < noise.unhyphenated:
+        words = [_with_spaces_for("-", word) if "-" in word.written.word else word for word in words]
+    if rng.random() < noise.undotted:
+        words = _undot(words, rng)
+    if rng.random() < noise.fluent:
+        words = _drop_fillers(words, noise.fillers)
+    if rng.random() < noise.misheard:
+        words = _mishear(words, rng)
+    return words

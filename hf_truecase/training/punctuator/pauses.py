@@ -1,4 +1,4 @@
-"""Fitting how much a pause, or a word that is drawn out, adds to the chance of each mark."""
+"""Fitting how much a pause, or a word that is drawn out, adds to the probability of each mark."""
 
 from collections.abc import Sequence
 
@@ -18,10 +18,10 @@ def fit_pause_weights(scorer: RunScorer, transcripts: Sequence[Transcript]) -> l
     """A logistic regression on top of the model's own scores, best fitted on text that the model has not seen."""
     marks_at = [text.marks_by_offset() for text in transcripts]
     rows = []
-    for index, run, chances, pauses, _ in scorer.score([text.passage() for text in transcripts], None):
+    for index, run, probabilities, pauses, _ in scorer.score([text.passage() for text in transcripts], None):
         for at, word in enumerate(run.words[:-1]):  # A turn's last word ends its sentence whatever the pause.
             if pauses[at].any() and word.end in marks_at[index]:
-                rows.append((chances[at], pauses[at], marks_at[index][word.end]))
+                rows.append((probabilities[at], pauses[at], marks_at[index][word.end]))
     if not rows:
         raise InputError("timed_files hold no words with times")
     scores, features, gold = (torch.from_numpy(np.array(column)) for column in zip(*rows, strict=True))

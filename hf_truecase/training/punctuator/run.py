@@ -1,156 +1,112 @@
-"""A punctuator's training run. The model is a stock token classifier."""
+"""A punctuator's training run. The model is a stock token classifier whose labels are those of each head in turn."""
 
-from dataclasses import MISSING, dataclass
-from typing import Any
+import math
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 
-import torch
-from datasets import Dataset
-from transformers import (
-    AutoConfig,
-    AutoModelForTokenClassification,
-    AutoTokenizer,
-    EvalPrediction,
-    Trainer,
-    TrainerCallback,
-    TrainingArguments,
-)
+from transformers import Trainer, TrainingArguments
 
 from ...corpora.transcripts import Transcript, read_transcripts
-from ...errors import InputError
-from ...languages.codes import ENGLISH, is_english
-from ...models.checkpoint_files import FORMAT_VERSION
-from ...models.layers import IGNORED
-from ...runtime.checkpoints import DEFAULT_PUNCTUATOR, MULTILINGUAL_PUNCTUATOR
-from ...runtime.identity import PUNCTUATION_SETTINGS, Kind, has_case_head, state_identity
-from ...runtime.torch_backend import torch_classifier
-from ...runtime.torch_models import load_part, piece_limit
-from ...scripting import option
-from ...tasks.case_evidence import JOINS_TRUECASER
-from ...tasks.run_scores import RunScorer
-from ...text.marks import MARK_LABELS, NO_MARK
-from ...text.scores import set_scores
-from ..initialising import label_maps, set_dropout
+from ...runtime.identity import PUNCTUATION_SETTINGS, identity_of
+from ..initialising import freeze_lowest_layers
+from ..lora import with_adapter
 from ..optimisers import make_optimiser
 from ..publishing import CardAndUpload
-from ..rows import check_quotas, hold_out, language_of_files, sample_rows
-from ..runs import SavingArguments, start_run, train_and_save
-from .data import PunctuatorCollator, load_passages
-from .noise import SpeechNoise
-from .pauses import fit_pause_weights
+from ..runs import SavingArguments, start_run, store_settings, train_and_save
+from .arguments import PunctuatorArguments
+from .building import build_punctuator, case_counts, save_case_counts, starting_model
+from .corpus import Source, hold_out_paragraphs, parse_mix, read_sources, source_weights
+from .fitting import fit_settings, running_texts
+from .labels import Labeller
+from .loss import HeadsLoss
+from .noise import RAW_WITHOUT_NOISE, Noise
+from .rows import PACKABLE_MODELS, WORDS_PER_TOKEN, PackedCollator, Rows
+from .tokens import WordEncoder
+
+# Rows are drawn at random, so even a few lines of dev text need some rows to be covered.
+_LEAST_ROWS = 4
 
 
-@dataclass
-class PunctuatorArguments:
-    """The data and the model of a punctuator's run."""
-
-    train_files: list[str] = option(MISSING, "Punctuated text, with a paragraph or a speaker's turn on each line.")
-    train_words: list[int] = option([], "Words to draw from each file, which may be more than it has. Default: all.")
-    validation_files: list[str] = option([], "Held-out text in the same form.")
-    max_eval_samples: int | None = option(None, "Score this many passages of it while training.")
-    timed_files: list[str] = option([], "Held-out words with marks and times, to fit the weight of pauses on.")
-    encoder: str | None = option(
-        None, "A BERT-family model, or a punctuator to go on from. Default: the bundled one for the language."
-    )
-    language: str | None = option(None, "The text's language, such as en. Default: detected.")
-    max_length: int = option(128, "The most pieces in a passage.")
-    dropout: float | None = option(None, "The encoder's dropout. 0 is quicker, and suits text that is seen only once.")
-    muon: bool = option(False, "Train the weight matrices with Muon, which needs torch 2.9 or later.")
-    mark_biases: list[float] = option([0.0] * 3, "In use, these are added to the scores of `,` `.` and `?`.")
-
-    def __post_init__(self) -> None:
-        check_quotas(self.train_words, self.train_files)
-        if len(self.mark_biases) != len(MARK_LABELS) - 1:
-            raise InputError("mark_biases needs three numbers: for a comma, a full stop and a question mark")
+def _read_text(arguments: PunctuatorArguments, dev_share: float) -> tuple[list[Source], list[Source]]:
+    """Return the text to train on, and the dev text."""
+    train = read_sources(arguments.train_files, arguments.language)
+    if arguments.validation_files:
+        return train, read_sources(arguments.validation_files, arguments.language)
+    return hold_out_paragraphs(train, dev_share) if dev_share else (train, [])
 
 
-class _PauseFitting(TrainerCallback):
-    def __init__(self, transcripts: list[Transcript]) -> None:
-        self.transcripts = transcripts
-
-    def on_train_end(self, *_: object, **parts: Any) -> None:
-        model = parts["model"].eval()
-        scorer = RunScorer(torch_classifier(model, parts["processing_class"]))
-        getattr(model.config, PUNCTUATION_SETTINGS)["pause_weights"] = fit_pause_weights(scorer, self.transcripts)
+def _epoch_plan(arguments: PunctuatorArguments, sources: Sequence[Source]) -> tuple[list[float], int]:
+    """Return how often to draw from each source, and the words in an epoch."""
+    if arguments.train_words:
+        quotas = dict(zip(arguments.train_files, arguments.train_words, strict=True))
+        return [quotas[source.name] for source in sources], sum(arguments.train_words)
+    return source_weights(sources, parse_mix(arguments.mix)), sum(source.word_count for source in sources)
 
 
-def _score(outputs: EvalPrediction) -> dict[str, float]:
-    is_scored = outputs.label_ids != IGNORED
-    sides = (labels[is_scored].tolist() for labels in (outputs.predictions, outputs.label_ids))
-    predicted, gold = ({(at, mark) for at, mark in enumerate(marks) if mark != NO_MARK} for marks in sides)
-    return set_scores([(predicted, gold)])
-
-
-def _keep_marks_head(model: Any) -> None:
-    """Its other heads would go stale, as only marks are trained."""
-    for weight in model.classifier.parameters():
-        weight.data = weight.data[: len(MARK_LABELS)].clone()
-    model.classifier.out_features = model.num_labels = len(MARK_LABELS)
-    model.config.update(label_maps(MARK_LABELS))
-    for name in ("case_weights", "case_biases", JOINS_TRUECASER):
-        getattr(model.config, PUNCTUATION_SETTINGS, {}).pop(name, None)
-
-
-def _build(arguments: PunctuatorArguments, training: TrainingArguments, language: str | None) -> tuple[Any, Any]:
-    encoder = arguments.encoder or (DEFAULT_PUNCTUATOR if is_english(language or ENGLISH) else MULTILINGUAL_PUNCTUATOR)
-    stored = load_part(AutoConfig, encoder)
-    has_more_heads = has_case_head(stored.to_dict(), encoder)
-    config = stored if has_more_heads else load_part(AutoConfig, encoder, **label_maps(MARK_LABELS))
-    config = set_dropout(config, arguments.dropout)
-    # On a CPU, the plain attention's backward pass is the quicker.
-    options = {"attn_implementation": "eager"} if training.device.type == "cpu" else {}
-    model = load_part(
-        AutoModelForTokenClassification,
-        encoder,
-        config=config,
-        dtype=torch.float32,
-        ignore_mismatched_sizes=True,
-        **options,
-    )
-    if has_more_heads:
-        _keep_marks_head(model)
-    settings = {"format_version": FORMAT_VERSION, "mark_biases": arguments.mark_biases}
-    setattr(model.config, PUNCTUATION_SETTINGS, getattr(config, PUNCTUATION_SETTINGS, {}) | settings)
-    state_identity(model.config, Kind.PUNCTUATOR, language)
-    tokenizer = load_part(AutoTokenizer, encoder, add_prefix_space=True)
-    tokenizer.model_max_length = piece_limit(model, tokenizer)
-    return model, tokenizer
+def _row_count(words: int, row_length: int) -> int:
+    return max(math.ceil(words / (row_length * WORDS_PER_TOKEN)), _LEAST_ROWS)
 
 
 def train_punctuator(
-    arguments: PunctuatorArguments, noise: SpeechNoise, saving: SavingArguments, training: TrainingArguments
+    arguments: PunctuatorArguments, noise: Noise, saving: SavingArguments, training: TrainingArguments
 ) -> dict[str, float]:
-    """Train, save and score it. Gives the scores."""
+    """Train a punctuator's heads, save it, fit its biases and weights on dev text, and return its scores."""
     card_and_upload = CardAndUpload(training, saving, "punctuation", arguments.train_files)
     start_run(training)
-    timed, held_out = (
-        [text for path in paths for text in read_transcripts(path)]
-        for paths in (arguments.timed_files, arguments.validation_files)
-    )
-    language = arguments.language or language_of_files(arguments.train_files)
-    model, tokenizer = _build(arguments, training, language)
+    timed = [text for path in arguments.timed_files for text in read_transcripts(path)]
+    train, dev = _read_text(arguments, saving.dev_share)
+    start = starting_model(arguments, train)
+    model, tokenizer = build_punctuator(start, train, arguments.dropout)
+    config, counts = model.config, case_counts(start, [*train, *dev])
+    if training.device.type == "cpu":  # There, the plain attention's backward pass is the quicker.
+        model.set_attn_implementation("eager")
+    if arguments.frozen_layers:
+        freeze_lowest_layers(model.base_model, arguments.frozen_layers)
+    model = with_adapter(model, start, arguments.lora_rank, arguments.frozen_layers, training)
+
+    heads = list(identity_of(config.to_dict(), start).heads)
     length = min(arguments.max_length, tokenizer.model_max_length)
-    validation: Dataset | None = None
-    with training.main_process_first():
-        train = load_passages(arguments.train_files, arguments.train_words, length, training.seed)
-        if arguments.validation_files:
-            passages = load_passages(arguments.validation_files, (), length, training.seed).select_columns("text")
-            validation = sample_rows(passages, arguments.max_eval_samples, training.seed)
-        elif saving.dev_share:
-            train, passages = hold_out(train, saving.dev_share)
-            validation = sample_rows(passages.select_columns("text"), arguments.max_eval_samples, training.seed)
-            held_out = list(map(Transcript.from_text, validation["text"]))
+    make_rows = partial(
+        Rows,
+        encoder=WordEncoder(heads, tokenizer),
+        row_length=length,
+        positions=tokenizer.model_max_length,
+        packs=config.model_type in PACKABLE_MODELS,
+    )
+    weights, words = _epoch_plan(arguments, train)
+    train_rows = make_rows(train, weights, Labeller(noise, counts), count=_row_count(words, length), seed=training.seed)
+    dev_rows, dev_words = None, sum(source.word_count for source in dev)
+    if dev:
+        count = min(_row_count(dev_words, length), arguments.max_eval_samples or dev_words)
+        dev_rows = make_rows(dev, source_weights(dev, {}), Labeller(RAW_WITHOUT_NOISE, counts), count=count, seed=-1)
+
+    loss = HeadsLoss(heads)
+    training.label_names = ["labels"]
+    training.dataloader_persistent_workers = False  # Workers that outlive an epoch would draw its rows again.
     trainer = Trainer(
         model=model,
         args=training,
-        train_dataset=train,
-        eval_dataset=validation,
-        data_collator=PunctuatorCollator(tokenizer, noise, length, packs=model.config.model_type == "bert"),
+        train_dataset=train_rows,
+        eval_dataset=dev_rows,
+        data_collator=PackedCollator(config),
         processing_class=tokenizer,
-        compute_metrics=_score,
-        preprocess_logits_for_metrics=lambda logits, _: logits.argmax(-1),
+        compute_loss_func=loss,
+        compute_metrics=loss.scores,
         optimizers=(make_optimiser(model, training, arguments.muon), None),
-        callbacks=[_PauseFitting(timed)] if timed else None,
+        callbacks=[train_rows],
     )
-    metrics = train_and_save(trainer, saving, {"eval": validation})
+    metrics = train_and_save(trainer, saving, {"eval": dev_rows}, None if arguments.validation_files else dev_words)
+    held_out: list[Transcript] = []
+    if training.should_save:
+        folder = Path(str(training.output_dir))
+        save_case_counts(counts, config, folder)
+        settings = getattr(config, PUNCTUATION_SETTINGS)
+        settings |= fit_settings(folder, dev, timed, arguments.fitting_words, str(training.device))
+        if arguments.mark_biases:
+            settings["mark_biases"] = arguments.mark_biases
+        store_settings(folder, {PUNCTUATION_SETTINGS: settings})
+        for source in dev:
+            held_out += map(Transcript.from_text, running_texts(source, arguments.fitting_words))
     card_and_upload.finish({"Validation": held_out} if held_out else {})
     return metrics

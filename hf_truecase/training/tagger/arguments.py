@@ -24,8 +24,7 @@ class TaggerDataArguments:
     text_column: str | None = option(None, "The tokens' field, or column number from 1. Default: detected.")
     tag_column: str | None = option(None, "The tags' field or column number; also upos or xpos. Default: detected.")
     labels: list[str] = option([], "All tags, in order: names tags stored as numbers, and saves a pass over a stream.")
-    open_missing_types: bool = option(False, "Where a train file lacks an entity type, leave that type unjudged in it.")
-    open_handles: bool = option(False, "Where a token `@name` is tagged O, leave the name unjudged in training.")
+    open_handles: bool = option(False, "Where a token `@name` is tagged O, mask the name from the loss.")
     swapped_types: list[str] = option([], "Add a copy of each sentence with other names of these types in it.")
     context_words: int = option(0, "Join each document's sentences into rows of about this many words.")
 
@@ -40,7 +39,7 @@ class TaggerDataArguments:
             raise InputError("give either train_files or dataset_name")
         if self.streaming and not self.dataset_name:
             raise InputError("streaming needs dataset_name")
-        for name in ("open_missing_types", "swapped_types", "open_handles"):
+        for name in ("swapped_types", "open_handles"):
             if getattr(self, name) and self.task != "ner":
                 raise InputError(f"{name} is for the task ner")
         if self.context_words < 0 or (self.context_words and self.dataset_name):
@@ -53,12 +52,15 @@ class TaggerDataArguments:
 class TaggerModelArguments:
     """The parts of the tagger that is trained."""
 
-    init_from: str | None = option(None, "Go on from this tagger. It may gain types, static_vectors or case_vectors.")
-    drop_unused_types: bool = option(False, "Drop those of its types that the data lacks.")
+    init_from: str | None = option(None, "Fine-tune this tagger. It may gain types, and word or case vectors.")
+    drop_unused_types: bool = option(False, "Drop those of its types that the files do not mark. Default: keep them.")
     encoder: str | None = option(None, "A BERT-family model that gives word vectors.")
     encoder_dropout: float | None = option(None, "Its dropout. 0 is quicker, and suits text that is seen only once.")
     freeze_encoder: bool = option(False, "Keep the encoder's weights as they are.")
-    frozen_layers: int = option(0, "Keep only its embeddings and this many of its lowest layers as they are.")
+    lora_rank: int = option(0, "Train a LoRA adapter of this rank, such as 16, and leave the encoder as it is.")
+    frozen_layers: int | None = option(
+        None, "Do not train the embeddings and this many of the lowest layers. Default for an adapter: a quarter."
+    )
     stock_model: bool = option(False, "Train a stock AutoModelForTokenClassification, without our layers.")
     static_vectors: list[str] = option([], "GloVe, word2vec or fastText text files. Several are joined.")
     max_static_words: int | None = option(None, "Read this many vectors from each file.")

@@ -19,10 +19,12 @@ from ...models.modeling_truecaser import TruecaserForCharClassification
 from ...models.tag_labels import kin
 from ...models.tokenization_bert_with_truecaser import BertWithTruecaserTokenizer
 from ...models.words import split_words
+from ...runtime.adapters import adapter_base, is_adapter
+from ...runtime.checkpoints import local_folder
 from ...runtime.identity import Kind
 from ...runtime.torch_models import load_model, load_part, piece_limit
 from ...text.tags import is_span_scheme
-from ..initialising import inherit_weights, label_maps, set_dropout, shared_settings
+from ..initialising import inherit_weights, label_maps, load_start, load_stock_start, set_dropout, shared_settings
 from ..truecaser.merging import pruned
 from .arguments import TaggerModelArguments
 
@@ -34,12 +36,8 @@ _Built = tuple[Any, TokenizersBackend]  # Our tagger or a stock one, whose parts
 
 def build_stock_tagger(arguments: TaggerModelArguments, labels: Sequence[str], lowercase: bool) -> _Built:
     """An encoder with Transformers' own linear head, and its tokenizer."""
-    name = str(arguments.encoder)
-    options = {"dtype": torch.float32, "ignore_mismatched_sizes": True, **label_maps(labels)}
-    model = load_part(AutoModelForTokenClassification, name, **options)
+    model, tokenizer = load_stock_start(str(arguments.encoder), labels, arguments.encoder_dropout)
     model.base_model.requires_grad_(not arguments.freeze_encoder)
-    tokenizer = load_part(AutoTokenizer, name)
-    tokenizer.model_max_length = piece_limit(model, tokenizer)
     if lowercase:
         # In the tokenizer, it holds for the stock pipeline too. A model's own class would rebuild the normaliser.
         backend = tokenizer.backend_tokenizer
@@ -92,7 +90,7 @@ def _inherit_head(model: BertWithTruecaserForTokenClassification, encoder: str) 
 def continue_tagger(arguments: TaggerModelArguments, labels: Sequence[str]) -> _Built:
     """The tagger `init_from`, with new types and any new parts, and its tokenizer."""
     name = str(arguments.init_from)
-    trained, tokenizer = load_model(name, Kind.TAGGER)
+    trained, tokenizer = load_start(name, Kind.TAGGER)
     if trained.config.model_type != BertWithTruecaserConfig.model_type:
         raise InputError(f"{name}: a {trained.config.model_type} model; give it as encoder, not as init_from")
     keeps_own = not arguments.drop_unused_types and is_span_scheme(labels) == is_span_scheme(trained.config.labels)
@@ -129,9 +127,12 @@ def build_tagger(arguments: TaggerModelArguments, labels: Sequence[str], charact
     """A new tagger with a CRF, and its tokenizer."""
     encoder = encoder_tokenizer = None
     if arguments.encoder:
-        settings = set_dropout(load_part(AutoConfig, arguments.encoder), arguments.encoder_dropout)
-        encoder = load_part(AutoModel, arguments.encoder, config=settings, dtype=torch.float32)
-        encoder_tokenizer = load_part(AutoTokenizer, arguments.encoder)
+        folder = local_folder(arguments.encoder)
+        # An adapter's low-rank weights are loaded later, when the model gets an adapter of its own.
+        base = adapter_base(folder) if is_adapter(folder) else arguments.encoder
+        settings = set_dropout(load_part(AutoConfig, base), arguments.encoder_dropout)
+        encoder = load_part(AutoModel, base, config=settings, dtype=torch.float32)
+        encoder_tokenizer = load_part(AutoTokenizer, base)
         encoder_tokenizer.model_max_length = piece_limit(encoder, encoder_tokenizer)
     static_words, vectors = _static_vectors(arguments)
     truecaser, truecaser_featuriser = _truecaser(arguments, characters)
@@ -148,24 +149,8 @@ def build_tagger(arguments: TaggerModelArguments, labels: Sequence[str], charact
     )
     model = BertWithTruecaserForTokenClassification(config, encoder, truecaser)
     _set_static_vectors(model, vectors)
-    if arguments.encoder and model.lstm is None:
+    if arguments.encoder and model.lstm is None and not is_adapter(folder):
         _inherit_head(model, arguments.encoder)
     reads_true_case = arguments.case_vectors in _READING_TRUE_CASE
     featuriser = TaggerFeaturiser(characters, static_words, truecaser_featuriser, reads_true_case)
     return model, BertWithTruecaserTokenizer.from_featuriser(featuriser, encoder_tokenizer, lowercase=lowercase)
-
-
-def encoder_of(model: Any) -> Any:
-    """Of our tagger, where it may be None, or of a stock one."""
-    return model.encoder if model.base_model is model else model.base_model
-
-
-def freeze_lowest_layers(encoder: Any, count: int) -> None:
-    """With the embeddings frozen too, no gradient is computed below the first layer that trains."""
-    depth = encoder.config.num_hidden_layers if encoder else 0
-    stacks = [part for part in encoder.modules() if isinstance(part, torch.nn.ModuleList)] if encoder else []
-    layers = next((stack for stack in stacks if len(stack) == depth), None)
-    if layers is None or not 0 <= count <= depth:
-        raise InputError(f"frozen_layers needs an encoder, and must be between 0 and its {depth} layers")
-    for part in (getattr(encoder, "embeddings", encoder.get_input_embeddings()), layers[:count]):
-        part.requires_grad_(False)

@@ -27,7 +27,7 @@ _OUTSIDE_SHIFTS = sorted((step / 2 for step in range(-12, 7)), key=abs)
 
 
 class Calibration(TrainerCallback):
-    """Divides the score of every path by a temperature, which changes the chances and not the best path."""
+    """Divides the score of every path by a temperature, which changes the probabilities and not the best path."""
 
     def __init__(self, temperature: float) -> None:
         self.temperature = temperature

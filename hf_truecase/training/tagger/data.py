@@ -88,12 +88,16 @@ def tags_by_source(dataset: Split) -> dict[int, set[str]]:
     return found
 
 
+def entity_types(tags: Iterable[str]) -> list[str]:
+    """Return the types that tags of any scheme name, in alphabetical order."""
+    return sorted({to_iob2([tag])[0][2:] for tag in set(tags) - {OUTSIDE}} - {UNKNOWN_TYPE})
+
+
 def label_list(tags: Iterable[str], task: str) -> list[str]:
-    """A model's labels: the POS tags, or `O` and both IOB2 tags of each type."""
+    """Return a model's labels: the POS tags, or `O` and both IOB2 tags of each type."""
     if task == "pos":
         return sorted(set(tags))
-    types = sorted({to_iob2([tag])[0][2:] for tag in tags if tag != OUTSIDE} - {UNKNOWN_TYPE})
-    return [OUTSIDE] + [f"{prefix}-{name}" for name in types for prefix in "BI"]
+    return [OUTSIDE] + [f"{prefix}-{name}" for name in entity_types(tags) for prefix in "BI"]
 
 
 def _cuts(tokens: Sequence[str], tags: Sequence[str], tokenizer: TokenizersBackend, room: int) -> Iterator[slice]:

@@ -1,13 +1,14 @@
 """A tagger's training run."""
 
-from collections.abc import Callable, Sequence
-from itertools import islice
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 import torch
 from datasets import Dataset, Features, Value
-from transformers import EvalPrediction, Trainer, TrainingArguments
+from transformers import Trainer, TrainingArguments
 
 from ...corpora.sentences import Selection, Sentence
 from ...errors import InputError
@@ -16,7 +17,10 @@ from ...models.layers import IGNORED
 from ...models.letter_case import apply_case
 from ...runtime.identity import Kind, state_identity
 from ...text.casings import LOWER_CASE, TEST_CASINGS, TRUECASED
+from ...text.tags import OUTSIDE
 from ..augmentation import augment_casing, training_draws
+from ..initialising import encoder_of, freeze_lowest_layers
+from ..lora import with_adapter
 from ..metrics import CharacterF1, SpanF1
 from ..optimisers import make_optimiser
 from ..publishing import CardAndUpload
@@ -24,9 +28,10 @@ from ..rows import hold_out, language_of_rows, with_whole_columns
 from ..runs import SavingArguments, start_run, train_and_save
 from ..truecaser.data import common_characters
 from .arguments import TaggerDataArguments, TaggerModelArguments
-from .building import build_stock_tagger, build_tagger, continue_tagger, encoder_of, freeze_lowest_layers
+from .building import build_stock_tagger, build_tagger, continue_tagger
 from .callbacks import Blending, Calibration, InputTruecaserSaver, RecallTuning
-from .data import Split, TaggerCollator, cut_to_length, label_list, load_files, load_named, tags_by_source
+from .data import Split, TaggerCollator, cut_to_length, entity_types, label_list, load_files, load_named, tags_by_source
+from .old_types import label_old_types, starting_tagger, type_table
 from .swapping import with_swapped_names
 
 _SENTENCES_FOR_CHARACTERS = 100_000
@@ -51,20 +56,29 @@ def _load_splits(data: TaggerDataArguments) -> dict[str, Split]:
     return splits
 
 
-def _find_labels(data: TaggerDataArguments, splits: dict[str, Split]) -> tuple[list[str], dict[int, list[str]]]:
-    """All tags, and those of each train source that is to leave the others open."""
-    tags, train_sources = list(data.labels), {}
-    for name, split in splits.items():
-        if name == "train" and data.streaming and data.labels:
-            continue
-        for source, own in tags_by_source(split).items():
-            tags += own
-            if name == "train" and data.open_missing_types:
-                train_sources[source] = label_list(own, "ner")
+def _marked_tags(data: TaggerDataArguments, splits: dict[str, Split]) -> tuple[list[str], dict[int, list[str]]]:
+    """Return all labels that the data marks, and those that each source of the train split marks."""
+    if data.streaming and data.labels:
+        by_source = {0: set(data.labels)}
+    else:
+        by_source = tags_by_source(splits["train"])
+    tags = set(data.labels).union(*by_source.values())
+    for name in splits.keys() - {"train"}:
+        tags = tags.union(*tags_by_source(splits[name]).values())
     labels = label_list(tags, data.task)
     if len(labels) < 2:
         raise InputError(f"the data has no tag but {labels[0]}, so there is nothing to learn")
-    return labels, train_sources
+    # A file with no entity at all is a set of negative examples.
+    return labels, {
+        source: label_list(own, data.task) if own != {OUTSIDE} else [*labels] for source, own in by_source.items()
+    }
+
+
+def _masked_tags(labels: Sequence[str], tags_by_source: dict[int, list[str]]) -> dict[int, list[bool]]:
+    """Say for each source which labels its `O` words may have too, as only other sources mark them."""
+    marked = {tag for own in tags_by_source.values() for tag in own}
+    masked = {source: [tag in marked and tag not in own for tag in labels] for source, own in tags_by_source.items()}
+    return masked if any(map(any, masked.values())) else {}
 
 
 def _number_rows(batch: object, indices: list[int], copies: int, size: int | None) -> dict[str, list[int]]:
@@ -117,14 +131,22 @@ def _character_f1(predicted: np.ndarray, gold: np.ndarray) -> float:
     return CharacterF1().compute(predictions=[guess], references=[truth])["f1"]
 
 
-def _scorer(labels: Sequence[str], task: str) -> Callable[[EvalPrediction], dict[str, float]]:
-    def score(outputs: Any) -> dict[str, float]:
-        if not isinstance(outputs.label_ids, tuple):
-            return _tag_scores(outputs.predictions, outputs.label_ids, labels, task)
-        (predicted, predicted_case), (gold, gold_case) = outputs.predictions, outputs.label_ids
-        return _tag_scores(predicted, gold, labels, task) | {"char_f1": _character_f1(predicted_case, gold_case)}
+@dataclass
+class _Scorer:
+    """Scores only the `marked` labels, as the data cannot say whether an entity of another type is right."""
 
-    return score
+    labels: Sequence[str]
+    marked: Sequence[str]
+    task: str
+
+    def __call__(self, outputs: Any) -> dict[str, float]:
+        labels = self.labels
+        if self.task == "ner":
+            labels = [label if label in self.marked else OUTSIDE for label in labels]
+        if not isinstance(outputs.label_ids, tuple):
+            return _tag_scores(outputs.predictions, outputs.label_ids, labels, self.task)
+        (predicted, predicted_case), (gold, gold_case) = outputs.predictions, outputs.label_ids
+        return _tag_scores(predicted, gold, labels, self.task) | {"char_f1": _character_f1(predicted_case, gold_case)}
 
 
 def build_trainer(
@@ -134,18 +156,20 @@ def build_trainer(
     start_run(training)
     if data.streaming and training.max_steps <= 0:
         raise InputError("streaming needs max_steps, as a stream has no length")
-    if data.open_missing_types and arguments.stock_model:
-        raise InputError("open_missing_types needs the CRF, which a stock model lacks")
     draws = training_draws(data.scenario, data.casings, data.ratio, training.seed)
     test_casing = TEST_CASINGS[data.scenario]
     with training.main_process_first():
         splits = _load_splits(data)
-        labels, labels_by_source = _find_labels(data, splits)
+        marked, labels_by_source = _marked_tags(data, splits)
         language = data.language or language_of_rows(splits["train"])
         if dev_share and "eval" not in splits:
             if data.streaming:
                 raise InputError("a stream cannot give a dev split; leave dev_share at 0, or give validation_files")
             splits["train"], splits["eval"] = hold_out(splits["train"], dev_share)
+        labels, start = marked, starting_tagger(arguments) if data.task == "ner" else None
+        if start:
+            splits["train"] = label_old_types(splits["train"], start, labels_by_source)
+            labels = label_list(chain(marked, *labels_by_source.values()), data.task)
         if data.swapped_types:
             splits["train"] = with_swapped_names(splits["train"], data.swapped_types, training.seed)
         if arguments.init_from:
@@ -178,9 +202,15 @@ def build_trainer(
     training.dataloader_persistent_workers &= not data.redraw_each_epoch
     if data.streaming:  # Batches differ in width, so one process cannot read and deal them for all.
         training.accelerator_config.dispatch_batches = False  # type: ignore[union-attr]
-    open_tags = {source: [tag not in own for tag in labels] for source, own in labels_by_source.items()}
+    can_mask = data.task == "ner" and not arguments.stock_model  # It takes a CRF.
+    open_tags = _masked_tags(labels, labels_by_source) if can_mask else {}
     redraws = draws if data.redraw_each_epoch else ()
     collator = TaggerCollator(tokenizer, model.config.label2id, open_tags, redraws, open_handles=data.open_handles)
+    encoder = encoder_of(model)
+    if encoder and training.device.type == "cpu":  # There, the plain attention's backward pass is the quicker.
+        encoder.set_attn_implementation("eager")
+    start_name = arguments.init_from or arguments.encoder or ""
+    model = with_adapter(model, start_name, arguments.lora_rank, arguments.frozen_layers, training)
     trainer = Trainer(
         model=model,
         args=training,
@@ -188,9 +218,9 @@ def build_trainer(
         eval_dataset=splits.get("eval"),
         data_collator=collator,
         processing_class=tokenizer,
-        compute_metrics=_scorer(labels, data.task),
+        compute_metrics=_Scorer(labels, marked, data.task),
         preprocess_logits_for_metrics=_best_choices,
-        optimizers=(make_optimiser(model, training, False, arguments.head_learning_rate, encoder_of(model)), None),
+        optimizers=(make_optimiser(model, training, False, arguments.head_learning_rate, encoder), None),
         callbacks=[collator],
     )
     if test_casing == TRUECASED:
@@ -207,13 +237,19 @@ def build_trainer(
 def train_tagger(
     data: TaggerDataArguments, arguments: TaggerModelArguments, saving: SavingArguments, training: TrainingArguments
 ) -> dict[str, float]:
-    """Train, save and score it. Gives the scores."""
+    """Train a tagger, save it, and return its scores."""
     card_and_upload = CardAndUpload(training, saving, data.task, data.train_files or [str(data.dataset_name)])
     trainer, held_out = build_trainer(data, arguments, training, saving.dev_share)
-    metrics = train_and_save(trainer, saving, held_out)
+    own_dev_words = None
+    if "eval" in held_out and not (data.validation_files or data.dataset_name):
+        own_dev_words = sum(map(len, held_out["eval"]["tokens"]))
+    metrics = train_and_save(trainer, saving, held_out, own_dev_words)
     scored = {}
     for name, split in held_out.items():
         title = "Validation" if name == "eval" else "Test"
         scored[title] = [Sentence(row["original_tokens"], row["tags"]) for row in split]
     card_and_upload.finish(scored)
+    if data.task == "ner" and "Validation" in scored and training.should_save:
+        marked = entity_types(trainer.compute_metrics.marked)  # type: ignore[union-attr]
+        print(type_table(str(training.output_dir), starting_tagger(arguments), scored["Validation"], marked))
     return metrics

@@ -41,9 +41,7 @@ class TruecaserArguments:
     max_train_samples: int | None = option(None, "Train on this many passages. Casing counts still use them all.")
     max_eval_samples: int | None = option(None, "Score this many passages.")
 
-    init_from: str | None = option(
-        None, "Go on from this truecaser, with its sizes. Its counts gain those of the text."
-    )
+    init_from: str | None = option(None, "Fine-tune this truecaser. The text's counts are added to its own.")
     replace_counts: bool = option(False, "Drop its counts, as when train_files hold the text that they came from.")
     encoder_type: str = option("word", "`char` is the papers' BiLSTM.", choices=["char", "word"])
     hidden_size: int = option(100, "Size of each direction of the BiLSTM.")
@@ -51,8 +49,8 @@ class TruecaserArguments:
     char_embedding_size: int = option(50, "Size of a character's vector.")
     dropout: float = option(0.25, "Dropout rate.")
     piece_embeddings: str | None = option(None, "Word encoder: start from this WordPiece model's vocabulary.")
-    piece_vocab_size: int = option(20_000, "Word encoder: pieces to draw from the corpus otherwise.")
-    piece_embedding_size: int = option(128, "Word encoder: size of a piece's vector.")
+    piece_vocab_size: int = option(20_000, "Word encoder: otherwise, the size of the subword vocabulary.")
+    piece_embedding_size: int = option(128, "Word encoder: size of a subword token's vector.")
     min_count: int = option(1, "Word encoder: keep casing counts of words seen this often.")
     max_phrases: int = option(0, "Word encoder: keep casing counts of this many runs of two and three words.")
 

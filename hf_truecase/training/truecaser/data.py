@@ -50,11 +50,11 @@ class TextNoise:
     tokenised: float = option(0.0, "Share of passages split into tokens, as treebanks do.")
     token_splits: list[str] = option([], "Words that those passages write in two parts, such as `gon na`.")
     unpunctuated: float = option(0.0, "Share of passages stripped of punctuation.")
-    hidden_starts: float = option(0.0, "Share of their sentence starts that lose their capital. 0.5 stops all guesses.")
-    stumbling: float = option(0.0, "Share of them that get repeated words, broken-off words and fillers.")
+    hidden_starts: float = option(0.0, "In those passages, share of sentence starts that lose their capital.")
+    stumbling: float = option(0.0, "Share of those passages that get repeated words, broken-off words and fillers.")
     fillers: list[str] = option([], "Those fillers, such as `uh`.")
     unfinished: float = option(0.0, "Share of passages stripped of their last full stop.")
-    headlines: float = option(0.0, "Share of passages that lose it and their English articles, as headlines do.")
+    headlines: float = option(0.0, "Share of passages that lose their last stop and their articles, as headlines do.")
 
     def __post_init__(self) -> None:
         for name in _SHARES:

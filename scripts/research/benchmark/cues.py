@@ -8,9 +8,9 @@ from itertools import pairwise
 from hf_truecase import Punctuator
 from hf_truecase.corpora.transcripts import Transcript, read_transcripts
 from hf_truecase.documents.base import ReadOptions
-from hf_truecase.documents.publishing.converting import Converting
-from hf_truecase.documents.publishing.cutting import MOST_CHARACTERS_A_SECOND
 from hf_truecase.documents.subtitles.cues import Subtitles
+from hf_truecase.documents.subtitles.cutting import MOST_CHARACTERS_A_SECOND
+from hf_truecase.documents.timed_output import Converting
 from hf_truecase.scripting import option
 from hf_truecase.storage.reading import Source
 

@@ -70,6 +70,16 @@ def _xlsx(lines: Sequence[str]) -> bytes:
     return stored.getvalue()
 
 
+def _docx(lines: Sequence[str]) -> bytes:
+    import docx
+
+    document = docx.Document()
+    for text in lines:
+        document.add_paragraph(text)
+    document.save(stored := io.BytesIO())
+    return stored.getvalue()
+
+
 # Each with its format, and whether it has a field.
 FILES: dict[str, tuple[str, bool, Maker]] = {
     "Plain text": ("text", False, _rows("{text}\n")),
@@ -80,6 +90,9 @@ FILES: dict[str, tuple[str, bool, Maker]] = {
     "ASS": ("ass", False, _rows("Dialogue: 0,{a}.00,{b}.00,,,0,0,0,,{text}\n", "[Events]\n")),
     "LRC": ("lrc", False, _rows("[00:01.00]{text}\n")),
     "TTML": ("ttml", False, _rows('<p begin="{a}" end="{b}">{text}</p>\n', "<tt><body>", "</body></tt>")),
+    "YouTube's XML": ("timedtext", False, _rows('<p t="{n}000" d="900">{text}</p>\n', "<timedtext>", "</timedtext>")),
+    "Timed transcript": ("transcript", False, _rows("Speaker 1  {a}\n{text}\n\n")),
+    "Word": ("docx", False, _docx),
     "HTML": ("html", False, _rows("<p><b>{text}</b></p>\n")),
     "Markdown": ("markdown", False, _rows("- *{text}*\n\n")),
     "Kaldi": ("kaldi", False, _rows("utt{n} {text}\n")),

@@ -14,6 +14,7 @@ from hf_truecase.models.words import split_words
 from hf_truecase.runtime.backend import length_batches
 from hf_truecase.runtime.torch_backend import torch_truecaser
 from hf_truecase.runtime.torch_models import without_progress_bar
+from hf_truecase.tasks.casing.word_caser import WordCaser
 from hf_truecase.tasks.truecaser import Truecaser
 from hf_truecase.text.scores import character_scores, word_scores
 from hf_truecase.training.truecaser.data import TextNoise, TruecaserCollator, common_characters
@@ -42,7 +43,8 @@ def run_truecaser(run: TruecaserRun, workspace: Workspace, checkpoint: Path) -> 
     tokenizer = TruecaserTokenizer.from_featuriser(featuriser)
     model.to(workspace.device)
     collate = TruecaserCollator(featuriser, [featuriser], TextNoise(), settings["pass_through"])
-    truecaser, metric = Truecaser(torch_truecaser(model, tokenizer)), word_scores if run.is_2019 else character_scores
+    truecaser = Truecaser(WordCaser(torch_truecaser(model, tokenizer)))
+    metric = word_scores if run.is_2019 else character_scores
 
     def as_read(texts: Sequence[str]) -> Sequence[str]:
         # A truecaser inside a tagger reads the tagger's words, with a space between each two.

@@ -1,1 +1,0 @@
-"""Training one encoder on marks, case and entities at once."""

@@ -1,1 +1,0 @@
-"""Tagging all of the text, as it was written, with two cased models."""
