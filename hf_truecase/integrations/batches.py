@@ -103,7 +103,17 @@ class BatchCall:
 
 
 class TruecaseBatch(BatchCall):
-    """Truecases `column`, in place unless `output_column` is named. It takes the options of `truecase`."""
+    """Restores the case of a column.
+
+    Args:
+        column: The column of texts.
+        output_column: The column for the results. By default it replaces `column`.
+        threads: How many batches a worker runs at once. None uses every core.
+        **options: Those of `truecase`.
+
+    Example:
+        `dataset.map(TruecaseBatch("text"), batched=True)`
+    """
 
     @shows_options(TruecaseOptions)
     def __init__(
@@ -118,7 +128,17 @@ class TruecaseBatch(BatchCall):
 
 
 class PunctuateBatch(BatchCall):
-    """Punctuates `column`, in place unless `output_column` is named. It takes the options of `punctuate`."""
+    """Punctuates a column.
+
+    Args:
+        column: The column of texts.
+        output_column: The column for the results. By default it replaces `column`.
+        threads: How many batches a worker runs at once. None uses every core.
+        **options: Those of `punctuate`.
+
+    Example:
+        `dataset.map(PunctuateBatch("text"), batched=True)`
+    """
 
     @shows_options(PunctuateOptions)
     def __init__(
@@ -133,7 +153,17 @@ class PunctuateBatch(BatchCall):
 
 
 class RedactBatch(BatchCall):
-    """Redacts `column`, with each row a document of its own. It takes the options of `redact`."""
+    """Redacts a column, in which each row is a document of its own.
+
+    Args:
+        column: The column of texts.
+        output_column: The column for the results. By default it replaces `column`.
+        threads: How many batches a worker runs at once. None uses every core.
+        **options: Those of `redact`.
+
+    Example:
+        `dataset.map(RedactBatch("text"), batched=True)`
+    """
 
     @shows_options(RedactOptions)
     def __init__(
@@ -150,7 +180,17 @@ class RedactBatch(BatchCall):
 
 
 class TagBatch(BatchCall):
-    """Puts what `tag` finds in `column` into `output_column`. It takes the options of `tag`."""
+    """Finds the entities in a column.
+
+    Args:
+        column: The column of texts.
+        output_column: The column for the results. Each row of it is a list of entities.
+        threads: How many batches a worker runs at once. None uses every core.
+        **options: Those of `tag`.
+
+    Example:
+        `dataset.map(TagBatch("text"), batched=True)`
+    """
 
     @shows_options(TagOptions)
     def __init__(

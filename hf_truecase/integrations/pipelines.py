@@ -1,22 +1,27 @@
 """The pipeline tasks."""
 
-import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
-from functools import wraps
 from itertools import islice
-from types import ModuleType
 from typing import Any, ClassVar
 
-import transformers
-from transformers import AutoModelForTokenClassification, AutoTokenizer, Pipeline, PreTrainedModel
+from transformers import AutoModelForTokenClassification, Pipeline, PreTrainedModel
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from ..runtime.checkpoints import DEFAULT_PUNCTUATOR, DEFAULT_TAGGER, DEFAULT_TRUECASER, locate, pretrained
+from ..runtime.checkpoints import (
+    DEFAULT_PUNCTUATOR,
+    DEFAULT_TAGGER,
+    DEFAULT_TRUECASER,
+    bundled_name,
+    local_folder,
+    pretrained,
+)
 from ..runtime.identity import Kind, check_kind, has_case_head
 from ..runtime.torch_backend import torch_classifier, torch_truecaser
-from ..runtime.torch_models import load_part
+from ..runtime.torch_models import load_tokenizer
 from ..tasks.base import Task, as_texts
+from ..tasks.casing.opening import caser_of
+from ..tasks.casing.word_caser import WordCaser
 from ..tasks.options import Options, PunctuateOptions, TagOptions, TruecaseOptions
 from ..tasks.punctuator import Punctuator
 from ..tasks.tagger import Tagger
@@ -53,17 +58,18 @@ class _WholeTextPipeline(Pipeline):
     _load_image_processor = _load_video_processor = False  # type: ignore[assignment]
     kind: ClassVar[Kind]
     task_class: ClassVar[Any]
+    english_model: ClassVar[str | None] = None
     options_class: ClassVar[type[Options]]
 
-    def __init__(self, model: PreTrainedModel, tokenizer: Any = None, by_language: bool = False, **kwargs: Any) -> None:
-        """`by_language` says that the user named no model, so that other languages go to their own bundled one."""
+    def __init__(self, model: PreTrainedModel, tokenizer: Any = None, **kwargs: Any) -> None:
         self._has_case_head = has_case_head(model.config.to_dict(), model.name_or_path)
         if not (self.kind == Kind.TRUECASER and self._has_case_head):
             check_kind(model.config.to_dict(), model.name_or_path, self.kind)
-        self._by_language = by_language
+        # With the task's own English model, text in another language goes to the bundled model for that.
+        self._by_language = bundled_name(str(model.name_or_path)) == self.english_model
         if tokenizer is None or isinstance(tokenizer, str):
             source = getattr(model, "source_folder", None) or model.name_or_path
-            tokenizer = load_part(AutoTokenizer, tokenizer or str(source))
+            tokenizer = load_tokenizer(local_folder(tokenizer or str(source)))
         super().__init__(model.eval(), tokenizer, **kwargs)
         self._network = self._wrap_model()
 
@@ -104,7 +110,7 @@ class _WholeTextPipeline(Pipeline):
         return as_texts(input_)
 
     def _forward(self, input_tensors: Any, **options: Any) -> Any:
-        named = None if self._by_language else self.model.name_or_path
+        named = None if self._by_language else bundled_name(str(self.model.name_or_path))
         return self._task(self.options_class(model=named, device=str(self.device), **options))(input_tensors)
 
     def _task(self, options: Any) -> Task:
@@ -118,17 +124,18 @@ class TruecasingPipeline(_WholeTextPipeline):
     """Gives what `hf_truecase.truecase` gives, and takes its options."""
 
     kind, task_class, options_class = Kind.TRUECASER, Truecaser, TruecaseOptions
+    english_model = DEFAULT_TRUECASER
 
     def _task(self, options: Any) -> Task:
-        if self._has_case_head:
-            return Truecaser.with_punctuator(self._network, options)
-        return super()._task(options)
+        caser = caser_of(self._network, options) if self._has_case_head else WordCaser(self._network)
+        return Truecaser.with_caser(caser, options)
 
 
 class PunctuationPipeline(_WholeTextPipeline):
     """Gives what `hf_truecase.punctuate` gives, and takes its options."""
 
     kind, task_class, options_class = Kind.PUNCTUATOR, Punctuator, PunctuateOptions
+    english_model = DEFAULT_PUNCTUATOR
 
 
 class RobustNerPipeline(_WholeTextPipeline):
@@ -169,35 +176,8 @@ _TASKS = {
 }
 
 
-def _with_bundled_names(stock: Callable[..., Pipeline]) -> Callable[..., Pipeline]:
-    """`pipeline` reads a model's config from the Hub before it looks at the task, so no task can know a name itself."""
-
-    @wraps(stock)
-    def pipeline(task: Any = None, model: Any = None, *args: Any, **kwargs: Any) -> Pipeline:
-        if task in _TASKS:
-            if model is None and task != "robust-ner":
-                kwargs["by_language"] = True
-            if model is None:
-                model = _TASKS[task][1]
-            if isinstance(model, str):
-                model = locate(model)
-        return stock(task, model, *args, **kwargs)
-
-    return pipeline
-
-
-def _let_pipeline_take_bundled_names() -> None:
-    """Also in modules that imported it before this package."""
-    stock = transformers.pipeline
-    ours = _with_bundled_names(stock)
-    for module in list(sys.modules.values()):
-        if type(module) in (ModuleType, type(transformers)) and vars(module).get("pipeline") is stock:
-            vars(module)["pipeline"] = ours
-
-
 def register_pipelines() -> None:
     """Make our three tasks known to `pipeline`, each with its bundled model."""
-    _let_pipeline_take_bundled_names()
     for task, (pipeline_class, default) in _TASKS.items():
         model = {"model": (pretrained(default), "main")}
         PIPELINE_REGISTRY.register_pipeline(task, pipeline_class, AutoModelForTokenClassification, model)

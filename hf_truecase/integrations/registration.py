@@ -8,36 +8,22 @@ from collections.abc import Sequence
 from contextlib import suppress
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import Any
 
 from ..errors import require_transformers
 from ..runtime.checkpoints import DEFAULT_TRUECASER, pretrained
-from ..runtime.identity import PUNCTUATION_SETTINGS
 
 _MODEL_TYPES, _TASKS = ("truecaser", "bert-with-truecaser"), ("truecasing", "punctuation", "robust-ner")
 
 
-class _MeanLoss:
-    """Tells a `Trainer` that a punctuator's loss is a mean, which it must divide among accumulated batches.
-
-    Transformers' token classifiers take any keyword, from which it concludes that they divide it themselves.
-    No other model gains the attribute.
-    """
-
-    def __get__(self, model: Any, owner: type | None = None) -> bool:
-        if not hasattr(getattr(model, "config", None), PUNCTUATION_SETTINGS):
-            raise AttributeError("accepts_loss_kwargs")
-        return False
-
-
 def _register_models() -> None:
     require_transformers("this model")
-    from transformers import AutoConfig, AutoModel, AutoModelForTokenClassification, AutoTokenizer, PreTrainedModel
+    from transformers import AutoConfig, AutoModel, AutoModelForTokenClassification, AutoTokenizer
 
     from ..models.modeling_bert_with_truecaser import BertWithTruecaserForTokenClassification
     from ..models.modeling_truecaser import TruecaserForCharClassification
     from ..models.tokenization_bert_with_truecaser import BertWithTruecaserTokenizer
     from ..models.tokenization_truecaser import TruecaserTokenizer
+    from .adapter_classes import AdapterConfig, AdapterForTokenClassification, AdapterTokenizer
     from .pipelines import register_pipelines
 
     for model, tokenizer in (
@@ -49,8 +35,10 @@ def _register_models() -> None:
         AutoTokenizer.register(config, tokenizer, exist_ok=True)
         AutoModel.register(config, model, exist_ok=True)
         AutoModelForTokenClassification.register(config, model, exist_ok=True)
-    if "accepts_loss_kwargs" not in vars(PreTrainedModel):
-        PreTrainedModel.accepts_loss_kwargs = _MeanLoss()  # type: ignore[attr-defined]
+    AutoConfig.register(AdapterConfig.model_type, AdapterConfig, exist_ok=True)
+    AutoTokenizer.register(AdapterConfig, AdapterTokenizer, exist_ok=True)
+    for auto_class in (AutoModel, AutoModelForTokenClassification):
+        auto_class.register(AdapterConfig, AdapterForTokenClassification, exist_ok=True)
     register_pipelines()
 
 

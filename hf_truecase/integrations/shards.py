@@ -18,7 +18,7 @@ from ..scripting import option
 from ..storage.reading import Source
 from ..storage.writing import atomic_write
 from ..tasks.base import EditingTask
-from ..tasks.options import Options, PunctuateOptions, TagOptions, TruecaseOptions
+from ..tasks.options import FILE, Options, PunctuateOptions, TagOptions, TruecaseOptions
 from .batches import BatchCall, PunctuateBatch, TagBatch, TruecaseBatch
 
 logger = logging.getLogger(__name__)
@@ -59,7 +59,8 @@ class ShardedJob(ShardArguments):
 
     def batch_call(self) -> BatchCall:
         """It reads the word lists, and opens no model yet."""
-        return TASKS[self.task][1](self.field, **self.options)
+        files = {name: Path(path) for name, path in self.named_by(FILE).items()}
+        return TASKS[self.task][1](self.field, **self.options | files)
 
 
 class Shard(NamedTuple):

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from spacy.language import Language
 from spacy.scorer import get_ner_prf
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import filter_spans, minibatch
 
@@ -19,31 +19,50 @@ from ..runtime.checkpoints import BUNDLED, DEFAULT_TAGGER
 from ..tasks.options import TagOptions
 from ..tasks.tagger import Tagger
 from ..text.entities import Entity
+from ..text.finds import CONTACT_TYPES
 
 _MODEL_FOLDER = "model"
 
 
 def _set_entities(doc: Doc, entities: Iterable[Entity]) -> None:
-    """Those that the document has, as from an entity ruler, stay. An entity within a token takes the whole token."""
-    taken = {token.i for entity in doc.ents for token in entity}
+    """Add entities to a document. Its own, as from an entity ruler, stay, and so do tokens that are blocked.
+
+    An entity within a token takes the whole token.
+    """
+    taken = {token.i for token in doc if token.ent_iob_ in ("B", "I")}  # A blocked token is a `B` without a type.
     spans = []
     for entity in entities:
         span = doc.char_span(entity["start"], entity["end"], entity["entity_group"], alignment_mode="expand")
         if span and taken.isdisjoint(range(span.start, span.end)):
+            span._.score = entity["score"]
             spans.append(span)
-    doc.set_ents([*doc.ents, *filter_spans(spans)])
+    spans = filter_spans(spans)
+    for span in spans:
+        taken.update(range(span.start, span.end))
+    outside = [doc[token.i : token.i + 1] for token in doc if token.i not in taken]
+    doc.set_ents(spans, outside=outside, default="unmodified")
 
 
 class EntityRecognizer:
     """Sets `doc.ents` to what `hf_truecase.tag` finds. Its model is opened late, as `from_disk` may name it."""
 
-    def __init__(self, model: str, terms: dict[str, str], contacts: bool, language: str | None, device: str) -> None:
-        self.model = model
-        self._options = {"terms": terms, "contacts": contacts, "language": language, "device": device}
+    def __init__(self, model: str, **options: Any) -> None:
+        self.model, self._options = model, options
+        if not Span.has_extension("score"):
+            Span.set_extension("score", default=None)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The entity types that the component can set."""
+        try:
+            own = self.tagger.types_found
+        except InputError:  # spaCy asks while it loads a saved pipeline, before `from_disk` has named the model.
+            return ()
+        return tuple(sorted({*own, *(CONTACT_TYPES if self._options["contacts"] else ())}))
 
     @cached_property
     def tagger(self) -> Tagger:
-        tagger = Tagger.from_options(TagOptions(model=self.model, **self._options))  # type: ignore[arg-type]
+        tagger = Tagger.from_options(TagOptions(model=self.model, **self._options))
         if not tagger.marks_spans:
             raise InputError(f"{self.model}: it marks no entities, so it cannot set doc.ents")
         return tagger
@@ -81,11 +100,25 @@ class EntityRecognizer:
 
 @Language.factory(
     "hf_truecase_ner",
-    default_config={"model": DEFAULT_TAGGER, "terms": {}, "contacts": False, "language": None, "device": "cpu"},
+    default_config={
+        "model": DEFAULT_TAGGER,
+        "accurate": False,
+        "terms": {},
+        "contacts": False,
+        "language": None,
+        "device": "cpu",
+    },
     assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
 )
 def make_entity_recognizer(
-    nlp: Language, name: str, model: str, terms: dict[str, str], contacts: bool, language: str | None, device: str
+    nlp: Language,
+    name: str,
+    model: str,
+    accurate: bool,
+    terms: dict[str, str],
+    contacts: bool,
+    language: str | None,
+    device: str,
 ) -> EntityRecognizer:
-    """The options are those of `hf_truecase.tag`."""
-    return EntityRecognizer(model, terms, contacts, language, device)
+    """Make the component, with the options of `hf_truecase.tag`."""
+    return EntityRecognizer(model, accurate=accurate, terms=terms, contacts=contacts, language=language, device=device)

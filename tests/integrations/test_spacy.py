@@ -38,8 +38,18 @@ def test_it_sets_entities_in_batches(stub_models, monkeypatch):
 def test_a_rulers_entities_stay_and_one_within_a_token_takes_the_token(stub_models):
     nlp = made(terms={"zyrtec": "DRUG"}, contacts=True)
     nlp.add_pipe("entity_ruler", first=True).add_patterns([{"label": "TEAM", "pattern": "york city"}])
-    found = entities(nlp("new york city and #oslo_2 zyrtec a@b.org"))
-    assert found == [("york city", "TEAM"), ("oslo_2", "LOC"), ("zyrtec", "DRUG"), ("a@b.org", "EMAIL")]
+    found = entities(nlp("new york city and #oslo_x zyrtec a@b.org"))
+    assert found == [("york city", "TEAM"), ("oslo_x", "LOC"), ("zyrtec", "DRUG"), ("a@b.org", "EMAIL")]
+
+
+def test_it_has_labels_keeps_scores_and_respects_blocked_tokens(stub_models):
+    nlp = made(terms={"zyrtec": "DRUG"})
+    assert nlp.get_pipe("hf_truecase_ner").labels == ("DRUG", "LOC", "MISC", "ORG", "PER")
+    doc = nlp.make_doc("omar flew to oslo")
+    doc.set_ents([], blocked=[doc[:1]], default="missing")
+    (entity,) = nlp(doc).ents
+    assert (entity.text, doc[0].ent_iob_, doc[0].ent_type_) == ("oslo", "B", "")
+    assert entity._.score == Tagger.from_pretrained()(doc.text)[-1]["score"]
 
 
 def test_spacy_scores_it(stub_models):

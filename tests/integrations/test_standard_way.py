@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-import transformers
 from datasets import Dataset, DatasetDict
 from huggingface_hub import HfApi, hf_hub_download
 from peft import LoraConfig, get_peft_model
@@ -198,27 +197,43 @@ def test_robust_ner_takes_the_stock_pipelines_options(models):
         tagger(TEXT, ignore_labels=[])
 
 
-def test_our_pipeline_tasks_take_bundled_names_and_the_stock_ones_do_not():
-    assert pipeline("robust-ner", "entities-en").model.name_or_path == hf_truecase.pretrained("entities-en")
-    made = transformers.pipeline(task="punctuation", model="punctuator-multi")
-    assert made.model.name_or_path == hf_truecase.pretrained("punctuator-multi")
-    with pytest.raises(OSError):
-        pipeline("ner", "entities-en")
+def test_importing_the_package_changes_nothing_of_transformers_but_its_registries():
+    code = """
+import sys, transformers
+from transformers import AutoModelForTokenClassification, BertModel, Pipeline, PreTrainedModel, Trainer, pipeline
+
+def snapshot():
+    modules = [module for name, module in list(sys.modules.items()) if name.split(".")[0] == "transformers"]
+    classes = [own for module in modules for own in vars(module).values() if isinstance(own, type)]
+    return {holder: dict(vars(holder)) for holder in [*modules, *classes]}
+
+before = snapshot()
+import hf_truecase
+pipeline("punctuation")("hello there")
+after = snapshot()
+for holder, attributes in before.items():
+    for name, value in after[holder].items():
+        origin = getattr(value, "__module__", None) or type(value).__module__
+        is_replaced = callable(value) and attributes.get(name, value) is not value
+        assert not (str(origin).startswith("hf_truecase") or is_replaced), (holder, name)
+assert pipeline is transformers.pipeline and len(before) > 100
+"""
+    python("-c", code)
 
 
-def test_a_pipeline_that_was_imported_first_takes_them_too():
-    python("-c", "from transformers import pipeline; import hf_truecase; pipeline('truecasing', 'truecaser-en')")
+def test_feature_extraction_gives_the_encoders_states_and_not_tag_scores(models):
+    model, tokenizer = load(models.tagger()), AutoTokenizer.from_pretrained(models.tagger())
+    output = model(**tokenizer(TEXT, return_tensors="pt"), output_hidden_states=True)
+    assert torch.equal(output.last_hidden_state, output.hidden_states[-1])
+    features = pipeline("feature-extraction", models.tagger())(TEXT, return_tensors=True)
+    torch.testing.assert_close(features, output.last_hidden_state)
 
 
 def test_a_punctuators_accumulated_batches_give_the_loss_and_gradient_of_one(models, tmp_path):
-    tokenizer = AutoTokenizer.from_pretrained(models.punctuator())
-    row = {**tokenizer("omar flew to oslo")}
-    rows = Dataset.from_list([row | {"labels": [1] * len(row["input_ids"])}] * 4)
-    logged = []
+    tokenizer, logged = AutoTokenizer.from_pretrained(models.punctuator()), []
     for steps in (1, 4):
         model = load(models.punctuator(), hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0)
-        assert not hasattr(model, "accepts_loss_kwargs")
-        model.config.punctuation = {"format_version": 1}
+        rows = hf_truecase.prepare_dataset(Dataset.from_dict({"text": ["Omar, fly to Oslo."] * 4}), model, tokenizer)
         sizes = {"gradient_accumulation_steps": steps, "per_device_train_batch_size": 4 // steps}
         first, _ = fit(model, tokenizer, rows, tmp_path, max_steps=1, logging_steps=1, **sizes).state.log_history
         logged.append([first["loss"], first["grad_norm"]])
