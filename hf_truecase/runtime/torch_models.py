@@ -187,9 +187,11 @@ def load_model(name: ModelName, kind: Kind, dtype: str = "float32", subfolder: s
     from transformers import AutoConfig, AutoTokenizer
 
     name = pinned(name)
-    if is_adapter(Path(locate(name), subfolder)):
-        folder = Path(locate(name), subfolder)
+    folder = Path(locate(name), subfolder)
+    if is_adapter(folder):
         return load_adapter(folder, kind, dtype), load_tokenizer(folder)
+    if subfolder and folder.is_dir():  # Given `subfolder`, Transformers would still find an adapter in the parent.
+        name, subfolder = folder, ""
     check_kind(load_part(AutoConfig, name, subfolder=subfolder).to_dict(), name, kind)
     model, missing = _load_weights(name, dtype=dtype, subfolder=subfolder)
     _check_complete(name, missing)

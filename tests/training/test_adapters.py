@@ -67,6 +67,23 @@ def test_a_taggers_adapter_learns_and_can_be_fine_tuned_again(models, tmp_path, 
         train("tagger", lora_rank=8, output_dir=tmp_path / "third", **start, **options)
 
 
+def test_a_taggers_adapter_opens_and_exports_with_the_truecaser_that_it_keeps(models, tmp_path):
+    truecasers = {"truecaser": models.truecaser(), "input_truecaser": models.truecaser(), "scenario": "truecase_all"}
+    size = {"lora_rank": 4, "max_steps": 60, "learning_rate": 0.03, "lstm_hidden_size": 8}
+    train(
+        "tagger",
+        train_files=[models.conll],
+        encoder=models.encoder(),
+        output_dir=tmp_path,
+        **truecasers,
+        **size,
+        **QUICK,
+    )
+    export(str(tmp_path), tmp_path / "whole", int8=False)
+    for folder, backend in ((tmp_path, "torch"), (tmp_path / "whole", "onnx")):
+        assert found("omar flew to oslo .", folder, backend=backend) == [("omar", "PER"), ("oslo", "LOC")]
+
+
 def test_a_tagger_keeps_the_types_that_its_files_do_not_mark(models, tmp_path, write, capsys):
     rows = []
     for sentence in SENTENCES:
