@@ -78,7 +78,7 @@ class Redaction:
             if passage.role is Role.MARKUP:
                 self._markup.add(passage.text)
                 continue
-            finds = self._finds.get(number, ())
+            finds = self._finds.get(number, [])
             if not isinstance(passage.document, int) and (finds or "_" in passage.text):
                 self._learn(self._documents.setdefault(passage.document, _Document()), passage, finds)
             for text, kind, is_unique in self._values_to_spread(passage, finds):

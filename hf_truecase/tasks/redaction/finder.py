@@ -16,7 +16,7 @@ from ...text.entities import PEOPLE
 from ...text.escapes import unescape
 from ...text.finds import CONTACT_TYPES, DATE, ID, PERSON, REPLACED, Find, merge_finds, outside
 from ...text.terms import Terms
-from .names import Names
+from .names import SOMEONE, SOMETHING, Names
 from .turns import Line, RunningText, Turn, lines_of, turns_of
 
 UNCHANGED_ROLES = (Role.MARKUP, Role.LEFT_OUT)
@@ -159,7 +159,7 @@ class Finder:
         """Return a passage with what the model reads of it, in which a plain word stands for all that is redacted."""
         spans = [(*match.span(), match[1]) for match in self.placeholders(passage)]
         spans += [find[:3] for find in outside(hidden, [span[:2] for span in spans], passage.text)]
-        stand_ins = [Edit(start, end, " someone " if kind in PEOPLE else " something ") for start, end, kind in spans]
+        stand_ins = [Edit(start, end, SOMEONE if kind in PEOPLE else SOMETHING) for start, end, kind in spans]
         return passage, EditedText(passage.text, stand_ins)
 
     def _all_by_rule(

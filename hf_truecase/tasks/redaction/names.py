@@ -16,6 +16,13 @@ from ..tagger import Tagger
 from .tagged_names import NameFinder
 
 _KINDRED = {"PER": PEOPLE, "LOC": PLACES}
+# What the tagger reads in place of a person, or of anything else, that is already redacted.
+SOMEONE, SOMETHING = " someone ", " something "
+
+
+def _without_english_stand_ins(text: str) -> str:
+    """In another language an English word looks like a name, and so do its neighbours. The offsets stay the same."""
+    return text.replace(SOMEONE, "…".center(len(SOMEONE))).replace(SOMETHING, "10".center(len(SOMETHING)))
 
 
 def _wanted_types(found: Sequence[str], types: Iterable[str] | None) -> frozenset[str]:
@@ -93,17 +100,18 @@ class Names:
         places: defaultdict[NameFinder, dict[Passage, list[tuple[int, int]]]] = defaultdict(lambda: defaultdict(list))
         for index, (passage, view) in enumerate(readable):
             for start, end, finder in self._stretches(passage, view):
-                places[finder][Passage(view.text[start:end], role=passage.role, label=passage.label)].append(
-                    (index, start)
-                )
+                text = view.text[start:end]
+                if not finder.lexicon.is_english:
+                    text = _without_english_stand_ins(text)
+                places[finder][Passage(text, role=passage.role, label=passage.label)].append((index, start))
         results: list[list[Find]] = [[] for _ in readable]
         for finder, own in places.items():
             plain = [unescape(stretch.text) for stretch in own]
-            names = finder.find([stretch._replace(text=text.text) for stretch, text in zip(own, plain, strict=True)])
-            for text, finds, occurrences in zip(plain, names, own.values(), strict=True):
-                terms, other_terms = self._terms_in(text.text) if self._terms else ([], [])
-                for find in (*terms, *outside(finds, other_terms, text.text)):
-                    start, end = text.original_span(find.start, find.end)
+            names = finder.find([stretch._replace(text=read.text) for stretch, read in zip(own, plain, strict=True)])
+            for read, finds, occurrences in zip(plain, names, own.values(), strict=True):
+                terms, other_terms = self._terms_in(read.text) if self._terms else ([], [])
+                for find in (*terms, *outside(finds, other_terms, read.text)):
+                    start, end = read.original_span(find.start, find.end)
                     for index, offset in occurrences:
                         results[index].append(
                             find.moved(readable[index][1].original_span(start + offset, end + offset))
