@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test lint
+.PHONY: demo test test-accurate lint
 
 demo: $(VENV)/core-installed
 	cat docs/speech.txt
@@ -14,6 +14,10 @@ demo: $(VENV)/core-installed
 # Without cached bytecode, each process that a test starts would compile torch again.
 test: $(VENV)/dev-installed
 	PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest --numprocesses 2 --dist loadscope
+
+# It downloads the accurate models' bases. The other tests' settings are left out, as they forbid that.
+test-accurate: $(VENV)/dev-installed
+	$(BIN)/python -m pytest --noconftest tests/real_bases/check_accurate.py
 
 lint: $(VENV)/dev-installed
 	$(BIN)/ruff check .

@@ -7,9 +7,9 @@ from statistics import fmean
 from ..documents.pages import page_bytes, template
 from .scoring import Scores
 
-HEADLINES = {"ner": "span F1", "pos": "accuracy", "truecase": "word F1", "punctuation": "marks F1"}
+HEADLINES = {"ner": "span F1", "pos": "accuracy", "truecase": "word F1", "punctuation": "punctuation F1"}
 _OTHER_F1 = {"untyped": "untyped F1", "characters": "character F1", "with_first_words": "F1 with first words"}
-_OTHER_F1 |= {"ends": "sentence ends F1", "case": "case word F1", "without_times": "marks F1 without times"}
+_OTHER_F1 |= {"ends": "sentence ends F1", "case": "case word F1", "without_times": "punctuation F1 without times"}
 
 
 def casing_name(casing: str) -> str:

@@ -64,8 +64,8 @@ class Choices:
             if not comma:
                 raise InputError(f"the replacement “{line.strip()}” needs a comma after the words that were heard")
             replacements[phrase.strip()] = spelling.strip()
-        steps = {"numbers": self.numbers, "clean": self.clean, "commands": self.commands, "replace": replacements}
-        return Punctuator.from_pretrained(**self._shared() | steps)
+        steps: dict[str, Any] = {"numbers": self.numbers, "clean": self.clean, "commands": self.commands}
+        return Punctuator.from_pretrained(**self._shared(), **steps, replace=replacements)
 
     def tagger(self) -> Tagger:
         return Tagger.from_pretrained(contacts=True, **self._shared())

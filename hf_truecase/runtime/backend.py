@@ -17,7 +17,7 @@ from ..models.featurisers import Features
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_BATCHES_SORTED_TOGETHER = 24
+_BATCHES_SORTED_TOGETHER = 48
 _BATCHES_AHEAD = 4
 _CGROUP = Path("/sys/fs/cgroup")
 Inputs = Mapping[str, np.ndarray]

@@ -10,9 +10,10 @@ import numpy as np
 from ..models.decoding import Decoder
 from ..models.featurisers import Features, TaggerFeaturiser
 from ..models.words import Span, align_pieces, first_pieces, word_spans
+from ..text.tags import OUTSIDE
 from ..text.windows import normalise_words, split_windows
 from .backend import Backend, Window
-from .identity import Config
+from .identity import OUTSIDE_BIAS, Config, labels_of
 from .progress import report_words
 
 if TYPE_CHECKING:
@@ -57,7 +58,10 @@ class TokenClassifier(Protocol):
 
 @dataclass
 class StockClassifier:
-    """Any `AutoModelForTokenClassification`. Each word takes its own best label."""
+    """Any `AutoModelForTokenClassification`. Each word takes its own best label.
+
+    If its config has an `outside_bias`, the words take the best sequence that IOB2 allows, with that added to `O`.
+    """
 
     name: str
     config: Config
@@ -72,11 +76,19 @@ class StockClassifier:
     def features(self, view: str, spans: Sequence[Span], encoding: "Encoding", true_case: str) -> Features:
         return {"token_type_ids": encoding.type_ids}
 
+    def _best_labels(self, rows: Sequence[np.ndarray]) -> list[np.ndarray]:
+        if self.config.get(OUTSIDE_BIAS) is None:
+            return [scores.argmax(1) for scores in rows]
+        labels = labels_of(self.config)
+        bias, no_scores = self.config[OUTSIDE_BIAS] * np.equal(labels, OUTSIDE), np.zeros(len(labels))
+        decoder = Decoder(labels, no_scores, np.diag(no_scores), no_scores)
+        return [path for path, _ in decoder.decode([scores + bias for scores in rows])]
+
     def decode(self, rows: Sequence[np.ndarray]) -> list[Decoded]:
         decoded = []
-        for scores in rows:
+        for scores, best in zip(rows, self._best_labels(rows), strict=True):
             weights = np.exp(scores - scores.max(1, keepdims=True))
-            decoded.append((weights.argmax(1), weights / weights.sum(1, keepdims=True)))
+            decoded.append((best, weights / weights.sum(1, keepdims=True)))
         return decoded
 
 

@@ -21,6 +21,8 @@ IDENTITY, PUNCTUATION_SETTINGS = "hf_truecase", "punctuation"
 # Keys of a punctuator's settings: whether its case head was fitted beside the bundled truecaser, and the bundled model
 # whose casing counts it shares.
 JOINS_TRUECASER, COUNTS_FROM = "joins_truecaser", "counts_from"
+# The key of what a stock tagger's config adds to the score of a word that is outside every entity.
+OUTSIDE_BIAS = "outside_bias"
 CASE_HEAD, MARKS_HEAD, OPENER_HEAD, TAGS_HEAD = "case", "marks", "opener", "tags"
 _WELL_KNOWN_LEVEL = 16  # Some hundreds of times.
 

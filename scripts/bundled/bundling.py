@@ -16,6 +16,7 @@ from hf_truecase.runtime.exporting import export
 from hf_truecase.runtime.identity import (
     COUNTS_FROM,
     IDENTITY,
+    OUTSIDE_BIAS,
     PUNCTUATION_SETTINGS,
     Kind,
     identity_of,
@@ -39,6 +40,7 @@ class BundlingArguments:
     name: str = option(MISSING, "The bundled model to replace.", choices=list(BUNDLED))
     model: str = option(MISSING, "The folder of the trained model.")
     table_rounding: int = option(_STEPS_IN_A_SPREAD, "Round tables of word vectors to this fraction of their spread.")
+    outside_bias: float | None = option(None, "Decode a stock tagger under IOB2's rules, with this added to O.")
     card: bool = option(True, "Score it, and write its card.")
 
 
@@ -90,6 +92,8 @@ def bundle(arguments: BundlingArguments) -> None:
         files.copy_checkpoint(Path(temporary), folder, {*files.DATA_FILES, *files.ADAPTER_FILES} - {files.CARD_FILE})
     for file in files.files_matching(folder, (files.CONFIG_FILE, files.TOKENIZER_CONFIG_FILE)):
         set_auto_map(file, None)  # The package holds the code already.
+    if arguments.outside_bias is not None:
+        store_settings(folder, {OUTSIDE_BIAS: arguments.outside_bias})
     if arguments.card:
         write_bundled_card(CardArguments(arguments.name))
 

@@ -54,7 +54,7 @@ ner-en entities-en: %: runs/%/done
 entities-en: runs/slue-test.jsonl
 
 ner-multi: runs/ner-multi/done
-	$(RUN)/bundle.py install --name $@ --model $(<D)
+	$(RUN)/bundle.py install --name $@ --model $(<D) --outside_bias 0.5
 	$(RUN)/bundle.py fit-redaction --model $@ --files $(BOSQUE)-dev.iob2.gz --language pt
 
 # Text

@@ -1,5 +1,6 @@
 """Real users' text, through the bundled tagger and through `robust-ner`."""
 
+import numpy as np
 import pytest
 from transformers import pipeline
 
@@ -7,6 +8,8 @@ from hf_truecase import tag
 from hf_truecase.models.words import word_spans
 from hf_truecase.tasks.tagger import Tagger
 from hf_truecase.text.entities import TaggedText, named_entities
+
+from .. import stubs
 
 SENTENCE = "Maria Lopez left Microsoft and moved to Kenya."
 
@@ -74,3 +77,12 @@ def test_an_uncased_model_gets_the_text_as_it_is(models):
     assert Tagger.from_pretrained(models.stock_tagger("bert")).recase(["we flew to paris."], robust=True) == [
         "we flew to paris."
     ]
+
+
+@pytest.mark.parametrize(("bias", "expected"), [(None, "O I-PER"), (0.0, "B-PER I-PER"), (3.0, "O O")])
+def test_a_stock_tagger_with_an_outside_bias_takes_the_best_valid_sequence(bias, expected):
+    labels = ["O", "B-PER", "I-PER"]
+    model = stubs.Classifier("stock", "tags", labels, None)
+    model.config["outside_bias"] = bias
+    ((best, _),) = model.decode([np.array([[1.0, 0.5, -5.0], [0.0, -1.0, 2.0]])])
+    assert " ".join(labels[index] for index in best) == expected

@@ -110,7 +110,7 @@ def test_a_punctuator_learns_resumes_and_exports(models, tmp_path, write):
     for steps in (40, 160):
         given = flags(**options | CLEAN, max_steps=steps, output_dir=tmp_path / "out", resume_from_checkpoint="last")
         metrics = train_punctuator(*parse_arguments(PUNCTUATOR_ARGUMENTS, [*QUIET, *given]))
-    assert metrics["eval_f1"] == 1 and "marks F1" in (tmp_path / "out" / "README.md").read_text()
+    assert metrics["eval_f1"] == 1 and "punctuation F1" in (tmp_path / "out" / "README.md").read_text()
     assert np.any(json.loads((tmp_path / "out" / "config.json").read_text())["punctuation"]["pause_weights"])
     export(str(tmp_path / "out"), tmp_path / "out")
     written = punctuate("OMAR WE FLEW TO OSLO WENT TO LIMA", model=tmp_path / "out", backend="onnx", case=False)
