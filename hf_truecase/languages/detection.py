@@ -27,6 +27,7 @@ _WORD = regex.compile(
 _LATIN_LETTER = regex.compile(r"\p{Latin}")
 _NOT_OF_A_WORD = re.compile(r"[^\w'’-]+|[\d_]")
 _LONE_LETTER = re.compile(r"\b(?:[a-z]\.|[b-df-hj-np-tv-xz]\b(?!['’]))")  # An initial, or what is left of a word.
+_FILLER = re.compile(r"(?i)\bu[mh]\b")  # The detector takes it for Portuguese or German.
 _LEAST_WORDS, _LEAST_LETTERS = 3, 6
 _LONGER_THAN_MOST_NAMES, _LONGER_THAN_A_NAME = 7, 12  # Such as `Banco de la Nación Argentina`.
 _LEAST_ENGLISH_SHARE, _LEAST_SENTENCE_SHARE = 0.3, 0.05
@@ -82,7 +83,7 @@ def _judge(texts: Sequence[str]) -> str | None:
     words = _WORD.findall(_LONE_LETTER.sub("", readable))
     if len(set(words)) < _LEAST_WORDS or sum(map(len, words)) < _LEAST_LETTERS:
         return None
-    probabilities = _probabilities(readable)
+    probabilities = _probabilities(_FILLER.sub("", readable))
     language, probability = next(iter(probabilities.items()), (ENGLISH, 0.0))
     if language == ENGLISH:
         return ENGLISH if probability >= _LIKELY else None
@@ -91,7 +92,8 @@ def _judge(texts: Sequence[str]) -> str | None:
     # Close kin, such as Croatian and Serbian, share the probability between them, so it need not be high.
     if probability < _LIKELY / 2 or probabilities.get(ENGLISH, 0.0) > _RULED_OUT * probability:
         return None
-    is_long = len(words) >= _LONGER_THAN_A_NAME * len(texts) and len(set(words)) > _LONGER_THAN_MOST_NAMES
+    is_varied = len(set(words)) >= min(_LONGER_THAN_A_NAME, 2 / 3 * len(words))  # Repeating a name proves nothing.
+    is_long = is_varied and len(words) >= _LONGER_THAN_A_NAME * len(texts)
     if is_long or _has_sentences(words, language):
         return language
     is_sure = language not in SENTENCE_WORDS and probability >= _SURE and len(words) >= _LONGER_THAN_MOST_NAMES
