@@ -101,9 +101,12 @@ def _connect(starts: Sequence[Any], make: Callable[..., Preview], inputs: list[A
         return gradio.skip() if earlier in (None, values) else (None, *_shown(Preview()))
 
     clearing = clear_if_stale, [previewed, *inputs], [previewed, *results]
+    # These steps take turns. Otherwise one that judged the old preview stale could finish late, and clear the new one.
+    in_turn: dict[str, Any] = {"concurrency_id": "previews"}
     for start in starts:
-        start(run, inputs, [previewed, *results]).then(*clearing, show_progress="hidden")
-    gradio.on([own.change for own in inputs], *clearing, show_progress="hidden", trigger_mode="always_last")
+        start(run, inputs, [previewed, *results], **in_turn).then(*clearing, show_progress="hidden", **in_turn)
+    changes = [own.change for own in inputs]
+    gradio.on(changes, *clearing, show_progress="hidden", trigger_mode="always_last", **in_turn)
 
 
 def build_page(folder: str) -> Any:
