@@ -53,7 +53,7 @@ def _punctuator(given: Mapping[str, Any]) -> Settings:
     settings: Settings = {"per_device_train_batch_size": 16, "per_device_eval_batch_size": 16}
     if "learning_rate" not in given:
         # A whole model that punctuates already would lose more in its first steps at a higher rate than it gains.
-        whole_model_rate = 3e-4 if _starts_afresh(given) else 1e-4
+        whole_model_rate = 3e-4 if _starts_afresh(given) else 5e-5
         settings["learning_rate"] = 1e-3 if _trains_adapter(given) else whole_model_rate
     return settings | {"dropout": 0.0, "max_eval_samples": 100, "metric_for_best_model": "f1"}
 

@@ -107,7 +107,7 @@ def test_a_punctuator_learns_resumes_and_exports(models, tmp_path, write):
     timed = write("a.tsv", "we\t\t0\t1\tA\nflew\t.\t1\t2\tA\nto\t\t3\t4\tA\noslo\t.\t4\t5\tA\n")
     options = {"train_files": text, "train_words": 200, "validation_files": text, "timed_files": timed, "muon": True}
     options |= {"encoder": models.encoder(), "learning_rate": 0.02, "dropout": 0, "save_steps": 40, "save_fp16": True}
-    for steps in (40, 160):
+    for steps in (40, 400):
         given = flags(**options | CLEAN, max_steps=steps, output_dir=tmp_path / "out", resume_from_checkpoint="last")
         metrics = train_punctuator(*parse_arguments(PUNCTUATOR_ARGUMENTS, [*QUIET, *given]))
     assert metrics["eval_f1"] == 1 and "punctuation F1" in (tmp_path / "out" / "README.md").read_text()
