@@ -35,6 +35,12 @@ from .contenders import peer_truecaser
 _COMMAND = [sys.executable, "-m", "hf_truecase"]
 _SENTENCE_WORDS, _TURN_WORDS = 20, 200
 _PARTS = ["truecase", "tag", "punctuate", "stream", "startup", "accuracy", "files", "formats"]
+# The task and language that call for each accurate model.
+_ACCURATE = {
+    "punctuator-en-accurate": ("punctuate", "en"),
+    "punctuator-multi-accurate": ("punctuate", "es"),
+    "ner-multi": ("tag", "es"),
+}
 
 # What is measured, the product's figure, the figure that it is compared with, and how the two compare.
 Row = tuple[str, str, str, str]
@@ -44,7 +50,7 @@ Row = tuple[str, str, str, str]
 class BenchmarkArguments:
     text_file: str = option(MISSING, "Well-cased English, a sentence a line. It is lower-cased for timing.")
     tagged_file: str | None = option(None, "An NER corpus, to compare the tagger's back ends on.")
-    parts: list[str] = option(_PARTS, "What to measure.", choices=_PARTS)
+    parts: list[str] = option(_PARTS, "What to measure. accurate downloads its bases.", choices=[*_PARTS, "accurate"])
     rounds: int = option(3, "Each figure is the median of this many rounds, each on other lines.")
     truecase_words: int = option(90_000, "Words in a round of truecasing.")
     tag_words: int = option(8_000, "Words in a round of tagging.")
@@ -52,6 +58,7 @@ class BenchmarkArguments:
     peer_batch_sizes: list[int] = option([1, 4, 8, 16, 32], "The peer tagger runs at the best of these.")
     megabytes: float = option(100.0, "The large file's size. The small one has a tenth of it.")
     speech_file: str | None = option(None, "Punctuated speech, a turn a line, in any language. Default: text_file.")
+    spanish_file: str | None = option(None, "The same in Spanish, for the multilingual accurate models.")
     punctuate_words: int = option(8_000, "Words in a round of punctuating.")
     stream_words: int = option(20_000, "Words to feed a stream.")
     format_lines: int = option(5_000, "Lines in each format's large file. The small one has a tenth of them.")
@@ -71,27 +78,49 @@ def _take(lines: Iterator[str], amount: float, size: Callable[[str], int]) -> li
     return taken
 
 
+def _turns(file: str) -> list[str]:
+    """Cut into parts that the peer can read whole."""
+    turns = (turn.tokens for turn in read_transcripts(file))
+    return [" ".join(turn[at : at + _TURN_WORDS]).lower() for turn in turns for at in range(0, len(turn), _TURN_WORDS)]
+
+
+def _rounds(lines: list[str], words: int, count: int) -> list[list[str]]:
+    """The texts of a short round to warm up, and of `count` rounds to time."""
+    remaining = cycle(lines)
+    return [_take(remaining, amount, lambda line: len(line.split())) for amount in [words / 5] + [words] * count]
+
+
+def _time(name: str, cores: int, **job: object) -> tuple[dict[str, Any], "Usage"]:
+    # Without -P, this folder's numbers.py would hide Python's own.
+    usage = run_measured([sys.executable, "-P", contenders.__file__], cores, json.dumps({"name": name} | job).encode())
+    return json.loads(usage.output.splitlines()[-1]), usage
+
+
+def _accurate(arguments: BenchmarkArguments) -> Iterator[Row]:
+    files = {"en": arguments.speech_file or arguments.text_file, "es": arguments.spanish_file}
+    for model, (task, language) in _ACCURATE.items():
+        if not (file := files[language]):
+            continue
+        rounds = _rounds(_turns(file), arguments.punctuate_words, arguments.rounds)
+        job = {"rounds": rounds, "sentences": [], "batch_sizes": arguments.peer_batch_sizes}
+        (ours, usage), (peer, _) = _time(f"accurate {task} {language}", 1, **job), _time("peer tag", 1, **job)
+        one, theirs = median(ours["rates"]), median(peer["rates"])
+        yield f"{model}: words a second, one core", f"{one:,.0f}", f"peer {theirs:,.0f}", f"{one / theirs:.2f} times"
+        command = [*_COMMAND, task, "--accurate", "--language", language]
+        seconds = median(run_measured(command, 1, b"hola\n").seconds for _ in range(arguments.rounds))
+        yield f"{model}: start-up seconds / peak MB", f"{seconds:.2f} / {usage.megabytes:.0f}", "", ""
+
+
 def _speed(arguments: BenchmarkArguments, task: str) -> Iterator[Row]:
-    lines = _lines(arguments)
-    if task == "punctuate":  # The peer cannot read a longer text whole.
-        turns = (turn.tokens for turn in read_transcripts(arguments.speech_file or arguments.text_file))
-        lines = [
-            " ".join(turn[at : at + _TURN_WORDS]).lower() for turn in turns for at in range(0, len(turn), _TURN_WORDS)
-        ]
-    words, remaining = getattr(arguments, f"{task}_words"), cycle(lines)
-    rounds = [
-        _take(remaining, count, lambda line: len(line.split())) for count in [words / 5] + [words] * arguments.rounds
-    ]
+    lines = _turns(arguments.speech_file or arguments.text_file) if task == "punctuate" else _lines(arguments)
+    rounds = _rounds(lines, getattr(arguments, f"{task}_words"), arguments.rounds)
     starts = (
         " ".join(parts[:_SENTENCE_WORDS]) for parts in map(str.split, lines[::-1]) if len(parts) >= _SENTENCE_WORDS
     )
     sentences = _take(cycle(list(starts) or lines), arguments.sentences, lambda _: 1)
 
     def measure(name: str, cores: int) -> dict[str, Any]:
-        job = {"name": name, "rounds": rounds, "sentences": sentences, "batch_sizes": arguments.peer_batch_sizes}
-        # Without -P, this folder's numbers.py would hide Python's own.
-        usage = run_measured([sys.executable, "-P", contenders.__file__], cores, json.dumps(job).encode())
-        return json.loads(usage.output.splitlines()[-1])
+        return _time(name, cores, rounds=rounds, sentences=sentences, batch_sizes=arguments.peer_batch_sizes)[0]
 
     ours, on_two, peer = measure(task, 1), measure(task, 2), measure(f"peer {task}", 1)
     one, two, theirs = (median(result["rates"]) for result in (ours, on_two, peer))
@@ -128,7 +157,7 @@ def _stream(arguments: BenchmarkArguments) -> Iterator[Row]:
 
     calls = (lambda passages: list(map(streamed, passages)), punctuator.answers)
     live, whole = (100 * evaluate_punctuator(call, turns, [LOWER_CASE])["average"] for call in calls)
-    yield "stream: marks F1", f"{live:.2f}", f"whole texts {whole:.2f}", f"{live - whole:+.2f}"
+    yield "stream: punctuation F1", f"{live:.2f}", f"whole texts {whole:.2f}", f"{live - whole:+.2f}"
     delay = f"{1000 * fmean(seconds):.1f} / {1000 * quantiles(seconds, n=100)[-1]:.1f}"
     yield "stream: ms for a word, mean / 99th", delay, "", f"after {DELAY_WORDS} more words"
 
@@ -189,6 +218,7 @@ def run_benchmark(arguments: BenchmarkArguments) -> None:
     print(f"{next(described, platform.machine()).split(': ')[-1]}, Python {platform.python_version()}\n")
     print("| Measure | hf-truecase | Against | Result |\n|---|---|---|---|")
     others = {"startup": _startup, "accuracy": _accuracy, "files": _files, "stream": _stream, "formats": _formats}
+    others["accurate"] = _accurate
     for part in arguments.parts:
         for row in others[part](arguments) if part in others else _speed(arguments, part):
             print(f"| {' | '.join(row)} |", flush=True)

@@ -4,6 +4,7 @@ import json
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,9 @@ def time_contender(name: str, rounds: list[list[str]], sentences: list[str], bat
         contender = _peer_tagger(result["batch_size"])
     elif name.startswith("tag "):
         contender = hf_truecase.Tagger.from_pretrained(name.removeprefix("tag "))
+    elif name.startswith("accurate "):
+        _, task, language = name.split()
+        contender = partial(getattr(hf_truecase, task), accurate=True, language=language)
     else:
         contender = peer_truecaser() if name == "peer truecase" else getattr(hf_truecase, name)
     contender(warm_up[:20])

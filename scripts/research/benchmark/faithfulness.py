@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import MISSING, dataclass
 from difflib import SequenceMatcher
+from typing import Any
 
 from hf_truecase import Punctuator, Truecaser
 from hf_truecase.scripting import option
@@ -49,7 +50,7 @@ def _bare_words(text: str) -> list[str]:
 
 def score_edited(arguments: TextArguments) -> None:
     """Count the words in 10,000 of edited text that `punctuate` and `truecase` change, and that `clean` deletes."""
-    options = {"language": arguments.language, "accurate": arguments.accurate}
+    options: dict[str, Any] = {"language": arguments.language, "accurate": arguments.accurate}
     tasks = {
         "punctuate": Punctuator.from_pretrained(None, **options),
         "truecase": Truecaser.from_pretrained(None, **options),
