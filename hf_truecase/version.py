@@ -1,3 +1,3 @@
 """Apart from the package's other names, so that any layer may import it."""
 
-__version__ = "0.2.0"
+__version__ = "0.4.0"

@@ -6,12 +6,15 @@ import runpy
 import shlex
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import pytest
 
 import hf_truecase
 from hf_truecase.cli import build_parser
+from hf_truecase.scripting import parse_arguments
+from hf_truecase.training.launching import read_flags
 from research.figures import outdated_pages
 
 from .tiny import CONLL, ROOT, TEXTS
@@ -19,6 +22,15 @@ from .tiny import CONLL, ROOT, TEXTS
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 # Their commands need the real corpora, a quiet machine or a cluster. Other tests run those scripts.
 PYTHON_ONLY = {"accuracy.md", "bundled-models.md", "methods.md", "performance.md", "reproduction.md", "scaling.md"}
+# Those of git, pip, pytest, accelerate and uvicorn.
+OTHER_PROGRAMS_FLAGS = {"--depth", "--no-deps", "--constraint", "--editable", "--numprocesses", "--multi_gpu"}
+OTHER_PROGRAMS_FLAGS |= {
+    "--num_machines",
+    "--num_processes",
+    "--machine_rank",
+    "--main_process_ip",
+    "--main_process_port",
+}
 EXAMPLE = re.compile(r"(?s)```(python|sh)\n(.*?)```")
 
 
@@ -113,3 +125,31 @@ def test_each_shared_figure_is_that_of_its_source(tmp_path):
         (tmp_path / name).symlink_to(ROOT / name)
     (tmp_path / "README.md").write_text("F1 0.0<!--ner-en:universal:lower-->")
     assert list(outdated_pages(tmp_path)) == [tmp_path / "README.md"]
+
+
+def test_every_flag_in_the_manual_belongs_to_a_command_or_a_script(cli):
+    commands = build_parser()._subparsers._group_actions[0].choices.values()
+    known = {flag for command in commands for action in command._actions for flag in action.option_strings}
+    for kind, listing in product(("truecaser", "punctuator", "tagger"), ("--help", "--help-all")):
+        known.update(re.findall(r"--[\w-]+", cli("train", kind, listing).output.decode()))
+    for source in (*ROOT.glob("scripts/**/*.py"), *ROOT.glob("hf_truecase/**/*.py")):
+        known.update(f"--{name}" for name in re.findall(r"(?m)^    (\w+): .* = option\(", source.read_text()))
+    for page in set(PAGES) - {ROOT / "CHANGELOG.md"}:
+        assert set(re.findall(r"(?<![\w!-])--[a-z][\w-]*", page.read_text())) - known - OTHER_PROGRAMS_FLAGS == set(), (
+            page
+        )
+
+
+@pytest.mark.parametrize("page", sorted(PYTHON_ONLY))
+def test_the_commands_that_are_not_run_are_parsed(page):
+    for language, code in EXAMPLE.findall((ROOT / "docs" / page).read_text()):
+        for line in code.replace("\\\n", " ").splitlines() if language == "sh" else ():
+            words = shlex.split(line.replace("$casings", ""), comments=True)
+            if words[:2] == ["hf-truecase", "train"]:
+                read_flags(words[2], [*words[3:], "--use_cpu", "true"])
+            elif words[:1] == ["hf-truecase"]:
+                assert build_parser().parse_args(words[1:]).command == words[1]
+            elif words[:1] == ["python"]:
+                script = runpy.run_path(str(ROOT / "scripts" / Path(words[1]).name))
+                if "STEPS" in script:
+                    parse_arguments([script["STEPS"][words[2]][1]], words[3:])
