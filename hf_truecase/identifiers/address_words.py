@@ -42,7 +42,6 @@ UNIT_KINDS = _words("""
     apt apartment unit suite ste flat floor fl level room building bldg block studio lot box pmb psc piso puerta planta
     piano appartamento interno scala apto bloco casa bât étage whg top lgh sal h.no д кв к стр
 """)
-ADDRESS_PARTS = _words("north south east west n s e w ne nw se sw new upper lower old saint po p.o no nr city county")
 PARTICLES = _words("""
     de del della dei di da do dos das du des la le les los las el y e d l sur sous en am an der den im ob van aan op ter
     ten het upon on in of nad u г с п

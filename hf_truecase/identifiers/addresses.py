@@ -17,7 +17,7 @@ from ..languages.lexicon import Lexicon
 from ..models.words import Span
 from ..text.finds import ID, NEW_TURN, Find
 from . import address_words as vocabulary
-from .dates import MONTH_NAME, YEAR
+from .dates import DAY_OR_MONTH, YEAR
 from .digit_runs import is_amount_at
 
 _TOKEN = regex.compile(r"(?i)\bp\.o\b|\bh\.no\b|[\p{L}\p{N}][\p{L}\p{N}\p{M}ºª°]*(?:['’/-][\p{L}\p{N}\p{M}ºª°]+)*")
@@ -35,7 +35,7 @@ _LETTERED_POSTCODE = re.compile(
     r"(?i)\b(?:[a-pr-uwyz][a-hk-y]?\d[a-z\d]? \d(?!st|nd|rd|th|am|pm|[gmt]b)[abd-hjlnp-uw-z]{2}"
     r"|[a-y]\d[a-z] ?\d[a-z]\d)\b"
 )
-_NO_PART = re.compile(rf"(?i)(?:mon|tues|wednes|thurs|fri|satur|sun)day|{MONTH_NAME}|tel|phone|fax|mobile|e-?mail")
+_NO_PART = re.compile(rf"(?i){DAY_OR_MONTH}|tel|phone|fax|mobile|e-?mail")
 _NO_STREET_NAME = re.compile(
     r"(?:minute|min|hour|day|week|month|year|mile|km|block|wheel|car|time|test|hard|gb|tb|thing|other|way|lane)s?"
     r"|people|more|best|good|great|same|different|per|percent|point"

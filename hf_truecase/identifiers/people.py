@@ -7,7 +7,7 @@ from ..languages.en.label_words import COMMON_NAMES, FUNCTION_WORDS, ROLES
 from ..languages.en.spoken_numbers import FILLER
 from ..languages.lexicon import Lexicon
 from ..models.words import Span
-from .dates import MONTH_NAME
+from .dates import DAY_OR_MONTH
 
 # A tagger takes these for names, as it has seen few of them: identifiers' labels, greetings and chat's shorthand.
 _NO_NAMES = """
@@ -28,7 +28,7 @@ _SPELLED = re.compile(
 )
 _SPELLING_WORD = re.compile(rf"(?i)(?:as in|for|like) \w+|{FILLER}|(double )?(\w)[\w]*(?:-ray)?")
 _SPELLING_CUE = re.compile(r"(?i)name\b|\bspel[lt]")
-_DAY_OR_MONTH = re.compile(rf"(?:mon|tues|wednes|thurs|fri|satur|sun)day|{MONTH_NAME}")
+_DAY_OR_MONTH = re.compile(DAY_OR_MONTH)
 _NEXT_WORD = re.compile(r" ([^\W\d_]+)")
 _BEFORE_A_NAME = re.compile(
     r"(?i)\b(?:hi|hello|hey|dear|bye|thanks|thank you|sorry|morning|afternoon|evening|m(?:r|rs|s|iss)\.?|dr\.?),? $"

@@ -115,7 +115,7 @@ def line_language(line: str) -> str | None:
     own_words, words = SENTENCE_WORDS.get(language, ()), re.findall(r"[^\W\d_]+", line.lower())
     english = sum(word in ENGLISH_WORDS and word not in own_words for word in words)
     is_mixed = english >= 2 and any(word in UNSHARED_ENGLISH - set(own_words) or word == "at" for word in words)
-    return ENGLISH if is_mixed and not _has_sentences(words, language) and 4 * english > len(words) / 2 else language
+    return ENGLISH if is_mixed and not _has_sentences(words, language) and 8 * english > len(words) else language
 
 
 def foreign_lines(text: str, known: Collection[str]) -> Iterator[tuple[int, str]]:
